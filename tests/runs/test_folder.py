@@ -10,8 +10,7 @@ from own_tables import QUICK, communities
 import ngat_np as ng
 from ngat_np.models import MODELS
 
-# Written once by version 1 of the format. Never write it again: it stands for users' old runs.
-VERSION_1 = Path(__file__).parent / "saved_runs" / "version1"
+VERSION_1 = Path(__file__).parents[1] / "released" / "0.1.0" / "own_data_run"
 
 
 @pytest.fixture

@@ -1,0 +1,36 @@
+"""Each node takes a weighted sum of its neighbours. You get d_out (N, d). The edges i → j and j →
+i have different weights.
+
+Write aggregate_backward at the end of this file. Do not change its arguments in place.
+
+    python -m ngat_np.exercises check . aggregate
+    python -m ngat_np.exercises hint aggregate
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.graph import Graph
+
+
+class AggregateCache(NamedTuple):
+    graph: Graph
+    weights: Array  # (E,)
+    z: Array  # (N, d)
+
+
+def aggregate(graph: Graph, weights: Array, z: Array) -> tuple[Array, AggregateCache]:
+    """Eq. 4-5 before the activation, out_i = Σ_j a_ij z_j: (E,), (N, d) -> (N, d)."""
+    return graph.matrix(weights) @ z, AggregateCache(graph, weights, z)
+
+
+def aggregate_backward(d_out: Array, cache: AggregateCache) -> tuple[Array, Array]:
+    """d_a_ij = d_out_i · z_j, shape (E,), and d_z_j = Σ_i a_ij d_out_i, shape (N, d)."""
+    graph, weights, z = cache
+    d_weights = np.einsum(
+        "ed,ed->e", d_out.take(graph.targets, axis=0), z.take(graph.sources, axis=0)
+    )
+    d_z = graph.matrix(weights).T @ d_out
+    return d_weights, d_z
