@@ -8,6 +8,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from ngat_np.data.separators import guess_separator
 from ngat_np.errors import InputError
 from ngat_np.paper.jobs import Job
 from ngat_np.settings import Recipe
@@ -26,7 +27,7 @@ class Results(dict[Job, dict[str, Any]]):
         self.path = path
         self._text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
         lines = self._text.splitlines(keepends=True)
-        separator = max(",;\t", key="".join(lines[:1]).count)  # a spreadsheet may have changed it
+        separator = guess_separator(lines[:5])  # a spreadsheet may have changed it
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         header = [name.strip().lower() for name in next(reader, [])]
         for cells in reader:

@@ -18,11 +18,11 @@ from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.limits import require_memory
 from ngat_np.data.own.notes import Notes, count, quote
 from ngat_np.data.own.table import Table
+from ngat_np.data.separators import SEPARATORS, cells_of, guess_separator
 from ngat_np.errors import InputError
 
 SAMPLE_SIZE, SAMPLE_LINES = 2**20, 60  # the start of a file, from which its layout is judged
 BYTES_PER_CELL, BYTES_PER_LETTER = 40, 8  # peak memory; benchmarks/reading.py checks them
-SEPARATORS = "\t;,|"  # ties go to the first: a table with semicolons may have decimal commas
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -120,8 +120,8 @@ def _layout(
     body = [line for at, line in head.items() if at not in comments]
     if not body:
         raise InputError(f"{path} is empty")
-    separator = _separator(body)
-    rows = {at: _cells(line, separator) for at, line in head.items()}
+    separator = guess_separator(body)
+    rows = {at: cells_of(line, separator) for at, line in head.items()}
 
     start = _first_row(rows, comments, is_header, separator)
     above = [at for at in head if at < start]
@@ -150,18 +150,6 @@ def _first_row(
     # A row as full as the supposed header below it is no title: that one only holds the word.
     full = len(rows[first]) == len(rows[known]) > 2 and all(rows[first])
     return first if full and first < known else known
-
-
-def _separator(lines: list[str]) -> str:
-    """The one that splits most lines. Spaces count only if no other does, and they split all."""
-    splits = {s: sum(len(_cells(line, s)) > 1 for line in lines) for s in SEPARATORS + " "}
-    best = max(SEPARATORS, key=splits.__getitem__)
-    return " " if 2 * splits[best] < len(lines) == splits[" "] else best
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    (row,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
-    return [cell.strip() for cell in row]
 
 
 def _trimmed(table: Table) -> Table:

@@ -1,0 +1,18 @@
+"""What separates the cells of a text table. This file does without pandas, which loads slowly."""
+
+import csv
+
+SEPARATORS = "\t;,|"  # ties go to the first: a table with semicolons may have decimal commas
+
+
+def guess_separator(lines: list[str]) -> str:
+    """The one that splits most lines. Spaces count only if no other does, and they split all."""
+    splits = {s: sum(len(cells_of(line, s)) > 1 for line in lines) for s in SEPARATORS + " "}
+    best = max(SEPARATORS, key=splits.__getitem__)
+    return " " if 2 * splits[best] < len(lines) == splits[" "] else best
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    """One line's cells, without their quotes and the spaces around them."""
+    (row,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in row]
