@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PatchCollection, PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize, to_rgba_array
 from matplotlib.patches import Circle
 from scipy.sparse.csgraph import dijkstra
@@ -128,10 +128,8 @@ def draw_graph(
 
     fills = np.broadcast_to(to_rgba_array(colours), (graph.n_nodes, 4))
     rims = np.where(np.isin(np.arange(graph.n_nodes), ringed), 2.4, 0.7)
-    discs = [Circle(point, radius) for point in points]
-    ax.add_collection(
-        PatchCollection(discs, facecolors=fills, edgecolors=INK, linewidths=rims, zorder=3)
-    )
+    for point, fill, rim in zip(points, fills, rims):
+        ax.add_patch(Circle(point, radius, facecolor=fill, edgecolor=INK, linewidth=rim, zorder=3))
     for (x, y), name, fill in zip(points, () if names is None else names, fills):
         ax.text(x, y, str(name), color=ink_on(fill), size=10, parse_math=False, **_CENTRED)
 

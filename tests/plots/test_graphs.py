@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from matplotlib.collections import LineCollection, PatchCollection, PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 
 from ngat_np import Graph
 from ngat_np.gradcheck.cases import small_graph
@@ -48,9 +48,9 @@ def test_into_keeps_one_neighbourhood_and_leaves_the_other_edges_as_lines():
 
 def test_values_become_colours_and_names_stay_readable_text():
     values = np.array([-2.0, 0.0])
-    ax, parts = drawn(PAIR, colours=signed_scale(values).to_rgba(values), names=["$a^$", "b"])
-    negative, zero = parts[PatchCollection].get_facecolor()
-    assert negative[2] > negative[0] and zero[:3].min() > 0.95
+    ax, _ = drawn(PAIR, colours=signed_scale(values).to_rgba(values), names=["$a^$", "b"])
+    negative, zero = (disc.get_facecolor() for disc in ax.patches)
+    assert negative[2] > negative[0] and min(zero) > 0.95
     assert ax.texts[0].get_color() == "white" != ax.texts[1].get_color()
     ax.figure.draw_without_rendering()  # would raise if the name were read as a formula
 
