@@ -17,7 +17,7 @@ from ngat_np.plots.style import BLUE, GREY, INK, RED, new_figure
 def states_and_weights(states: Array, weights: Array, query: Array, name: str) -> Figure:
     """One node's states (K, 2) and the vector that scores them, beside their weights (K,)."""
     figure, (plane, bars) = new_figure(1, 2, size=(8, 3.2), width_ratios=(1.3, 1))
-    for k, state in enumerate(states, start=1):
+    for k, state in enumerate(states):
         draw_vector(plane, state, BLUE, f"$h_{k}$")
     draw_vector(plane, query, INK, name)
     plane.plot(*(weights @ states), "*", color=RED, markersize=15, zorder=5)
@@ -25,7 +25,7 @@ def states_and_weights(states: Array, weights: Array, query: Array, name: str) -
     low, high = ends.min(axis=0) - 0.6, ends.max(axis=0) + 0.6
     plane.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     plane.set_title("the states, and their mixture (star)", size=11)
-    drawn = bars.bar([f"$h_{k + 1}$" for k in range(len(states))], weights, 0.6, color=BLUE)
+    drawn = bars.bar([f"$h_{k}$" for k in range(len(states))], weights, 0.6, color=BLUE)
     bars.bar_label(drawn, fmt="%.2f")
     bars.set(ylim=(0, 1.05), ylabel="weight")
     return figure
@@ -37,7 +37,7 @@ def layer_weights(panels: Mapping[str, Array], shown: int = 150) -> Figure:
         1, len(panels), size=(3.1 * len(panels), 3), sharey=True, squeeze=False
     )
     for ax, (title, weights) in zip(axes[0], panels.items()):
-        depths = np.arange(1, len(weights) + 1)
+        depths = np.arange(len(weights))
         some = weights[:, :: max(1, weights.shape[1] // shown)]
         one, *_ = ax.plot(depths, some, color=BLUE, alpha=0.2, linewidth=0.8)
         (mean,) = ax.plot(depths, weights.mean(axis=1), "o-", color=INK, markersize=4)
@@ -52,8 +52,8 @@ def preferred_depth(graph: Graph, labels: Array, weights: Array, node: int) -> F
     """Around one node: the true classes, each node's mean depth, and that node's weights (K, N)."""
     patch = patch_around(graph, node, 2)
     figure, (left, middle, bars) = new_figure(1, 3, size=(9.4, 3.2), width_ratios=(1.3, 1.3, 1))
-    depths = np.arange(1, len(weights) + 1)
-    scale = ScalarMappable(Normalize(1, len(weights)), "viridis")
+    depths = np.arange(len(weights))
+    scale = ScalarMappable(Normalize(0, len(weights) - 1), "viridis")
     points, ringed = layout(patch.graph), [int(patch.nodes.searchsorted(node))]
     fills = class_colours(labels[patch.nodes]), scale.to_rgba(depths @ weights[:, patch.nodes])
     for ax, colours, title in zip((left, middle), fills, ("true class", "preferred depth")):

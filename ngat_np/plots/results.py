@@ -60,13 +60,13 @@ def deep_models(rows: dict[str, tuple[list[Any], Array, Array]]) -> Figure:
             scatter.scatter(*np.transpose(points), s=9, color=colour, marker=marker, linewidth=0)
         scatter.set_title(title, fontsize=11)
         scatter.set(xticks=[], yticks=[], xlabel="t-SNE of the test nodes, by class (seed 0)")
-        layers = np.arange(1, len(eq11) + 1)
+        layers = np.arange(len(eq11))
         written.bar(layers, eq11, color=ORANGE)
         written.set_title("Eq. 11 as written (seed 0)", fontsize=11)
         plain.bar(layers, means.mean(axis=0), yerr=means.std(axis=0, ddof=1), color=BLUE)
         plain.axhline(1 / len(layers), color=INK, linestyle="--", linewidth=1)
         plain.set_title("mean over nodes and heads\n(dashed: uniform)", fontsize=11)
         for ax in (written, plain):
-            ax.set(xlabel="layer", ylabel="importance", xlim=(0.3, len(layers) + 0.7))
-            ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5]))
+            ax.set(xlabel="layer", ylabel="importance", xlim=(-0.7, len(layers) - 0.3))
+            ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5]))
     return figure

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from matplotlib.collections import PatchCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 
 from ngat_np.data import synthetic
 from ngat_np.gradcheck.cases import small_graph
@@ -45,7 +45,7 @@ def test_panels_share_one_scale_of_colour():
     left, right = panels.values_on_graph(
         small_graph(), {"a": ones, "b": np.r_[1, 9 * ones[1:]]}, ""
     ).axes
-    a, b = (part(ax, PatchCollection).get_facecolor() for ax in (left, right))
+    a, b = ([disc.get_facecolor() for disc in ax.patches] for ax in (left, right))
     assert np.array_equal(a[0], b[0]) and not np.array_equal(a[1], b[1])
 
 
@@ -98,3 +98,10 @@ def test_a_cloud_that_shrinks_is_drawn_smaller():
     assert first.get_xlim() == second.get_xlim()
     wide, narrow = (np.ptp(ax.collections[0].get_offsets().data) for ax in (first, second))
     assert narrow < wide / 5
+
+
+def test_layers_are_numbered_from_0():
+    (ax,) = layers.layer_weights({"w": np.full((3, 5), 1 / 3)}).axes
+    assert ax.get_xticks().tolist() == [0, 1, 2]
+    plane, _ = layers.states_and_weights(np.eye(2), np.ones(2) / 2, np.ones(2), "q").axes
+    assert list(filter(None, texts(plane))) == ["$h_0$", "$h_1$", "q"]
