@@ -20,7 +20,7 @@ import pandas as pd
 
 import ngat_np as ng
 from ngat_np.data.own.text_files import memory_to_read
-from ngat_np.own_training import memory_needed
+from ngat_np.training.memory import memory_needed
 
 
 def write_tables(folder: Path, n_edges: int) -> None:
@@ -57,7 +57,7 @@ def measure(folder: Path) -> dict[str, float]:
         "epoch (s)": run.seconds_per_epoch,
         "predict and save (s)": time.perf_counter() - start,
         "all (MB)": (peak() - before) / 1e6,
-        "training, estimated (MB)": memory_needed(data, "p-ngat", run.model.recipe, "numba") / 1e6,
+        "training, estimated (MB)": memory_needed(data, ng.NGAT, run.model.recipe, "numba") / 1e6,
     }
 
 

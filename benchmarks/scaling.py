@@ -8,16 +8,16 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from measure import in_turn, ours, python, repeated, train
 
 import ngat_np as ng
+from ngat_np.backend import READABLE
 from ngat_np.data import synthetic
-from ngat_np.kernels import layer
-from ngat_np.threads import available_cores, for_blocks, use_threads
+from ngat_np.kernels.runtime.threads import available_cores, for_blocks, use_threads
 
 _GENERATED = """
 import sys, ngat_np as ng
@@ -86,11 +86,11 @@ def profile() -> None:
         return call
 
     ops = ng.get_backend("numba")
-    for item in fields(ops)[1:]:  # in place, since a changed copy would not use the fused layer
-        name = item.name.removesuffix("_backward")
-        object.__setattr__(ops, item.name, timed(name, getattr(ops, item.name)))
-    layer.fused_layer = timed("layers forward", layer.fused_layer)
-    layer.fused_layer_backward = timed("layers backward", layer.fused_layer_backward)
+    pair = map(timed, ("layers forward", "layers backward"), ops.fused_layer)
+    # In place and after it has looked, since a changed copy would not use the fused layer.
+    vars(ops).update(fused_layer=tuple(pair), swapped=[])
+    for name in READABLE:
+        vars(ops)[name] = timed(name.removesuffix("_backward"), getattr(ops, name))
 
     for dataset, epochs in (("cora", 200), ("pubmed", 40), ("physics", 15)):
         data = ng.load(dataset)

@@ -1,4 +1,4 @@
-"""Type names, and the legend of shapes that every docstring uses.
+"""Type names, the legend of shapes that every docstring uses, and the check of a shape.
 
 N nodes, E stored edges (both directions and self-loops), F input features, d hidden width,
 K layers, M heads, C classes. `d_x` is the gradient of the loss by `x` and has the shape of `x`.
@@ -6,11 +6,31 @@ K layers, M heads, C classes. `d_x` is the gradient of the loss by `x` and has t
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from ngat_np.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
 Rows: TypeAlias = Array | slice  # distinct node numbers, or ALL
 
 ALL = slice(None)
+
+
+def floats(x: Any, shape: tuple[int, ...] | None = None, dtype: Any = None) -> Array:
+    """x as an array of floats, refused unless it has this shape; -1 stands for any length.
+
+    Ops start with this, since NumPy would broadcast a wrong shape and let small integers overflow.
+    """
+    x = np.asarray(x, order="C")
+    if x.dtype.char not in "fd" or dtype is not None:
+        if x.dtype.kind not in "biuf":
+            raise InputError(f"expected an array of real numbers, not of {x.dtype}")
+        x = np.asarray(x, np.promote_types(x.dtype, np.float32) if dtype is None else dtype)
+    if shape is None or shape == x.shape:
+        return x
+    if x.ndim != len(shape) or any(n not in (-1, m) for n, m in zip(shape, x.shape)):
+        raise InputError(f"expected an array of shape {shape}, not {x.shape}".replace("-1", "any"))
+    return x

@@ -1,130 +1,240 @@
 """The one seam: a frozen table of op functions, through which every model computes.
 
-`dataclasses.replace(ops, relu_backward=mine)` gives a table with one function swapped.
+`dataclasses.replace(ops, cosine_scores=mine)` gives a table with one function swapped. Whatever
+is swapped runs: the ops that are built from it call it, and their kernels step aside.
 """
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
+from functools import cache, cached_property
+from types import FunctionType
 from typing import Any
 
-from ngat_np import optim
-from ngat_np.errors import choose
+from ngat_np.errors import InputError, InputWarning, choose
+from ngat_np.kernels.mirrored import edited
+from ngat_np.ops.activations import elu, elu_backward, relu, relu_backward, tanh, tanh_backward
+from ngat_np.ops.additive_attention import additive_attention, additive_attention_backward
+from ngat_np.ops.aggregate import aggregate, aggregate_backward
+from ngat_np.ops.consistency import consistency, consistency_backward
+from ngat_np.ops.contraction import limit_norm, limit_norm_backward
+from ngat_np.ops.convolve import convolve, convolve_backward
+from ngat_np.ops.cosine import cosine_scores, cosine_scores_backward
+from ngat_np.ops.cross_entropy import cross_entropy, cross_entropy_backward
+from ngat_np.ops.dropout import drop_features, dropout, dropout_backward
+from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
+from ngat_np.ops.filter_bank import filter_bank, filter_bank_backward
+from ngat_np.ops.graph_kernel import (
+    degree_normalise,
+    degree_normalise_backward,
+    gaussian_kernel,
+    gaussian_kernel_backward,
+)
+from ngat_np.ops.infomax import infomax, infomax_backward
+from ngat_np.ops.lanczos import lanczos, lanczos_backward
+from ngat_np.ops.layer_attention import (
+    nonparametric_attention,
+    nonparametric_attention_backward,
+    parametric_attention,
+    parametric_attention_backward,
+)
+from ngat_np.ops.layer_pooling import (
+    concat_layers,
+    concat_layers_backward,
+    last_layer,
+    last_layer_backward,
+    max_layers,
+    max_layers_backward,
+    mean_layers,
+    mean_layers_backward,
+)
+from ngat_np.ops.linear import embed, embed_backward, linear, linear_backward
+from ngat_np.ops.matrix_powers import matrix_powers, matrix_powers_backward
+from ngat_np.ops.mlp import mlp, mlp_backward
+from ngat_np.ops.node_attention import (
+    node_attention,
+    node_attention_backward,
+    scaled_attention,
+    scaled_attention_backward,
+)
+from ngat_np.ops.prelu import prelu, prelu_backward
+from ngat_np.optim import adam_step
 
 Op = Callable[..., Any]
 BACKENDS = ("numba", "numpy")
+
+# The ops that call other entries of the table.
+STEPS = {
+    "node_attention": ("cosine_scores", "edge_softmax", "aggregate"),
+    "scaled_attention": ("cosine_scores", "edge_softmax", "aggregate"),
+    "additive_attention": ("edge_softmax", "dropout", "aggregate"),
+    "mlp": ("linear", "relu"),
+}
 
 
 @dataclass(frozen=True, repr=False)
 class Backend:
     """Each entry is the function of that name in `ops/`, or its twin in `kernels/`."""
 
-    name: str
-    linear: Op
-    linear_backward: Op
-    embed: Op
-    embed_backward: Op
-    relu: Op
-    relu_backward: Op
-    elu: Op
-    elu_backward: Op
-    tanh: Op
-    tanh_backward: Op
-    dropout: Op
-    dropout_backward: Op
-    cosine_scores: Op
-    cosine_scores_backward: Op
-    edge_softmax: Op
-    edge_softmax_backward: Op
-    aggregate: Op
-    aggregate_backward: Op
-    convolve: Op
-    convolve_backward: Op
-    node_attention: Op
-    node_attention_backward: Op
-    scaled_attention: Op
-    scaled_attention_backward: Op
-    additive_attention: Op
-    additive_attention_backward: Op
-    parametric_attention: Op
-    parametric_attention_backward: Op
-    nonparametric_attention: Op
-    nonparametric_attention_backward: Op
-    last_layer: Op
-    last_layer_backward: Op
-    max_layers: Op
-    max_layers_backward: Op
-    mean_layers: Op
-    mean_layers_backward: Op
-    concat_layers: Op
-    concat_layers_backward: Op
-    limit_norm: Op
-    limit_norm_backward: Op
-    prelu: Op
-    prelu_backward: Op
-    infomax: Op
-    infomax_backward: Op
-    mlp: Op
-    mlp_backward: Op
-    gaussian_kernel: Op
-    gaussian_kernel_backward: Op
-    degree_normalise: Op
-    degree_normalise_backward: Op
-    lanczos: Op
-    lanczos_backward: Op
-    matrix_powers: Op
-    matrix_powers_backward: Op
-    filter_bank: Op
-    filter_bank_backward: Op
-    cross_entropy: Op
-    cross_entropy_backward: Op
-    consistency: Op
-    consistency_backward: Op
-    drop_features: Op
-    adam_step: Op
+    name: str = "numpy"
+    linear: Op = linear
+    linear_backward: Op = linear_backward
+    embed: Op = embed
+    embed_backward: Op = embed_backward
+    relu: Op = relu
+    relu_backward: Op = relu_backward
+    elu: Op = elu
+    elu_backward: Op = elu_backward
+    tanh: Op = tanh
+    tanh_backward: Op = tanh_backward
+    dropout: Op = dropout
+    dropout_backward: Op = dropout_backward
+    cosine_scores: Op = cosine_scores
+    cosine_scores_backward: Op = cosine_scores_backward
+    edge_softmax: Op = edge_softmax
+    edge_softmax_backward: Op = edge_softmax_backward
+    aggregate: Op = aggregate
+    aggregate_backward: Op = aggregate_backward
+    convolve: Op = convolve
+    convolve_backward: Op = convolve_backward
+    node_attention: Op = node_attention
+    node_attention_backward: Op = node_attention_backward
+    scaled_attention: Op = scaled_attention
+    scaled_attention_backward: Op = scaled_attention_backward
+    additive_attention: Op = additive_attention
+    additive_attention_backward: Op = additive_attention_backward
+    parametric_attention: Op = parametric_attention
+    parametric_attention_backward: Op = parametric_attention_backward
+    nonparametric_attention: Op = nonparametric_attention
+    nonparametric_attention_backward: Op = nonparametric_attention_backward
+    last_layer: Op = last_layer
+    last_layer_backward: Op = last_layer_backward
+    max_layers: Op = max_layers
+    max_layers_backward: Op = max_layers_backward
+    mean_layers: Op = mean_layers
+    mean_layers_backward: Op = mean_layers_backward
+    concat_layers: Op = concat_layers
+    concat_layers_backward: Op = concat_layers_backward
+    limit_norm: Op = limit_norm
+    limit_norm_backward: Op = limit_norm_backward
+    prelu: Op = prelu
+    prelu_backward: Op = prelu_backward
+    infomax: Op = infomax
+    infomax_backward: Op = infomax_backward
+    mlp: Op = mlp
+    mlp_backward: Op = mlp_backward
+    gaussian_kernel: Op = gaussian_kernel
+    gaussian_kernel_backward: Op = gaussian_kernel_backward
+    degree_normalise: Op = degree_normalise
+    degree_normalise_backward: Op = degree_normalise_backward
+    lanczos: Op = lanczos
+    lanczos_backward: Op = lanczos_backward
+    matrix_powers: Op = matrix_powers
+    matrix_powers_backward: Op = matrix_powers_backward
+    filter_bank: Op = filter_bank
+    filter_bank_backward: Op = filter_bank_backward
+    cross_entropy: Op = cross_entropy
+    cross_entropy_backward: Op = cross_entropy_backward
+    consistency: Op = consistency
+    consistency_backward: Op = consistency_backward
+    drop_features: Op = drop_features
+    adam_step: Op = adam_step
+
+    def __post_init__(self) -> None:
+        """Take out each kernel that would skip a swapped function, or give it a strange cache."""
+        for name in READABLE:
+            if not callable(getattr(self, name)):
+                raise InputError(f"{name} must be a function, not {getattr(self, name)!r}")
+            backward = f"{name}_backward"
+            if backward in READABLE and self.is_kernel(name) and not self.is_kernel(backward):
+                object.__setattr__(self, name, READABLE[name])
+        for whole, steps in STEPS.items():
+            swaps = {name: getattr(self, name) for name in both_ways(steps) if name in self.swapped}
+            for name in both_ways([whole]):
+                if name not in self.swapped and (swaps or type(getattr(self, name)) is _Rebuilt):
+                    object.__setattr__(self, name, _Rebuilt(READABLE[name], swaps))
+
+    @cached_property
+    def swapped(self) -> list[str]:
+        """The entries that are not the package's."""
+        return [
+            name
+            for name, readable in READABLE.items()
+            if (function := getattr(self, name)) is not readable
+            and not (type(function) is _Rebuilt and function.function is readable)
+            and not self.is_kernel(name)
+        ]
+
+    def is_kernel(self, name: str) -> bool:
+        """Whether this entry is the package's kernel of that name."""
+        return defined_in(getattr(self, name), "ngat_np.kernels.", name)
 
     def pair(self, name: str) -> tuple[Op, Op]:
         """The forward of that name, and its backward."""
         return getattr(self, name), getattr(self, f"{name}_backward")
 
-    def fused(self, *steps: str) -> tuple[Op, Op] | None:
-        """One forward and backward for these ops in a row, if the kernels have that.
-
-        A table with any entry swapped has none, so that the swapped function is really called.
-        """
-        stock = self.name == "numba" and self is get_backend("numba")
-        if not stock or steps != ("linear", "node_attention", "relu", "dropout"):
+    @cached_property
+    def fused_layer(self) -> tuple[Op, Op] | None:
+        """Kernels for a whole layer of NGAT, if each of its four steps would be a kernel anyway."""
+        steps = both_ways(["linear", "node_attention", "relu", "dropout"])
+        if edited() or not all(map(self.is_kernel, steps)):
             return None
         from ngat_np.kernels.layer import fused_layer, fused_layer_backward
 
         return fused_layer, fused_layer_backward
 
     def __repr__(self) -> str:
-        return f"Backend({self.name!r})"
+        return f"Backend({self.name!r}{''.join(f', your {name}' for name in self.swapped)})"
 
 
-def get_backend(name: str = "numba") -> Backend:
+READABLE: dict[str, Any] = {item.name: item.default for item in fields(Backend)[1:]}
+
+
+@dataclass(frozen=True, eq=False)
+class Rewired:
+    """A function, run with other functions in place of some that it calls by name."""
+
+    function: Any
+    swaps: dict[str, Op]
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        code, names = self.function.__code__, self.function.__globals__ | self.swaps
+        return FunctionType(code, names, argdefs=self.function.__defaults__)(*args, **keywords)
+
+
+class _Rebuilt(Rewired):
+    """One that a table made of its steps, and makes anew in each copy of itself."""
+
+
+def both_ways(names: Iterable[str]) -> list[str]:
+    """Each name, and that of its backward."""
+    return [name + ending for name in names for ending in ("", "_backward")]
+
+
+def defined_in(function: Any, modules: str | tuple[str, ...], name: str) -> bool:
+    """Whether this is the very function of that name in such a module, and no wrapper of it."""
+    module = getattr(function, "__globals__", {}).get("__name__", "")
+    return module.startswith(modules) and function.__name__ == name
+
+
+def get_backend(name: str | Backend = "numba") -> Backend:
     """The readable ops ("numpy"), or the kernels ("numba") and the ops that need none."""
-    return _build(choose("backend", name, BACKENDS))
+    if isinstance(name, Backend):
+        return name
+    return _numpy() if choose("backend", name, BACKENDS) == "numpy" else _numba()
 
 
 @cache
-def _build(name: str) -> Backend:
-    table = {"adam_step": optim.adam_step} | _functions("ngat_np.ops")
-    if name == "numba":
-        table |= _functions("ngat_np.kernels")
-    return Backend(name, **table)
+def _numpy() -> Backend:
+    return Backend()
 
 
-def _functions(package: str) -> dict[str, Any]:
-    """The functions that the package's files define and that Backend has an entry for."""
-    wanted = {field.name for field in fields(Backend)}
-    files = iter_modules(import_module(package).__path__, f"{package}.")
-    return {
-        name: function
-        for file in files
-        for name, function in vars(import_module(file.name)).items()
-        if name in wanted and getattr(function, "__module__", None) == file.name
-    }
+@cache
+def _numba() -> Backend:
+    if changed := [name for name in edited() if not name.startswith("models/")]:
+        message = f"you edited {', '.join(changed)}, so the readable ops run, and not the kernels"
+        warnings.warn(message, InputWarning, stacklevel=3)
+        return _numpy()
+    from ngat_np.kernels.table import KERNELS
+
+    return Backend("numba", **KERNELS)

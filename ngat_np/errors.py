@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A name, value or file that cannot be used. The message names the cause."""
 
 
+class InputWarning(UserWarning):
+    """Something that a user passed or changed does not have the effect that they may expect."""
+
+
 def choose(kind: str, name: str, known: Collection[str]) -> str:
     """Return `name` as `known` spells it, or say what the choices are."""
     spelled = str(name).strip().lower()

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from ngat_np.arrays import Array, Sparse
 from ngat_np.errors import InputError
 
+HUB = 256  # neighbours, above which a running sum in float32 loses digits that matter
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
@@ -17,11 +19,34 @@ class Graph:
 
     Edges are sorted by target: those into node i are `indptr[i]:indptr[i + 1]`. Each edge is
     stored in both directions and each node has one self-loop, so no neighbourhood is empty.
-    The ops rely on all three, so build a graph with `from_edges`.
+    The ops rely on all three, and `from_edges` sees to them. The arrays are read-only.
     """
 
     indptr: Array  # (N + 1,)
     sources: Array  # (E,)
+
+    def __post_init__(self) -> None:
+        indptr = _node_numbers(self.indptr, np.size(self.sources) + 1, "indptr")
+        sources = _node_numbers(self.sources, len(indptr) - 1)
+        object.__setattr__(self, "indptr", _read_only(indptr))
+        object.__setattr__(self, "sources", _read_only(sources))
+        if fault := self._fault():
+            raise InputError(f"this is no graph for the ops: {fault}. Use Graph.from_edges")
+
+    def _fault(self) -> str:
+        """Which of the ops' assumptions is broken, if one is."""
+        if self.n_nodes < 1 or (self.indptr[0], self.indptr[-1]) != (0, self.n_edges):
+            return "indptr must run from 0 to the number of edges"
+        if (self.degrees < 1).any():
+            return "indptr must rise, since every node has a self-loop"
+        adjacency = self.matrix(np.ones(self.n_edges, bool))
+        if not adjacency.has_canonical_format:
+            return "the sources of each node must rise, without repeats"
+        if not adjacency.diagonal().all():
+            return "every node needs a self-loop"
+        if not np.array_equal(adjacency.tocsc().indices, self.sources):
+            return "every edge must be stored in both directions"
+        return ""
 
     @classmethod
     def from_edges(cls, sources: ArrayLike, targets: ArrayLike, n_nodes: int) -> "Graph":
@@ -37,7 +62,7 @@ class Graph:
         ends = np.concatenate([a, b, loops]), np.concatenate([b, a, loops])
         adjacency = csr_array((np.ones(len(ends[0]), bool), ends), shape=(n_nodes, n_nodes))
         adjacency.sum_duplicates()
-        return cls(adjacency.indptr.astype(np.int32), adjacency.indices.astype(np.int32))
+        return cls(adjacency.indptr, adjacency.indices)
 
     @property
     def n_nodes(self) -> int:
@@ -57,17 +82,17 @@ class Graph:
     @cached_property
     def degrees(self) -> Array:
         """(N,) size of each neighbourhood, the node itself included."""
-        return np.diff(self.indptr)
+        return _read_only(np.diff(self.indptr))
 
     @cached_property
     def targets(self) -> Array:
         """(E,) the node that each edge points to."""
-        return np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees)
+        return _read_only(np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees))
 
     @cached_property
     def reverse(self) -> Array:
         """(E,) the number of the edge that joins the same two nodes the other way."""
-        return self.matrix(np.arange(self.n_edges, dtype=np.int32)).tocsc().data
+        return _read_only(self.matrix(np.arange(self.n_edges, dtype=np.int32)).tocsc().data)
 
     def edges_into(self, node: int) -> slice:
         """Where the neighbourhood of `node` lies in any (E,) array."""
@@ -75,7 +100,13 @@ class Graph:
 
     def sum_by_target(self, values: Array) -> Array:
         """Add up values (E, ...) over each node's neighbourhood, giving (N, ...)."""
-        return np.add.reduceat(values, self.indptr[:-1], axis=0)
+        values = np.asarray(values)
+        sums = np.add.reduceat(self.for_long_sums(values), self.indptr[:-1], axis=0)
+        return sums.astype(values.dtype) if self.has_hub and values.dtype.kind == "f" else sums
+
+    def sum_by_source(self, values: Array) -> Array:
+        """Add up values (E, ...) over the edges that leave each node, giving (N, ...)."""
+        return self.sum_by_target(values[self.reverse])
 
     def max_by_target(self, values: Array) -> Array:
         """The largest of values (E, ...) in each node's neighbourhood, giving (N, ...)."""
@@ -83,7 +114,17 @@ class Graph:
 
     def matrix(self, values: Array) -> Sparse:
         """The sparse (N, N) matrix with values[e] in row targets[e], column sources[e]."""
-        return csr_array((values, self.sources, self.indptr), shape=(self.n_nodes, self.n_nodes))
+        entries = values, self.sources.copy(), self.indptr.copy()  # SciPy may write into them
+        return csr_array(entries, shape=(self.n_nodes, self.n_nodes))
+
+    @cached_property
+    def has_hub(self) -> bool:
+        """Whether some node has very many neighbours."""
+        return bool(self.degrees.max() > HUB)
+
+    def for_long_sums(self, x: Array) -> Array:
+        """x, in float64 if it is float32 and will be added up over a hub's many neighbours."""
+        return x.astype(np.float64) if self.has_hub and x.dtype == np.float32 else x
 
     def around(self, nodes: Array) -> tuple["Graph", Array]:
         """The subgraph of these nodes and their neighbours, and its nodes' numbers in this one."""
@@ -96,11 +137,18 @@ class Graph:
         return f"Graph({self.n_nodes} nodes, {self.n_links} edges)"
 
 
-def _node_numbers(values: ArrayLike, n_nodes: int) -> Array:
+def _node_numbers(values: ArrayLike, count: int, what: str = "an edge") -> Array:
+    """A copy as int32, if all are integers from 0 to count - 1."""
     nodes = np.asarray(values)
     if nodes.ndim != 1 or (nodes.size and nodes.dtype.kind not in "iu"):
-        raise InputError(f"edge ends must be a list of integers, not {nodes.dtype} {nodes.shape}")
-    outside = nodes[(nodes < 0) | (nodes >= n_nodes)]
-    if outside.size:
-        raise InputError(f"an edge names node {outside[0]}, but nodes are 0 to {n_nodes - 1}")
+        raise InputError(f"a graph is made of lists of integers, not {nodes.dtype} {nodes.shape}")
+    if nodes.size and not 0 <= nodes.min() <= nodes.max() < count:
+        outside = nodes[(nodes < 0) | (nodes >= count)][0]
+        kind = "position" if what == "indptr" else "node"
+        raise InputError(f"{what} names {kind} {outside}, but {kind}s are 0 to {count - 1}")
     return nodes.astype(np.int32)
+
+
+def _read_only(x: Array) -> Array:
+    x.flags.writeable = False
+    return x

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 # Weight decay shrinks unused weights into float32's denormal range, where many processors are
@@ -15,11 +15,13 @@ TINY = 1e-15
 def adam_step(
     param: Array, grad: Array, m: Array, v: Array, step: int, lr: float
 ) -> tuple[Array, Array, Array]:
-    """One update, with `step` counted from 1. Returns the new param, m and v, all of one shape.
+    """Move each entry against its average gradient, in steps scaled to that gradient's size.
 
     m and v are running means of grad and grad². They start at 0, so early on they are too small
-    by a factor 1 - β^step, which m̂ and v̂ divide out: param -= lr m̂ / (√v̂ + ε).
+    by a factor 1 - β^step, which m̂ and v̂ divide out: param -= lr m̂ / (√v̂ + ε). `step` counts
+    from 1. Returns the new param, m and v, all of one shape.
     """
+    grad = floats(grad, np.shape(param))
     m = BETA1 * m + (1 - BETA1) * grad
     v = BETA2 * v + (1 - BETA2) * grad**2
     m_hat = m / (1 - BETA1**step)

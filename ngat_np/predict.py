@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from ngat_np import cli, data_flags
+from ngat_np import cli
 from ngat_np.backend import BACKENDS
+from ngat_np.cli import data_flags, model_file
 from ngat_np.data.own.limits import require_memory
 from ngat_np.errors import InputError
-from ngat_np.folders import check_free, staged
-from ngat_np.own_training import memory_needed
-from ngat_np.runs import model_name
+from ngat_np.runs.staging import check_free, staged
+from ngat_np.training.memory import memory_needed
 
 if TYPE_CHECKING:
-    from ngat_np.predictor import Predictor
+    from ngat_np.runs.predictor import Predictor
 
 _SETTLED_BY_THE_RUN = (
     "label", "columns", "ignore", "split", "split_seed", "unlabelled", "exact_labels",
@@ -39,20 +39,23 @@ def main(argv: list[str] | None = None) -> int:
     add("--plot", type=Path, metavar="FILE", help="where to draw them (RUN_DIR/explain-ID.png)")
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
     add("--overwrite", action="store_true", help="replace files that are there")
-    add("--backend", type=str.lower, choices=BACKENDS, help="the run's own by default")
+    add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
+    add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
     data_flags.add_flags(parser, without=_SETTLED_BY_THE_RUN)
     return cli.run(_predict, parser, argv)
 
 
 def _predict(args: argparse.Namespace) -> None:
-    from ngat_np.predictor import Predictor, write_csv
+    from ngat_np.runs.predictor import Predictor, write_csv
 
     _check_outputs(args)
-    predictor = Predictor.load(args.run, args.backend)
+    kind = model_file.load(args.model) if args.model else None
+    with cli.compile_notice(args.backend or "numba"):
+        predictor = Predictor.load(args.run, args.backend, model=kind)
     if data_flags.names_own_graph(args):
         predictor = _on_new_graph(predictor, args)
     model = predictor.model
-    needed = memory_needed(predictor.data, model_name(model), model.recipe, model.ops.name)
+    needed = memory_needed(predictor.data, type(model), model.recipe, model.ops.name)
     require_memory(needed, "predicting", args.max_memory)
 
     with cli.compile_notice(model.ops.name):

@@ -27,7 +27,7 @@ class Recipe:
     heads: int = setting(4, "attention heads M", low=1)
     output_heads: int = setting(1, "heads that GAT's last layer averages", low=1)
     aggregator: str = option(
-        "how the K states are merged; auto is the model's own way",
+        "how the K states are merged; auto is the model's usual way",
         *("auto", "attention", "nonparametric", "none", "max", "mean", "concat"),
     )
     activation: str = option("σ in Eq. 1 and 4", "relu", "elu", "tanh")

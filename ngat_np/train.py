@@ -5,25 +5,27 @@ import json
 import math
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
-from ngat_np import cli, data_flags
+from ngat_np import cli
 from ngat_np.backend import BACKENDS
+from ngat_np.cli import data_flags, model_file
 from ngat_np.data import DATASETS, Dataset, load
 from ngat_np.data.own.dataset import OwnData
 from ngat_np.data.own.limits import require_memory
 from ngat_np.errors import InputError, choose
-from ngat_np.folders import check_free
+from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS
-from ngat_np.own_training import memory_needed, recipe_for
-from ngat_np.recipes import RECIPES
-from ngat_np.reporting import Report, best_of
-from ngat_np.runs import FILES
-from ngat_np.scores import features_only_accuracy, score
+from ngat_np.recipes import RECIPES, recipe_for
+from ngat_np.runs.folder import FILES
+from ngat_np.runs.reporting import Report, best_of
+from ngat_np.runs.scores import features_only_accuracy, score
+from ngat_np.runs.staging import check_free
 from ngat_np.settings import Recipe
-from ngat_np.threads import use_threads
 from ngat_np.training import Interrupted, Run, fit
+from ngat_np.training.memory import memory_needed
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -31,7 +33,8 @@ def main(argv: list[str] | None = None) -> int:
     parser = cli.Parser("train", "Train a graph network and report its test accuracy.")
     add = parser.add_argument
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
-    add("--model", default="p-ngat", metavar="NAME", help=f"{', '.join(MODELS)} (the first)")
+    models = f"{', '.join(MODELS)}, or your FILE.py:CLASS"
+    add("--model", default="p-ngat", metavar="NAME", help=f"{models} (the first)")
     add("--recipe", default="tuned", metavar="NAME", help=f"{', '.join(RECIPES)} (tuned)")
     add("--seed", type=int, default=0, metavar="S", help="seed of the first run (0)")
     add("--runs", type=int, default=1, metavar="R", help="train with seeds S, S + 1, ... (1)")
@@ -55,7 +58,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _train(args: argparse.Namespace) -> int:
-    args.model = choose("model", args.model, MODELS)
+    args.model = model_file.load(args.model)
     args.recipe = choose("recipe", args.recipe, RECIPES)
     if args.runs < 1:
         raise InputError(f"runs must be at least 1, not {args.runs}")
@@ -71,7 +74,7 @@ def _train(args: argparse.Namespace) -> int:
     require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
 
     with cli.compile_notice(args.backend):
-        runs, baseline, interrupted = _fit_all(args, data, recipe)
+        runs, baseline, interrupted = _fit_all(args, data, recipe, given)
         with use_threads(args.threads):
             predicted = best_of(runs).model.predict(data).argmax(axis=1)
     report = Report(data, args.recipe, given, runs, score(predicted, data, baseline), interrupted)
@@ -108,14 +111,14 @@ def _own_data(args: argparse.Namespace) -> Dataset:
 
 
 def _fit_all(
-    args: argparse.Namespace, data: Dataset, recipe: Recipe
+    args: argparse.Namespace, data: Dataset, recipe: Recipe, given: dict[str, Any]
 ) -> tuple[list[Run], float, bool]:
     """The runs, the features-only accuracy for a user's data, and whether Ctrl-C cut them short."""
     runs: list[Run] = []
     seeds, baseline = range(args.seed, args.seed + args.runs), math.nan
     try:
         for seed in seeds:
-            runs.append(_fit_one(args, data, recipe, seed))
+            runs.append(_fit_one(args, data, recipe, seed, given))
         if isinstance(data, OwnData):
             baseline = _fit_baseline(args, data, seeds)
     except KeyboardInterrupt as stop:
@@ -128,7 +131,9 @@ def _fit_all(
     return runs, baseline, False
 
 
-def _fit_one(args: argparse.Namespace, data: Dataset, recipe: Recipe, seed: int) -> Run:
+def _fit_one(
+    args: argparse.Namespace, data: Dataset, recipe: Recipe, seed: int, given: dict[str, Any]
+) -> Run:
     with tqdm(
         total=recipe.epochs, desc=f"seed {seed}", unit="epoch", leave=False, delay=0.01
     ) as bar:
@@ -139,7 +144,7 @@ def _fit_one(args: argparse.Namespace, data: Dataset, recipe: Recipe, seed: int)
             bar.update()
 
         options = {"backend": args.backend, "threads": args.threads, "on_epoch": show}
-        return fit(data, args.model, recipe, seed, **options)
+        return fit(data, args.model, recipe, seed, **options, **given)
 
 
 def _fit_baseline(args: argparse.Namespace, data: Dataset, seeds: range) -> float:

@@ -33,3 +33,41 @@ def test_an_edge_repeated_256_times_is_still_there():
 def test_bad_edges_name_the_cause(arguments, message):
     with pytest.raises(InputError, match=message):
         Graph.from_edges(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("indptr", "sources", "message"),
+    [
+        ([0, 1, 3], [0, 0, 1], "both directions"),
+        ([0, 1, 2], [1, 0], "self-loop"),
+        ([0, 1, 1], [0], "self-loop"),
+        ([0, 2, 4], [1, 0, 0, 1], "must rise"),
+        ([0, 2, 3], [0, 0, 1], "without repeats"),
+        ([0, 1, 2], [0, 2], "node 2"),
+        ([0, 1], [0, 0], "from 0 to the number of edges"),
+        ([0, 1, 9], [0, 1], "position 9"),
+        ([0.0, 1.0], [0], "integers"),
+        ([], [], "from 0 to"),
+        ([0, 2, 4, 6], [0, 1, 1, 2, 0, 2], "both directions"),
+    ],
+)
+def test_a_graph_built_by_hand_must_keep_the_ops_assumptions(indptr, sources, message):
+    with pytest.raises(InputError, match=message):
+        Graph(np.array(indptr), np.array(sources))
+
+
+def test_nothing_outside_a_graph_can_change_it():
+    indptr, sources = np.array([0, 2, 4]), np.array([0, 1, 0, 1], np.int32)
+    graph = Graph(indptr, sources)
+    sources[:] = 0
+    graph.matrix(np.array([0.0, 1, 0, 1])).eliminate_zeros()
+    assert (graph.indptr.tolist(), graph.sources.tolist()) == ([0, 2, 4], [0, 1, 0, 1])
+    for array in (graph.indptr, graph.sources, graph.targets, graph.degrees, graph.reverse):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 1
+
+
+def test_sums_by_source():
+    graph = Graph.from_edges([0, 0], [1, 2], 3)
+    values = np.arange(7.0)
+    assert graph.sum_by_source(values).tolist() == np.bincount(graph.sources, values).tolist()

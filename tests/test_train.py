@@ -11,7 +11,8 @@ import pytest
 from own_tables import write_communities
 
 import ngat_np as ng
-from ngat_np import predict, scores, train
+from ngat_np import predict, train
+from ngat_np.runs import scores
 from ngat_np.settings import Recipe
 
 QUICK = ["--backend", "numpy", "--epochs", "4"]

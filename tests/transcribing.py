@@ -4,7 +4,7 @@ import numpy as np
 
 from ngat_np import Dataset, Graph, Split, get_backend
 from ngat_np.arrays import ALL
-from ngat_np.gradcheck.cases import small_model
+from ngat_np.training.checks import small_model
 
 
 def adjacency(graph):

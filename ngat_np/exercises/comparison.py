@@ -1,23 +1,24 @@
 """Train NGAT with a student's functions, and again with the package's."""
 
 import sys
-from dataclasses import dataclass, field, fields, replace
+import warnings
+from dataclasses import dataclass, field, replace
 from html import escape
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from ngat_np.backend import Backend, Op
+from ngat_np.backend import READABLE, Backend, Op
 from ngat_np.data import Dataset
-from ngat_np.errors import InputError
+from ngat_np.errors import InputError, InputWarning
 from ngat_np.exercises.builtin import BUILTIN, OPS
 from ngat_np.exercises.custom import execute, new_namespace
 from ngat_np.exercises.folder import Folder, find_files
 from ngat_np.exercises.results import NOT_STARTED, Results, image
 from ngat_np.exercises.watch import explain
 from ngat_np.exercises.worker import judge_submission
-from ngat_np.models import MODELS
+from ngat_np.models import MODELS, Model
 from ngat_np.training import Run, fit
 
 if TYPE_CHECKING:
@@ -84,22 +85,23 @@ def compare(folder: Folder, data: Dataset, model: str, epochs: int) -> Compariso
 
     with tqdm(total=2 * epochs, unit="epoch", leave=False, disable=None) as bar:
 
-        def train(whose: str, ops: Backend) -> None:
+        def train(whose: str, kind: type[Model], ops: Backend) -> None:
             def keep(run: Run) -> None:
                 setattr(comparison, whose, run)
                 bar.update()
 
-            fit(data, model, backend=ops, on_epoch=keep, epochs=epochs, patience=epochs)
+            # The comparison itself says which functions were not needed.
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
+                fit(data, kind, backend=ops, on_epoch=keep, epochs=epochs, patience=epochs)
 
-        train("reference", OPS)
+        train("reference", MODELS[model], OPS)
         try:
             with patch.object(sys, "path", [*sys.path, str(folder.path)]):
                 table = _wire(folder, namespaces, comparison.used)
                 methods = {name: table[f"model_{name}"] for name in ("forward", "backward")}
-                entries = {f.name: table[f.name] for f in fields(Backend) if f.name in table}
-                # A backend holds ops only, so the model's two methods go in by a subclass.
-                with patch.dict(MODELS, {model: type("Yours", (MODELS[model],), methods)}):
-                    train("yours", replace(OPS, name="yours", **entries))
+                entries = {name: table[name] for name in READABLE if name in table}
+                yours = type("Yours", (MODELS[model],), methods)
+                train("yours", yours, replace(OPS, name="yours", **entries))
         except InputError:  # the reference had the same input, so this is the loss overflowing
             comparison.diverged = True
         except (Exception, SystemExit) as error:

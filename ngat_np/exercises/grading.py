@@ -16,7 +16,7 @@ from ngat_np.errors import InputError
 from ngat_np.exercises.folder import MANIFEST, Folder
 from ngat_np.exercises.results import Results
 from ngat_np.exercises.worker import judge_submission
-from ngat_np.spreadsheet import as_text
+from ngat_np.runs.spreadsheet import as_text
 
 MOST_UNZIPPED = 50_000_000  # bytes of Python in one submission
 

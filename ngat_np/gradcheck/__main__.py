@@ -1,24 +1,33 @@
 """python -m ngat_np.gradcheck: a table of every gradient check on both backends."""
 
 import argparse
+from functools import partial
 
 from ngat_np import cli
-from ngat_np.backend import BACKENDS, get_backend
+from ngat_np.backend import BACKENDS, Backend, get_backend
+from ngat_np.cli import model_file
 from ngat_np.errors import choose
-from ngat_np.gradcheck.cases import all_checks
+from ngat_np.gradcheck import Report
+from ngat_np.models import Model
+from ngat_np.training.checks import all_checks, check_model
 
 
 def main(argv: list[str] | None = None) -> int:
     """Print the table. The exit status is 1 if a check fails."""
     parser = cli.Parser("gradcheck", "Check every backward against finite differences.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="ops or models (default: all)")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="ops, models or FILE.py:CLASS (all)"
+    )
     parser.add_argument("--backend", choices=BACKENDS, help="only this one (default: both)")
     return cli.run(_report, parser, argv)
 
 
 def _report(args: argparse.Namespace) -> int:
     checks = all_checks()
-    names = [choose("check", name, checks) for name in args.names] or list(checks)
+    for name in filter(model_file.names_a_file, args.names):
+        checks[name] = partial(_check, model_file.load(name))
+    names = [name if name in checks else choose("check", name, checks) for name in args.names]
+    names = names or list(checks)
     backends = [args.backend] if args.backend else BACKENDS
     failures = []
     with cli.compile_notice(backends[0]):
@@ -30,6 +39,10 @@ def _report(args: argparse.Namespace) -> int:
             failures += [f"{name} on {b}: {r}" for b, r in reports.items() if not r]
     print("\n".join(failures) or f"All {len(names) * len(backends)} checks are under 1e-6.")
     return int(bool(failures))
+
+
+def _check(model: type[Model], ops: Backend) -> Report:
+    return check_model(model, backend=ops)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Central differences for any forward/backward pair."""
 
 import copy
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,8 @@ class Report:
     skipped: int  # entries on a kink, where there is no derivative to compare with
     tolerance: float
     problem: str = ""  # why nothing could be compared
+    names: tuple[str, ...] = ()  # of the arguments, if they are a model's parameters
+    idle: tuple[int, ...] = ()  # the arguments that do not change the output at all
 
     @property
     def passed(self) -> bool:
@@ -34,8 +37,14 @@ class Report:
         return self.passed
 
     def __str__(self) -> str:
-        if self.problem:
-            return f"FAILED: {self.problem}"
+        text = f"FAILED: {self.problem}" if self.problem else self._comparison()
+        if self.names and self.idle:
+            text += f". The output does not depend on {', '.join(self.names[k] for k in self.idle)}"
+        if self.names:
+            text = re.sub(r"argument (\d+)", lambda found: self.names[int(found[1])], text)
+        return text
+
+    def _comparison(self) -> str:
         kinks = f", {self.skipped} skipped at kinks" if self.skipped else ""
         return (
             f"{'passed' if self.passed else 'FAILED'}: relative error {self.error:.1e} at entry "
@@ -67,14 +76,14 @@ def check(
     inputs = [x.astype(np.float64) if k in floats else x for k, x in enumerate(args)]
 
     def call() -> tuple[Any, Any]:
-        own = (np.ndarray, np.random.Generator)
-        return forward(*(copy.deepcopy(x) if isinstance(x, own) else x for x in inputs))
+        mutable = (np.ndarray, np.random.Generator)
+        return forward(*(copy.deepcopy(x) if isinstance(x, mutable) else x for x in inputs))
 
     def failure(problem: str) -> Report:
         return Report(np.inf, positions[0], (), np.nan, np.nan, 0, 0, tolerance, problem)
 
     out, cache = call()
-    # A stream of its own: a d_out that equals the caller's random input would hide mistakes.
+    # A separate stream: a d_out that equals the caller's random input would hide mistakes.
     d_out = np.random.default_rng([seed, 1]).standard_normal(np.shape(out))
     # What rounding the loss does to a difference quotient. Smaller gradients cannot be measured.
     noise = np.finfo(float).eps * max(float(np.abs(d_out * out).sum()), 1e-30) / step
@@ -83,7 +92,7 @@ def check(
     if len(grads) != len(positions):
         return failure(f"the backward returned {len(grads)} gradients for {len(positions)} arrays")
 
-    entries, skipped = [], 0
+    entries, idle, skipped = [], [], 0
     for k, grad in zip(positions, grads):
         if np.shape(grad) != inputs[k].shape:
             return failure(f"argument {k} is {inputs[k].shape}, its gradient {np.shape(grad)}")
@@ -94,14 +103,15 @@ def check(
         if smooth.sum() < smooth.size / 4:
             return failure(f"the forward is not smooth in argument {k}: is it random, or float32?")
         skipped += int((~smooth).sum())
-        # An entry far smaller than the rest is judged on their scale, not on its own rounding.
+        idle += [] if numeric.any() else [k]
+        # An entry far smaller than the rest is judged on their scale, not on its rounding.
         floor = max(1e-3 * np.abs(numeric[smooth]).max(initial=0), 3e7 * noise)
         for index in map(tuple, np.argwhere(smooth).tolist()):
             a, n = float(np.asarray(grad)[index]), float(numeric[index])
             entries.append((float(abs(a - n) / max(abs(a), abs(n), floor)), k, index, a, n))
     if not entries:
         return failure("the arrays are empty")
-    return Report(*max(entries), len(entries), skipped, tolerance)
+    return Report(*max(entries), len(entries), skipped, tolerance, idle=tuple(idle))
 
 
 def differentiate(loss: Callable[[], float], x: Array, step: float, noise: float) -> Array:

@@ -1,6 +1,6 @@
 """Fast twins of the functions in `ops/`, with the same names, arguments and results.
 
 A kernel is a plain loop over the rows start..stop that writes to those rows alone, so blocks of
-rows can run on different threads without locks. Read the top of `rows.py`, then
-`node_attention.py`, then `layer.py`.
+rows can run on different threads without locks. Read the top of `runtime/vectors.py`, then
+`node_attention.py`, then `layer.py`. `table.py` lists the twins.
 """

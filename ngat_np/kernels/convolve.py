@@ -1,13 +1,12 @@
 """Aggregation with weights that are fixed by the degrees."""
 
-from ngat_np.arrays import Array
-from ngat_np.graph import Graph
-from ngat_np.kernels.buffers import floats, unsigned
-from ngat_np.kernels.compiler import kernel
-from ngat_np.kernels.rows import as_rows, fetch_ahead, load, store, zeros
-from ngat_np.memory import empty
+from ngat_np.arrays import Array, floats
+from ngat_np.graph import HUB, Graph
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.threads import edge_blocks, for_blocks
+from ngat_np.kernels.runtime.vectors import as_vectors, cast, fetch_ahead, load, store, zeros
 from ngat_np.ops.convolve import ConvolveCache
-from ngat_np.threads import edge_blocks, for_blocks
 
 
 @kernel
@@ -17,10 +16,15 @@ def _convolve(
 ) -> None:  # fmt: skip
     for i in range(start, stop):
         total = zeros(z)
-        for e in range(indptr[i], indptr[i + 1]):
-            fetch_ahead(z, sources, e)
-            j = sources[e]
-            total += right[j] * load(z, j)
+        if indptr[i + 1] - indptr[i] <= HUB:
+            for e in range(indptr[i], indptr[i + 1]):
+                fetch_ahead(z, sources, e)
+                total += right[sources[e]] * load(z, sources[e])
+        else:  # the same in float64
+            exact = cast(total, 0.0)
+            for j in sources[indptr[i] : indptr[i + 1]]:
+                exact += cast(right[j] * load(z, j), 0.0)
+            total = cast(exact, left[i])
         store(out, i, left[i] * total)
 
 
@@ -32,10 +36,10 @@ def convolve(graph: Graph, z: Array, power: float = 0.5) -> tuple[Array, Convolv
     indptr, out = unsigned(graph.indptr), empty(z.shape, z.dtype)
     blocks = edge_blocks(indptr, z.shape[1])
     sources = unsigned(graph.sources)
-    for_blocks(_convolve, blocks, indptr, sources, left, right, as_rows(z), as_rows(out))
-    return out, ConvolveCache(graph, power)
+    for_blocks(_convolve, blocks, indptr, sources, left, right, as_vectors(z), as_vectors(out))
+    return out, ConvolveCache(graph, power, z.shape)
 
 
 def convolve_backward(d_out: Array, cache: ConvolveCache) -> Array:
     """d_z (N, d): the forward with 1 - p."""
-    return convolve(cache.graph, d_out, 1 - cache.power)[0]
+    return convolve(cache.graph, floats(d_out, cache.shape), 1 - cache.power)[0]

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
 
-from ngat_np.arrays import Array, Sparse
-from ngat_np.kernels.buffers import floats, unsigned
-from ngat_np.kernels.compiler import kernel
-from ngat_np.memory import empty
+from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.masks import draw_mask
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.threads import even_blocks, for_blocks
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.dropout import DropoutCache, draw_mask
+from ngat_np.ops.dropout import DropoutCache
 from ngat_np.optim import BETA1, BETA2, EPSILON, TINY
-from ngat_np.threads import even_blocks, for_blocks
 
 
 @kernel
@@ -30,6 +30,7 @@ def _gated(x: Array, gate: Array, scale: float = 1.0) -> Array:
 
 def relu(x: Array) -> tuple[Array, ActivationCache]:
     """out = max(x, 0)."""
+    x = floats(x)
     out = _gated(x, x)
     return out, ActivationCache(out)
 
@@ -41,6 +42,7 @@ def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
 
 def dropout(x: Array, rate: float, rng: Generator | None) -> tuple[Array, DropoutCache]:
     """out = x * keep / (1 - rate)."""
+    x = floats(x)
     if rng is None or rate == 0:
         return x, DropoutCache(None, 0.0)
     keep = draw_mask(x.shape, rate, rng)

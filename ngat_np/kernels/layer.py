@@ -11,10 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
-from ngat_np.kernels.buffers import floats, unsigned
-from ngat_np.kernels.compiler import kernel
 from ngat_np.kernels.node_attention import (
     FusedCache,
     average,
@@ -25,10 +23,11 @@ from ngat_np.kernels.node_attention import (
     score,
 )
 from ngat_np.kernels.product import multiply, multiply_transposed
-from ngat_np.kernels.rows import as_rows, dot, greater, load, store
-from ngat_np.kernels.team import ROWS, Team, linger, next_block, together
-from ngat_np.memory import empty
-from ngat_np.ops.dropout import draw_mask
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.masks import draw_mask
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.team import BLOCK_SIZE, Team, next_block, stay_awake, together
+from ngat_np.kernels.runtime.vectors import as_vectors, dot, greater, load, store
 
 _TAYLOR = np.array([1 / math.factorial(n) for n in range(20)])
 
@@ -84,7 +83,7 @@ def _forward(
         average(start, stop, indptr, sources, z, exps, inverse_sums, out)
         _relu_dropout(flat_out[start * d : stop * d], keep[start * d : stop * d], scale)
         start, stop = next_block(team, 1, stop - start)
-    linger(team)
+    stay_awake(team)
 
 
 def fused_layer(
@@ -98,8 +97,8 @@ def fused_layer(
     keep = draw_mask(h.shape, rate, rng) if rng and rate else np.empty(0, bool)
     scale = h.dtype.type(1 / (1 - rate) if keep.size else 1)
     together(
-        _forward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h, as_rows(w),
-        keep.ravel(), scale, as_rows(z), inverse_norms, inverse_sums, exps, as_rows(out),
+        _forward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h, as_vectors(w),
+        keep.ravel(), scale, as_vectors(z), inverse_norms, inverse_sums, exps, as_vectors(out),
         out.ravel(),
     )  # fmt: skip
     return out, FusedLayerCache(h, w, scale, cache)
@@ -125,10 +124,10 @@ def _backward(
     while stop:
         d_z, beta = d_h_rows, h.dtype.type(1)  # the block's d_z waits where its d_h will be
         collect(start, stop, indptr, sources, z, exps, beta, g, nodes, d_z)
-        multiply_transposed(start, stop, h, d_z, d_w_parts[start // ROWS])
+        multiply_transposed(start, stop, h, d_z, d_w_parts[start // BLOCK_SIZE])
         multiply(start, stop, d_h, w_t, d_h_rows)
         start, stop = next_block(team, 1, stop - start)
-    linger(team)
+    stay_awake(team)
 
 
 def fused_layer_backward(d_out: Array, cache: FusedLayerCache) -> tuple[Array, Array]:
@@ -136,10 +135,11 @@ def fused_layer_backward(d_out: Array, cache: FusedLayerCache) -> tuple[Array, A
     h, w, scale, (graph, _, z, out, inverse_norms, inverse_sums, exps) = cache
     d_out, nodes = floats(d_out, h.shape, h.dtype), node_table(len(h), h.dtype)
     g, d_h = empty(h.shape, h.dtype), empty(h.shape, h.dtype)
-    d_w_parts = empty((math.ceil(len(h) / ROWS), *w.shape), h.dtype)
+    d_w_parts = empty((math.ceil(len(h) / BLOCK_SIZE), *w.shape), h.dtype)
     together(
-        _backward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h, as_rows(w.T.copy()),
-        scale, as_rows(z), inverse_norms, inverse_sums, exps, as_rows(out), as_rows(d_out),
-        as_rows(g), nodes, d_h, as_rows(d_h), as_rows(d_w_parts).reshape(-1, len(w)),
+        _backward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h,
+        as_vectors(w.T.copy()), scale, as_vectors(z), inverse_norms, inverse_sums, exps,
+        as_vectors(out), as_vectors(d_out), as_vectors(g), nodes, d_h, as_vectors(d_h),
+        as_vectors(d_w_parts).reshape(-1, len(w)),
     )  # fmt: skip
     return d_h, d_w_parts.sum(axis=0)

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from ngat_np.arrays import Array, Sparse
-from ngat_np.kernels.buffers import floats, unsigned
-from ngat_np.kernels.compiler import kernel
-from ngat_np.kernels.rows import add_to, as_rows, load, store, zeros
-from ngat_np.memory import empty
+from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks, for_blocks
+from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
-from ngat_np.threads import edge_blocks, even_blocks, for_blocks
 
 
 def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     """out = x w: (N, d_in), (d_in, d_out) -> (N, d_out)."""
+    x, w = floats(x), floats(w)
     out = empty((len(x), w.shape[1]), np.result_type(x, w))
 
     def multiply(start: int, stop: int) -> None:
@@ -25,6 +25,7 @@ def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
 def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     """d_x = d_out wᵀ, and d_w = xᵀ d_out as the sum of each block's part."""
     x, w = cache
+    d_out = floats(d_out, (len(x), w.shape[1]))
     d_x = empty(x.shape, np.result_type(d_out, w))
 
     def multiply(start: int, stop: int) -> Array:
@@ -66,20 +67,19 @@ def embed(features: Sparse, w: Array) -> tuple[Array, EmbedCache]:
     w = floats(w, (features.shape[1], -1))
     out = empty((features.shape[0], w.shape[1]), w.dtype)
     blocks = edge_blocks(features.indptr, w.shape[1] // 4)
-    for_blocks(_gather, blocks, *_csr(features, w.dtype), as_rows(w), as_rows(out))
-    return out, EmbedCache(features)
+    for_blocks(_gather, blocks, *_csr(features, w.dtype), as_vectors(w), as_vectors(out))
+    return out, EmbedCache(features, out.shape)
 
 
 def embed_backward(d_out: Array, cache: EmbedCache) -> Array:
-    """d_w = Xᵀ d_out, shape (F, d). Blocks share words, so each adds into a d_w of its own."""
-    n, n_features = cache.features.shape
-    d_out = floats(d_out, (n, -1))
+    """d_w = Xᵀ d_out, shape (F, d). Blocks share words, so each adds into a separate d_w."""
+    n_features, d_out = cache.features.shape[1], floats(d_out, cache.shape)
     csr = _csr(cache.features, d_out.dtype)
 
     def part(start: int, stop: int) -> Array:
         d_w = empty((n_features, d_out.shape[1]), d_out.dtype)
         d_w.fill(0)
-        _scatter(start, stop, *csr, as_rows(d_out), as_rows(d_w))
+        _scatter(start, stop, *csr, as_vectors(d_out), as_vectors(d_w))
         return d_w
 
     # Fewer, larger blocks than usual, since each one costs a whole d_w.

@@ -9,16 +9,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
-from ngat_np.graph import Graph
-from ngat_np.kernels.buffers import floats, unsigned
-from ngat_np.kernels.compiler import kernel
-from ngat_np.kernels.rows import as_rows, dot, fetch_ahead, load, row_sum, store, zeros
-from ngat_np.memory import empty
-from ngat_np.threads import edge_blocks, even_blocks, for_blocks
+from ngat_np.arrays import Array, floats
+from ngat_np.graph import HUB, Graph
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks, for_blocks
+from ngat_np.kernels.runtime.vectors import (
+    as_vectors,
+    cast,
+    dot,
+    fetch_ahead,
+    load,
+    maximum,
+    store,
+    sum_of,
+    zeros,
+)
+from ngat_np.ops import node_attention as readable
+from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.cosine import CosineCache
+from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
+from ngat_np.ops.normalise import normalise
+
+# `score` shifts by |β|, not by the neighbourhood's maximum. Beyond this, exp could underflow.
+MAX_BETA = 15
 
 
 class FusedCache(NamedTuple):
+    """Its properties make it as good as a NodeAttentionCache to a readable backward."""
+
     graph: Graph
     beta: float
     z: Array  # (N, d)
@@ -32,13 +51,29 @@ class FusedCache(NamedTuple):
         """(E,) the attention a of each edge."""
         return self.w * self.inverse_sums[self.graph.targets]
 
+    @property
+    def cosine(self) -> CosineCache:
+        return CosineCache(self.graph, normalise(self.z)[1])
+
+    @property
+    def softmax(self) -> EdgeSoftmaxCache:
+        return EdgeSoftmaxCache(self.graph, self.weights)
+
+    @property
+    def aggregate(self) -> AggregateCache:
+        return AggregateCache(self.graph, self.weights, self.z)
+
 
 @kernel
 def measure(start: int, stop: int, z: Array, inverse_norms: Array) -> None:
     """1 / |z|, and 0 for a zero row, whose cosines and their gradients then come out as 0."""
     for i in range(start, stop):
-        norm = np.sqrt(dot(load(z, i), load(z, i)))
-        inverse_norms[i] = inverse_norms.dtype.type(1) / norm if norm > 0 else 0
+        z_i, real = load(z, i), inverse_norms.dtype.type
+        norm = np.sqrt(dot(z_i, z_i))
+        if not 1e-15 < norm < 1e15:  # zero, or the squares have left the range of floats
+            size = sum_of(maximum(z_i, 0 - z_i))
+            norm = size * np.sqrt(dot(z_i / size, z_i / size)) if size > 0 else size
+        inverse_norms[i] = real(1) / norm if norm >= np.finfo(inverse_norms.dtype).tiny else 0
 
 
 @kernel
@@ -65,10 +100,17 @@ def average(
     """Eq. 3-4: out_i = Σ_j w_ij z_j / s_i."""
     for i in range(start, stop):
         s, total = w.dtype.type(0), zeros(z)
-        for e in range(indptr[i], indptr[i + 1]):
-            fetch_ahead(z, sources, e)
-            s += w[e]
-            total += w[e] * load(z, sources[e])
+        if indptr[i + 1] - indptr[i] <= HUB:
+            for e in range(indptr[i], indptr[i + 1]):
+                fetch_ahead(z, sources, e)
+                s += w[e]
+                total += w[e] * load(z, sources[e])
+        else:  # the same in float64
+            long_s, long_total = 0.0, cast(total, 0.0)
+            for e in range(indptr[i], indptr[i + 1]):
+                long_s += w[e]
+                long_total += cast(w[e] * load(z, sources[e]), 0.0)
+            s, total = w.dtype.type(long_s), cast(long_total, s)
         inverse_sums[i] = w.dtype.type(1) / s
         store(out, i, inverse_sums[i] * total)
 
@@ -80,17 +122,25 @@ def new_cache(graph: Graph, z: Array, beta: float) -> FusedCache:
     return FusedCache(graph, z.dtype.type(beta), z, out, inverse_norms, inverse_sums, w)
 
 
-def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, FusedCache]:
+def scaled_attention(
+    graph: Graph, z: Array, beta: Array
+) -> tuple[Array, FusedCache | readable.ScaledAttentionCache]:
     """out_i = Σ_j softmax_j(β cos(z_i, z_j)) z_j: (N, d), (1,) -> (N, d)."""
-    cache = new_cache(graph, floats(z, (graph.n_nodes, -1)), beta[0])
+    if abs(floats(beta, (1,))[0]) > MAX_BETA:
+        return readable.scaled_attention(graph, z, beta)
+    return _attend(graph, z, beta[0])
+
+
+def _attend(graph: Graph, z: Array, beta: float) -> tuple[Array, FusedCache]:
+    cache = new_cache(graph, floats(z, (graph.n_nodes, -1)), beta)
     _, scale, z, out, inverse_norms, inverse_sums, w = cache
-    indptr, sources, rows = unsigned(graph.indptr), unsigned(graph.sources), as_rows(z)
+    indptr, sources, rows = unsigned(graph.indptr), unsigned(graph.sources), as_vectors(z)
 
     def attend(start: int, stop: int) -> None:
         score(start, stop, indptr, sources, rows, inverse_norms, scale, w)
         block = w[indptr[start] : indptr[stop]]
         np.exp(block, out=block)  # NumPy's exp takes eight numbers at a time, numba's only one
-        average(start, stop, indptr, sources, rows, w, inverse_sums, as_rows(out))
+        average(start, stop, indptr, sources, rows, w, inverse_sums, as_vectors(out))
 
     for_blocks(measure, even_blocks(*z.shape), rows, inverse_norms)
     for_blocks(attend, edge_blocks(indptr, z.shape[1]))
@@ -129,7 +179,7 @@ def collect(
             z_j, g_j, node_j = load(z, j), load(g, j), nodes[j]
             a_ij, a_ji = w[e] * node_i.inverse_sum, w[e] * node_j.inverse_sum
             # d_score_ij = a_ij (g_i · z_j - mean_i), and d_score_ji likewise: one cosine, two uses.
-            d_score = row_sum(a_ij * g_i * z_j + a_ji * g_j * z_i)
+            d_score = sum_of(a_ij * g_i * z_j + a_ji * g_j * z_i)
             d_score -= a_ij * node_i.mean + a_ji * node_j.mean
             d_message += a_ji * g_j
             d_u += d_score * node_j.inverse_norm * z_j
@@ -140,8 +190,12 @@ def collect(
     return d_beta
 
 
-def scaled_attention_backward(d_out: Array, cache: FusedCache) -> tuple[Array, Array]:
+def scaled_attention_backward(
+    d_out: Array, cache: FusedCache | readable.ScaledAttentionCache
+) -> tuple[Array, Array]:
     """d_z (N, d) and d_β (1,), in one pass over the edges."""
+    if not isinstance(cache, FusedCache):
+        return readable.scaled_attention_backward(d_out, cache)
     graph, beta, z, out, inverse_norms, inverse_sums, w = cache
     d_out, d_z = floats(d_out, z.shape, z.dtype), empty(z.shape, z.dtype)
     nodes = node_table(len(z), z.dtype)
@@ -149,17 +203,19 @@ def scaled_attention_backward(d_out: Array, cache: FusedCache) -> tuple[Array, A
     nodes["mean"] = np.einsum("nd,nd->n", d_out, out)  # the softmax's Σ_j a_ij d_a_ij
     d_betas = for_blocks(
         collect, edge_blocks(graph.indptr, z.shape[1]),
-        unsigned(graph.indptr), unsigned(graph.sources), as_rows(z), w, beta, as_rows(d_out), nodes,
-        as_rows(d_z),
+        unsigned(graph.indptr), unsigned(graph.sources), as_vectors(z), w, beta,
+        as_vectors(d_out), nodes, as_vectors(d_z),
     )  # fmt: skip
     return d_z, np.array([sum(d_betas)], z.dtype)
 
 
 def node_attention(graph: Graph, z: Array) -> tuple[Array, FusedCache]:
     """Eq. 2-4 before the activation: (N, d) -> (N, d)."""
-    return scaled_attention(graph, z, np.ones(1))
+    return _attend(graph, z, 1)
 
 
-def node_attention_backward(d_out: Array, cache: FusedCache) -> Array:
+def node_attention_backward(d_out: Array, cache: FusedCache | readable.NodeAttentionCache) -> Array:
     """d_z (N, d)."""
+    if not isinstance(cache, FusedCache):
+        return readable.node_attention_backward(d_out, cache)
     return scaled_attention_backward(d_out, cache)[0]

@@ -1,8 +1,8 @@
 """Dense products inside a kernel, for rows narrow enough to stay in registers."""
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.compiler import kernel
-from ngat_np.kernels.rows import load, store, zeros
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.vectors import load, store, zeros
 
 
 @kernel

@@ -1,5 +1,8 @@
 """The models by name. Each file has parameters, a `forward`, and its mirror `backward`."""
 
+from inspect import isabstract
+
+from ngat_np.errors import InputError, choose
 from ngat_np.models.ablations import LGCN, NGCN
 from ngat_np.models.adalnet import AdaLanczosNet
 from ngat_np.models.agnn import AGNN
@@ -32,3 +35,25 @@ MODELS: dict[str, type[Model]] = {
     "adalnet": AdaLanczosNet,
     "label-propagation": LabelPropagation,
 }
+
+
+def model_class(model: str | type[Model]) -> type[Model]:
+    """The class of that name, or a user's class if it is a whole model."""
+    if isinstance(model, str):
+        return MODELS[choose("model", model, MODELS)]
+    if not (isinstance(model, type) and issubclass(model, Model)):
+        raise InputError(f"a model is a name, or a subclass of ng.Model or ng.NGAT, not {model!r}")
+    if isabstract(model):
+        missing = " and ".join(sorted(model.__abstractmethods__))
+        raise InputError(f"{model.__name__} has no {missing} yet; see docs/extending.md")
+    return model
+
+
+def model_name(kind: type[Model]) -> str:
+    """What --model calls it, or the name of a user's class."""
+    return next((name for name, known in MODELS.items() if known is kind), kind.__name__)
+
+
+def ancestor_name(kind: type[Model]) -> str:
+    """The nearest of the package's models that it descends from, whose recipes it then takes."""
+    return model_name(next((base for base in kind.__mro__ if base in MODELS.values()), NGAT))

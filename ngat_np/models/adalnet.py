@@ -4,25 +4,32 @@ The weights change at every step, so Lanczos runs inside `forward`, and `backwar
 Eigenvectors have no stable gradient, so the filters are made from powers of T itself.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from ngat_np.arrays import Array
 from ngat_np.models.base import Inputs, Params, glorot
 from ngat_np.models.multiscale import FILTER, MultiscaleModel, Spectrum
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.graph_kernel import DegreeCache, GaussianCache
+from ngat_np.ops.lanczos import LanczosCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.ops.matrix_powers import PowersCache
+from ngat_np.ops.mlp import MLPCache
 
 
 class AdaptiveCache(NamedTuple):
-    embed: Any
-    activate: Any
-    kernel: Any  # `kernel.weights` is the learned weight of each edge (E,)
-    normalise: Any
-    lanczos: Any
-    aggregate: Any
-    project: Any
-    powers: Any
-    mlp: Any
+    embed: EmbedCache
+    activate: ActivationCache
+    kernel: GaussianCache  # `kernel.weights` is the learned weight of each edge (E,)
+    normalise: DegreeCache
+    lanczos: LanczosCache
+    aggregate: AggregateCache
+    project: LinearCache
+    powers: PowersCache
+    mlp: MLPCache
 
 
 class AdaLanczosNet(MultiscaleModel):

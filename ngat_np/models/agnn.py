@@ -3,23 +3,28 @@
 The rounds have no weight matrix and no activation, only a learned temperature β each.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.models.base import Attention, Inputs, Model, Params, all_rows, glorot
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.ops.node_attention import ScaledAttentionCache
 
 
 class AGNNCache(NamedTuple):
     rows: Rows
-    embed: Any
-    activate: Any
-    rounds: list[Any]
+    n_nodes: int
+    embed: EmbedCache
+    activate: ActivationCache
+    rounds: list[ScaledAttentionCache]
     embedding: Array  # (R, d)
-    dropout: Any
-    classify: Any
+    dropout: DropoutCache
+    classify: LinearCache
 
 
 class AGNN(Model):
@@ -34,7 +39,7 @@ class AGNN(Model):
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, AGNNCache]:
-        """Logits (R, C)."""
+        """Classify the nodes in `rows`: logits (R, C)."""
         ops, params, rounds = self.ops, self.params, []
         h, embed_cache = ops.embed(self.noisy_features(inputs, rng), params["w0"])
         h, activate_cache = self.activate(h)
@@ -44,17 +49,22 @@ class AGNN(Model):
         dropped, dropout_cache = ops.dropout(h[rows], self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
         return logits, AGNNCache(
-            rows, embed_cache, activate_cache, rounds, h[rows], dropout_cache, classify_cache
-        )
+            rows, len(h), embed_cache, activate_cache, rounds, h[rows], dropout_cache,
+            classify_cache,
+        )  # fmt: skip
 
     def backward(self, d_logits: Array, cache: AGNNCache) -> Params:
         """The same steps, last to first."""
         ops, grads = self.ops, {}
         d_dropped, grads["classifier"] = ops.linear_backward(d_logits, cache.classify)
         d_rows = ops.dropout_backward(d_dropped, cache.dropout)
-        d_h = all_rows(d_rows, cache.rows, len(cache.activate.out))
+        d_h = all_rows(d_rows, cache.rows, cache.n_nodes)
         for k in reversed(range(1, self.recipe.depth)):
             d_h, grads[f"beta{k}"] = ops.scaled_attention_backward(d_h, cache.rounds[k - 1])
         d_h = self.activate_backward(d_h, cache.activate)
         grads["w0"] = ops.embed_backward(d_h, cache.embed)
         return grads
+
+    def attention(self, cache: AGNNCache) -> Attention:
+        """The weights of each round."""
+        return Attention([one.weights for one in cache.rounds])

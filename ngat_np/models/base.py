@@ -1,7 +1,7 @@
 """What the training loop asks of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from ngat_np.arrays import ALL, Array, Rows, Sparse
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
+from ngat_np.errors import InputError
 from ngat_np.graph import Graph
+from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
 
@@ -24,7 +26,7 @@ class Inputs(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """A stretch of training, with an Adam of its own."""
+    """A stretch of training, with a fresh Adam."""
 
     moving: tuple[str, ...]  # the parameters that it changes
     lr: float
@@ -32,11 +34,23 @@ class Stage(NamedTuple):
     patience: int
     # (inputs, rng) -> loss and gradients, in place of the loss on the labels. Such a stage knows
     # no labels, so its best epoch is the one where this loss is lowest.
-    own_loss: Callable[[Any, Generator], tuple[float, Params]] | None = None
+    unsupervised_loss: Callable[[Any, Generator], tuple[float, Params]] | None = None
+
+
+class Attention(NamedTuple):
+    """Where a model looked in one pass. Layer k has heard from nodes up to k edges away."""
+
+    edges: Sequence[Array] = ()  # a weight for each edge (E,), in layers 1, 2, ...
+    layers: Array | None = None  # (K, N) each node's weight for its layers 0 to K - 1
 
 
 class Model(ABC):
-    """`params` is the only state. `forward` and `backward` change nothing."""
+    """A network: its parameters, its `forward`, and the `backward` that mirrors it.
+
+    `params` is the only state. `forward` and `backward` change nothing.
+    """
+
+    uses_features = True
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
@@ -44,9 +58,8 @@ class Model(ABC):
     ) -> None:  # fmt: skip
         self.recipe, self.ops, self.dtype = recipe, ops, dtype
         self.n_features, self.n_classes = n_features, n_classes
-        self.activate, self.activate_backward = ops.pair(recipe.activation)
         self.square: list[str] = []  # names of the d × d weights
-        self.params = {name: p.astype(dtype) for name, p in self.initial_params(rng).items()}
+        self.params = {name: np.array(p, dtype) for name, p in self.initial_params(rng).items()}
 
     @abstractmethod
     def initial_params(self, rng: Generator) -> Params:
@@ -56,12 +69,24 @@ class Model(ABC):
     def forward(self, inputs: Any, rows: Rows, rng: Generator | None = None) -> tuple[Array, Any]:
         """Logits (R, C) of the R nodes in `rows`, and a cache. A generator turns dropout on.
 
-        The cache's `embedding` (R, any) is what the last layer classifies.
+        The cache's `embedding` (R, any), if it has one, is what the last layer classifies.
         """
 
     @abstractmethod
     def backward(self, d_logits: Array, cache: Any) -> Params:
         """The gradient of each parameter."""
+
+    def attention(self, cache: Any) -> Attention:
+        """The attention in the cache of a `forward` over all nodes. By default there is none."""
+        return Attention()
+
+    def activate(self, x: Array) -> tuple[Array, ActivationCache]:
+        """The activation σ that the recipe names, entry by entry."""
+        return getattr(self.ops, self.recipe.activation)(x)
+
+    def activate_backward(self, d_out: Array, cache: ActivationCache) -> Array:
+        """Back through σ: d_x, in the shape of d_out."""
+        return getattr(self.ops, f"{self.recipe.activation}_backward")(d_out, cache)
 
     def prepare(self, data: Dataset) -> Any:
         """The inputs of `forward`: all that can be worked out once, before training."""
@@ -78,8 +103,14 @@ class Model(ABC):
         return softmax(self.forward(self.prepare(data), ALL)[0])
 
     def embed(self, data: Dataset) -> Array:
-        """(N, any) final embedding of every node."""
-        return self.forward(self.prepare(data), ALL)[1].embedding
+        """(N, any) final embedding of every node, or its logits if the cache has none."""
+        logits, cache = self.forward(self.prepare(data), ALL)
+        return getattr(cache, "embedding", logits)
+
+    @classmethod
+    def state_width(cls, recipe: Recipe) -> int:
+        """How many numbers a layer keeps for each node, for the estimate of memory."""
+        return recipe.hidden
 
     def decay(self, name: str) -> float:
         """The strength with which a parameter is pulled to 0."""
@@ -88,15 +119,15 @@ class Model(ABC):
     def penalty_gradient(self, name: str) -> Array:
         """The gradient of λ/2 |W|², or of μ/2 |W - I|² for a d × d weight if the recipe has μ."""
         param = self.params[name]
-        if self.recipe.identity_decay and name in self.square:
+        if name in self.square and self.recipe.identity_decay:
             return self.recipe.identity_decay * (param - np.eye(len(param), dtype=param.dtype))
         return self.decay(name) * param
 
     def square_weights(self, names: list[str], rng: Generator) -> Params:
         """A d × d weight for each name, started as the recipe says."""
         self.square += names
-        d, identity = self.recipe.hidden, self.recipe.init == "identity"
-        return {name: np.eye(d) if identity else glorot(d, d, rng) for name in names}
+        recipe, d = self.recipe, self.recipe.hidden
+        return {n: np.eye(d) if recipe.init == "identity" else glorot(d, d, rng) for n in names}
 
     def noisy_features(self, inputs: Inputs, rng: Generator | None) -> Sparse:
         """X (N, F) after the recipe's dropout."""
@@ -105,9 +136,23 @@ class Model(ABC):
 
 
 def glorot(n_in: int, n_out: int, rng: Generator) -> Array:
-    """(n_in, n_out) uniform in ±√(6 / (n_in + n_out)), after Glorot & Bengio 2010."""
+    """Random weights (n_in, n_out) under which a signal neither grows nor fades much.
+
+    They are uniform in ±√(6 / (n_in + n_out)), after Glorot & Bengio 2010.
+    """
     limit = np.sqrt(6 / (n_in + n_out))
     return rng.uniform(-limit, limit, (n_in, n_out))
+
+
+def add_gradients(*parts: Params) -> Params:
+    """A parameter that is used in several places gets the sum of their gradients."""
+    total: Params = {}
+    for part in parts:
+        if not isinstance(part, dict):
+            raise InputError(f"gradients come as a dict by name, not as {type(part).__name__}")
+        for name, grad in part.items():
+            total[name] = total[name] + grad if name in total else grad
+    return total
 
 
 def all_rows(d_rows: Array, rows: Rows, n_nodes: int) -> Array:

@@ -4,7 +4,7 @@ The encoder is one GCN layer, h = PReLU(Â X w0 + b0). It first learns to tell t
 one whose features are shuffled among the nodes. Then it is frozen, and a linear probe is fitted.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -13,6 +13,9 @@ from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
 from ngat_np.models.base import Inputs, Model, Params, Stage, glorot
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.ops.prelu import PReLUCache
 
 ENCODER, PROBE = ("w0", "b0", "slope", "discriminator"), ("classifier", "bias")
 
@@ -24,11 +27,11 @@ class DGIInputs(NamedTuple):
 
 
 class DGICache(NamedTuple):
-    embed: Any
-    prelu: Any
+    embed: EmbedCache
+    prelu: PReLUCache
     embedding: Array  # (R, d)
-    dropout: Any
-    classify: Any
+    dropout: DropoutCache
+    classify: LinearCache
 
 
 class DGI(Model):
@@ -84,9 +87,9 @@ class DGI(Model):
         *d_states, d_discriminator = ops.infomax_backward(1.0, infomax_cache)
         d_b0, d_slope, d_versions = np.zeros_like(params["b0"]), np.zeros_like(params["slope"]), []
         for d_h, (convolve_cache, prelu_cache) in zip(d_states, caches):
-            d_out, d_own_slope = ops.prelu_backward(d_h, prelu_cache)
+            d_out, d_this_slope = ops.prelu_backward(d_h, prelu_cache)
             d_b0 += d_out.sum(axis=0)
-            d_slope += d_own_slope
+            d_slope += d_this_slope
             d_versions.append(ops.convolve_backward(d_out, convolve_cache))
         d_z, d_shuffled = d_versions
         d_z += d_shuffled.take(order.argsort(), axis=0)

@@ -5,7 +5,7 @@ authors' code, each layer has a bias, and dropout also falls on the messages z.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +14,12 @@ from ngat_np.arrays import ALL, Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, glorot
+from ngat_np.models.base import Attention, Inputs, Model, Params, glorot
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.additive_attention import AdditiveCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.settings import Recipe
 
 
 class Reach(NamedTuple):
@@ -46,13 +51,13 @@ class GATInputs(NamedTuple):
 class HeadsCache(NamedTuple):
     rows: Rows
     z: Array  # (N, M, d)
-    dropout: Any
-    attend: Any  # `attend.weights` is the attention (E, M)
+    dropout: DropoutCache
+    attend: AdditiveCache  # `attend.weights` is the attention (E, M)
 
 
 class GATCache(NamedTuple):
-    embed: Any
-    between: list[tuple[Any, Any, Any]]  # activation, dropout and linear map before layer k + 1
+    embed: EmbedCache
+    between: list[tuple[ActivationCache, DropoutCache, LinearCache]]  # before layer k + 1
     heads: list[HeadsCache]
     embedding: Array  # (R, M * d)
 
@@ -71,6 +76,15 @@ class GAT(Model):
             width = heads * d
         return params
 
+    @classmethod
+    def state_width(cls, recipe: Recipe) -> int:
+        """The heads lie side by side."""
+        return recipe.hidden * recipe.heads
+
+    def attention(self, cache: GATCache) -> Attention:
+        """The weights of each layer, averaged over its heads."""
+        return Attention([heads.attend.weights.mean(axis=1) for heads in cache.heads])
+
     def prepare(self, data: Dataset) -> GATInputs:
         """The graph and the scaled features."""
         graph, features = super().prepare(data)
@@ -82,10 +96,10 @@ class GAT(Model):
         """Layer k after its linear map: (N, M * d) -> (R, M, d)."""
         a, b = self.params[f"a{k}"], self.params[f"b{k}"]
         z = z.reshape(len(z), *b.shape)
-        own, other = (z.swapaxes(0, 1) @ a).T  # a's two halves, times z_i and times z_j
+        as_target, as_source = (z.swapaxes(0, 1) @ a).T  # a's two halves, times z_i and times z_j
         messages, dropout_cache = self.ops.dropout(z, self.recipe.dropout, rng)
         out, attend_cache = self.ops.additive_attention(
-            graph, messages, own, other, self.recipe.attention_dropout, rng
+            graph, messages, as_target, as_source, self.recipe.attention_dropout, rng
         )
         return out[rows] + b, HeadsCache(rows, z, dropout_cache, attend_cache)
 
@@ -93,8 +107,8 @@ class GAT(Model):
         """d_z (N, M * d), and the gradients of a and b."""
         d_all = np.zeros_like(cache.z)
         d_all[cache.rows] = d_out
-        d_messages, d_own, d_other = self.ops.additive_attention_backward(d_all, cache.attend)
-        d_halves = np.stack([d_own, d_other], axis=2).swapaxes(0, 1)  # (M, N, 2)
+        d_messages, *d_ends = self.ops.additive_attention_backward(d_all, cache.attend)
+        d_halves = np.stack(d_ends, axis=2).swapaxes(0, 1)  # (M, N, 2)
         d_z_scores = (d_halves @ self.params[f"a{k}"].swapaxes(1, 2)).swapaxes(0, 1)
         d_z = self.ops.dropout_backward(d_messages, cache.dropout) + d_z_scores
         grads = {f"a{k}": cache.z.transpose(1, 2, 0) @ d_halves, f"b{k}": d_out.sum(axis=0)}
@@ -103,7 +117,7 @@ class GAT(Model):
     def forward(
         self, inputs: GATInputs, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, GATCache]:
-        """Logits (R, C)."""
+        """Classify the nodes in `rows`: logits (R, C)."""
         ops, (features, layers) = self.ops, inputs.reach(rows, self.recipe.depth)
         features = self.noisy_features(Inputs(layers[0][0], features), rng)
         z, embed_cache = ops.embed(features, self.params["w0"])

@@ -1,25 +1,30 @@
 """GCN (Kipf & Welling 2017): h ← σ(Â h W), K times; the last layer gives the logits."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
 from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
 
 
 class HiddenCache(NamedTuple):
-    activate: Any
-    dropout: Any
-    linear: Any
-    convolve: Any
+    activate: ActivationCache
+    dropout: DropoutCache
+    linear: LinearCache
+    convolve: ConvolveCache
 
 
 class GCNCache(NamedTuple):
     rows: Rows
-    embed: Any
-    convolve: Any
+    n_nodes: int
+    embed: EmbedCache
+    convolve: ConvolveCache
     layers: list[HiddenCache]  # layers[k - 1] used w_k
     embedding: Array  # (R, d) the last hidden state
 
@@ -58,12 +63,12 @@ class GCN(Model):
             z, linear_cache = ops.linear(h, self.params[f"w{k}"])
             out, convolve_cache = ops.convolve(inputs.graph, z, self.power)
             layers.append(HiddenCache(activate_cache, dropout_cache, linear_cache, convolve_cache))
-        return out[rows], GCNCache(rows, embed_cache, first_cache, layers, h[rows])
+        return out[rows], GCNCache(rows, len(out), embed_cache, first_cache, layers, h[rows])
 
     def backward(self, d_logits: Array, cache: GCNCache) -> Params:
         """The same steps, last to first."""
         ops, grads = self.ops, {}
-        d_out = all_rows(d_logits, cache.rows, cache.convolve.graph.n_nodes)
+        d_out = all_rows(d_logits, cache.rows, cache.n_nodes)
         for k in reversed(range(1, self.recipe.depth)):
             layer = cache.layers[k - 1]
             d_z = ops.convolve_backward(d_out, layer.convolve)

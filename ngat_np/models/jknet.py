@@ -9,22 +9,21 @@ from typing import Any
 from numpy.random import Generator
 
 from ngat_np.arrays import Array
+from ngat_np.models.ablations import LGCN
 from ngat_np.models.base import Inputs
-from ngat_np.models.ngat import NGAT
 
 
-class JKNet(NGAT):
-    propagation = "convolve"
-    own_aggregator = "concat"
+class JKNet(LGCN):
+    default_aggregator = "concat"
 
     def first_layer(self, inputs: Inputs, rng: Generator | None) -> tuple[Array, Any]:
-        """Â X w0: (N, F) -> (N, d)."""
+        """Embed the features and mix them with the neighbours', Â X w0: (N, F) -> (N, d)."""
         z, embed_cache = super().first_layer(inputs, rng)
         out, convolve_cache = self.ops.convolve(inputs.graph, z)
         return out, (embed_cache, convolve_cache)
 
     def first_layer_backward(self, d_out: Array, cache: Any) -> Array:
-        """d_w0 = Xᵀ Â d_out, shape (F, d)."""
+        """Undo the mixing, then the embedding: d_w0 = Xᵀ Â d_out, shape (F, d)."""
         embed_cache, convolve_cache = cache
         d_z = self.ops.convolve_backward(d_out, convolve_cache)
         return super().first_layer_backward(d_z, embed_cache)

@@ -24,13 +24,15 @@ class PropagationCache(NamedTuple):
 
 
 class LabelPropagation(Model):
+    uses_features = False
+
     def initial_params(self, rng: Generator) -> Params:
         """There are none."""
         return {}
 
     def stages(self) -> list[Stage]:
         """Nothing is learned, so one epoch says it all."""
-        return [stage._replace(epochs=1) for stage in super().stages()]
+        return [Stage((), lr=0, epochs=1, patience=1)]
 
     def prepare(self, data: Dataset) -> Array:
         """(N, C) class probabilities, from the labels of the training nodes alone."""

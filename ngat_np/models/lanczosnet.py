@@ -4,7 +4,7 @@ Lanczos gives Â ≈ V diag(r) Vᵀ with L Ritz values r, so Â^t ≈ V diag(r^t
 an MLP turns the P powers of each Ritz value into that value's entry in each of P filters.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +14,7 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
 from ngat_np.models.base import Params
 from ngat_np.models.multiscale import FILTER, MultiscaleModel, Spectrum
+from ngat_np.ops.mlp import MLPCache
 
 
 class RitzInputs(NamedTuple):
@@ -40,13 +41,13 @@ class LanczosNet(MultiscaleModel):
         vectors, powers = basis @ rotation, values[:, None] ** np.array(self.long)
         return RitzInputs(graph, features, vectors.astype(self.dtype), powers.astype(self.dtype))
 
-    def spectrum(self, inputs: RitzInputs) -> tuple[Spectrum, Any]:
+    def spectrum(self, inputs: RitzInputs) -> tuple[Spectrum, MLPCache]:
         """V, and the diagonal filters G_p = diag(column p of the MLP's output)."""
         gains, mlp_cache = self.ops.mlp(inputs.powers, *(self.params[name] for name in FILTER))
         filters = gains.T[:, :, None] * np.eye(len(gains), dtype=gains.dtype)
         return Spectrum(inputs.vectors, filters), mlp_cache
 
-    def spectrum_backward(self, d_basis: Array, d_filters: Array, cache: Any) -> Params:
+    def spectrum_backward(self, d_basis: Array, d_filters: Array, cache: MLPCache) -> Params:
         """V is data, so only the filters' diagonals pass a gradient on."""
         _, *grads = self.ops.mlp_backward(np.einsum("pll->lp", d_filters), cache)
         return dict(zip(FILTER, grads))

@@ -12,10 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Rows
+from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import Model, Params, all_rows, glorot
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.filter_bank import FilterBankCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
 
 FILTER = ("filter_w1", "filter_b1", "filter_w2", "filter_b2")  # the MLP that makes the filters
 
@@ -26,18 +31,18 @@ class Spectrum(NamedTuple):
 
 
 class ScalesCache(NamedTuple):
-    h: Any  # (N, d_in); sparse in the first layer
-    multiply: tuple[Any, ...]  # one for each short scale
-    convolve: Any
+    h: Array | Sparse  # (N, d_in); sparse in the first layer
+    multiply: tuple[LinearCache | EmbedCache, ...]  # one for each short scale
+    convolve: ConvolveCache
     basis: Array  # (N, L)
-    bank: Any
+    bank: FilterBankCache
     filtered: Array  # (L, d_out)
 
 
 class MultiscaleCache(NamedTuple):
     rows: Rows
-    spectrum: Any
-    between: list[tuple[Any, Any]]  # activation and dropout before layer k + 1
+    spectrum: tuple[Any, ...]  # the subclass's cache
+    between: list[tuple[ActivationCache, DropoutCache]]  # before layer k + 1
     layers: list[ScalesCache]
     embedding: Array  # (R, d) the last hidden state
 
@@ -109,7 +114,7 @@ class MultiscaleModel(Model):
     def forward(
         self, inputs: Any, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, MultiscaleCache]:
-        """Logits (R, C)."""
+        """Classify the nodes in `rows`: logits (R, C)."""
         spectrum, spectrum_cache = self.spectrum(inputs)
         out, layer_cache = self.layer(0, inputs.graph, spectrum, self.noisy_features(inputs, rng))
         between, layers = [], [layer_cache]

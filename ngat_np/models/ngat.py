@@ -1,6 +1,7 @@
 """NGAT (Hu & Zhang 2022): embed, attend over neighbours K - 1 times, attend over layers.
 
-Read each forward downward and its backward upward: they are the same steps.
+Layers are counted from 0, the embedding, to K - 1. Read each forward downward and its backward
+upward: they are the same steps. `ngat_np/walkthrough.py` is the same model without the options.
 """
 
 from typing import Any, NamedTuple
@@ -8,20 +9,24 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.backend import Op
+from ngat_np.backend import Op, defined_in
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Params, all_rows, glorot
+from ngat_np.models.base import Attention, Inputs, Params, add_gradients, all_rows, glorot
 from ngat_np.models.readout import LayeredModel, ReadoutCache
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.ops.node_attention import NodeAttentionCache
 
 
 class LayerCache(NamedTuple):
-    linear: Any
-    propagate: Any  # None in the embedding; else `propagate.weights` is the attention (E,)
-    activate: Any
-    dropout: Any
+    linear: LinearCache | EmbedCache
+    propagate: NodeAttentionCache | None  # None in the embedding
+    activate: ActivationCache
+    dropout: DropoutCache
 
 
-class LayeredCache(NamedTuple):
+class NGATCache(NamedTuple):
     rows: Rows
     states: list[Array]  # K times (N, d)
     layers: list[LayerCache]  # layers[k] made states[k]
@@ -34,12 +39,10 @@ class LayeredCache(NamedTuple):
 
 
 class NGAT(LayeredModel):
-    """P-NGAT: parametric attention over the layers (Eq. 6-7)."""
-
-    propagation = "node_attention"
+    """P-NGAT. Subclass it and override any method with its backward: see docs/extending.md."""
 
     def initial_params(self, rng: Generator) -> Params:
-        """w0 (F, d), then w1 ... (d, d), then the readout's."""
+        """w0 (F, d) for the embedding, a (d, d) weight for each later layer, and the readout's."""
         return {
             "w0": glorot(self.n_features, self.recipe.hidden, rng),
             **self.square_weights([f"w{k}" for k in range(1, self.recipe.depth)], rng),
@@ -48,8 +51,8 @@ class NGAT(LayeredModel):
 
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None
-    ) -> tuple[Array, LayeredCache]:
-        """Algorithm 1, then Eq. 9 before its softmax: logits (R, C)."""
+    ) -> tuple[Array, NGATCache]:
+        """Make each node's K states, and classify the nodes in `rows` from them: logits (R, C)."""
         h, linear_cache = self.first_layer(inputs, rng)  # Eq. 1
         h, activate_cache = self.activate(h)
         h, dropout_cache = self.ops.dropout(h, self.recipe.embedding_dropout, rng)
@@ -62,16 +65,18 @@ class NGAT(LayeredModel):
             layers.append(layer_cache)
 
         logits, readout_cache = self.readout(states, rows, rng)  # Eq. 6-9
-        return logits, LayeredCache(rows, states, layers, readout_cache)
+        return logits, NGATCache(rows, states, layers, readout_cache)
 
-    def backward(self, d_logits: Array, cache: LayeredCache) -> Params:
+    def backward(self, d_logits: Array, cache: NGATCache) -> Params:
         """Each state feeds the next layer and the readout, so its gradient is the sum of two."""
         d_states, grads = self.readout_backward(d_logits, cache.readout)
         d_h = all_rows(d_states[-1], cache.rows, len(cache.states[-1]))
 
         _, layer_backward = self.layer_pair
         for k in reversed(range(1, self.recipe.depth)):
-            d_h, grads[f"w{k}"] = layer_backward(d_h, cache.layers[k])
+            # `more` is empty, unless a subclass has given the layers more parameters.
+            d_h, d_w, *more = layer_backward(d_h, cache.layers[k])
+            grads = add_gradients(grads, {f"w{k}": d_w}, *more)
             d_h[cache.rows] += d_states[k - 1]
 
         first = cache.layers[0]
@@ -83,39 +88,68 @@ class NGAT(LayeredModel):
     def layer(
         self, graph: Graph, h: Array, w: Array, rate: float, rng: Generator | None
     ) -> tuple[Array, LayerCache]:
-        """Eq. 5, σ(P h w), then dropout: (N, d), (d, d) -> (N, d)."""
-        propagate, _ = self.ops.pair(self.propagation)
+        """Transform every state, mix it with its neighbours', apply σ, and drop some entries.
+
+        Eq. 5: σ(P h w), where P holds the attention. (N, d), (d, d) -> (N, d).
+        """
         z, linear_cache = self.ops.linear(h, w)
-        out, propagate_cache = propagate(graph, z)
+        out, propagate_cache = self.propagate(graph, z)
         out, activate_cache = self.activate(out)
         out, dropout_cache = self.ops.dropout(out, rate, rng)
         return out, LayerCache(linear_cache, propagate_cache, activate_cache, dropout_cache)
 
-    def layer_backward(self, d_out: Array, cache: LayerCache) -> tuple[Array, Array]:
-        """d_h (N, d) and d_w (d, d)."""
-        _, propagate_backward = self.ops.pair(self.propagation)
+    def layer_backward(self, d_out: Array, cache: LayerCache) -> tuple[Any, ...]:
+        """Undo the four steps: d_h (N, d), d_w (d, d), and a dict of other gradients if any."""
         d_out = self.ops.dropout_backward(d_out, cache.dropout)
         d_out = self.activate_backward(d_out, cache.activate)
-        d_z = propagate_backward(d_out, cache.propagate)
-        return self.ops.linear_backward(d_z, cache.linear)
+        d_z, more = self.propagate_backward(d_out, cache.propagate)
+        d_h, d_w = self.ops.linear_backward(d_z, cache.linear)
+        return (d_h, d_w, more) if more else (d_h, d_w)
 
-    @property
-    def layer_pair(self) -> tuple[Op, Op]:
-        """The two methods above, or kernels that do their four steps at once if there are some."""
-        steps = ("linear", self.propagation, self.recipe.activation, "dropout")
-        narrow = self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster
-        return (narrow and self.ops.fused(*steps)) or (self.layer, self.layer_backward)
+    def propagate(self, graph: Graph, z: Array) -> tuple[Array, Any]:
+        """Mix each node with its neighbours, by cosine attention (Eq. 2-4): (N, d) -> (N, d)."""
+        return self.ops.node_attention(graph, z)
+
+    def propagate_backward(self, d_out: Array, cache: Any) -> tuple[Array, Params]:
+        """d_z (N, d), and the gradients of the parameters that the mixing uses: here, none."""
+        return self.ops.node_attention_backward(d_out, cache), {}
 
     def first_layer(self, inputs: Inputs, rng: Generator | None) -> tuple[Array, Any]:
-        """X w0: (N, F) -> (N, d)."""
+        """Embed the features, after their dropout, as X w0: (N, F) -> (N, d)."""
         return self.ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
 
     def first_layer_backward(self, d_out: Array, cache: Any) -> Array:
-        """d_w0 (F, d)."""
+        """The features are data, so only w0 gets a gradient: d_w0 (F, d)."""
         return self.ops.embed_backward(d_out, cache)
+
+    def attention(self, cache: NGATCache) -> Attention:
+        """The `weights` that each layer's cache holds, and the readout's."""
+        mixings = [getattr(layer, "propagate", layer) for layer in cache.layers[1:]]
+        edges = [mixing.weights for mixing in mixings if hasattr(mixing, "weights")]
+        return Attention(edges, cache.readout.layer_weights)
+
+    @property
+    def layer_pair(self) -> tuple[Op, Op]:
+        """`layer` and `layer_backward`, or kernels that do the same if nothing was changed."""
+        files = "ngat_np.models.ngat", "ngat_np.models.base"
+        if (
+            self.ops.fused_layer
+            and self.recipe.activation == "relu"
+            and self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster
+            and all(defined_in(getattr(self, name), files, name) for name in _FUSED_METHODS)
+        ):
+            return self.ops.fused_layer
+        return self.layer, self.layer_backward
+
+
+# What those kernels replace, and what reads their caches.
+_FUSED_METHODS = (
+    "layer", "layer_backward", "propagate", "propagate_backward", "activate", "activate_backward",
+    "forward", "backward", "attention",
+)  # fmt: skip
 
 
 class NonparametricNGAT(NGAT):
     """NP-NGAT: the last layer is the query for the others (Eq. 8)."""
 
-    own_aggregator = "nonparametric"
+    default_aggregator = "nonparametric"

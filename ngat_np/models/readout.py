@@ -1,6 +1,6 @@
 """From a node's K states to its logits: merge them (Eq. 6-8, Table 4), then classify (Eq. 9)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -8,6 +8,10 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
 from ngat_np.models.base import Model, Params, glorot
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.layer_attention import NonparametricCache, ParametricCache
+from ngat_np.ops.layer_pooling import PoolCache
+from ngat_np.ops.linear import LinearCache
 
 _OPS = {
     "attention": "parametric_attention",
@@ -20,35 +24,47 @@ _OPS = {
 
 
 class ReadoutCache(NamedTuple):
-    merge: Any  # for the two attentions, `merge.weights` is the weight of each layer
+    merge: ParametricCache | NonparametricCache | PoolCache
     embedding: Array  # (R, width)
-    dropout: Any
-    classify: Any
+    dropout: DropoutCache
+    classify: LinearCache
+
+    @property
+    def layer_weights(self) -> Array | None:
+        """(K, R) each node's weight for its layers, averaged over heads, if it weighs them."""
+        weights = getattr(self.merge, "weights", None)
+        return None if weights is None else np.atleast_3d(weights).mean(axis=2)
 
 
 class LayeredModel(Model):
     """A model that classifies from the states of all its layers."""
 
-    own_aggregator = "attention"
+    default_aggregator = "attention"
 
     @property
     def aggregator(self) -> str:
         """How the states are merged."""
-        return self.own_aggregator if self.recipe.aggregator == "auto" else self.recipe.aggregator
+        chosen = self.recipe.aggregator
+        return self.default_aggregator if chosen == "auto" else chosen
 
     def readout_params(self, rng: Generator) -> Params:
         """The classifier (width, C), and θ (d, M) for parametric attention."""
-        depth, d, heads = self.recipe.depth, self.recipe.hidden, self.recipe.heads
+        depth, d = self.recipe.depth, self.recipe.hidden
         if self.aggregator == "nonparametric" and depth < 2:
             raise InputError("depth must be at least 2 here: Eq. 8 keeps the last layer as query")
-        width = d * {"attention": heads, "concat": depth}.get(self.aggregator, 1)
-        theta = {"theta": glorot(d, heads, rng)} if self.aggregator == "attention" else {}
-        return theta | {"classifier": glorot(width, self.n_classes, rng)}
+        if self.aggregator == "attention":
+            theta = glorot(d, self.recipe.heads, rng)
+            return {"theta": theta, "classifier": glorot(theta.size, self.n_classes, rng)}
+        width = d * depth if self.aggregator == "concat" else d
+        return {"classifier": glorot(width, self.n_classes, rng)}
 
     def readout(
         self, states: list[Array], rows: Rows, rng: Generator | None
     ) -> tuple[Array, ReadoutCache]:
-        """K states (N, d) -> logits (R, C). Nodes do not mix here, so only `rows` are computed."""
+        """Merge each node's states into one embedding, and classify that.
+
+        K states (N, d) -> logits (R, C). Nodes do not mix here, so only `rows` are computed.
+        """
         merge, _ = self.ops.pair(_OPS[self.aggregator])
         theta = [self.params["theta"]] if self.aggregator == "attention" else []
         embedding, merge_cache = merge(np.stack([h[rows] for h in states]), *theta)
@@ -57,7 +73,7 @@ class LayeredModel(Model):
         return logits, ReadoutCache(merge_cache, embedding, dropout_cache, classify_cache)
 
     def readout_backward(self, d_logits: Array, cache: ReadoutCache) -> tuple[Array, Params]:
-        """d_states (K, R, d), and the gradients of the readout's parameters."""
+        """Undo those steps: d_states (K, R, d), and the gradients of the readout's parameters."""
         _, merge_backward = self.ops.pair(_OPS[self.aggregator])
         grads = {}
         d_dropped, grads["classifier"] = self.ops.linear_backward(d_logits, cache.classify)

@@ -4,19 +4,22 @@ This is logistic regression on the smoothed features Â^K X, which the authors w
 Those are (N, F) and nearly dense, so here the product is taken from the right: X w is only (N, C).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.linear import EmbedCache
 
 
 class SGCCache(NamedTuple):
     rows: Rows
-    embed: Any
-    rounds: list[Any]
+    n_nodes: int
+    embed: EmbedCache
+    rounds: list[ConvolveCache]
     embedding: Array  # (R, C) the logits before the bias: there is no hidden state
 
 
@@ -28,17 +31,17 @@ class SGC(Model):
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, SGCCache]:
-        """Logits (R, C)."""
+        """Classify the nodes in `rows`: logits (R, C)."""
         z, embed_cache = self.ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
         rounds = []
         for _ in range(self.recipe.depth):
             z, round_cache = self.ops.convolve(inputs.graph, z)
             rounds.append(round_cache)
-        return z[rows] + self.params["b"], SGCCache(rows, embed_cache, rounds, z[rows])
+        return z[rows] + self.params["b"], SGCCache(rows, len(z), embed_cache, rounds, z[rows])
 
     def backward(self, d_logits: Array, cache: SGCCache) -> Params:
-        """d_w0 = Xᵀ Â^K d_logits."""
-        d_z = all_rows(d_logits, cache.rows, cache.rounds[0].graph.n_nodes)
+        """Send the gradient back through the K rounds: d_w0 = Xᵀ Â^K d_logits."""
+        d_z = all_rows(d_logits, cache.rows, cache.n_nodes)
         for round_cache in reversed(cache.rounds):
             d_z = self.ops.convolve_backward(d_z, round_cache)
         return {"w0": self.ops.embed_backward(d_z, cache.embed), "b": d_logits.sum(axis=0)}

@@ -8,7 +8,7 @@ layer is thus a contraction: it has one fixed point, which it reaches from any s
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -16,23 +16,29 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows
 from ngat_np.graph import Graph
 from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.contraction import LimitNormCache
+from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
 
 
 class StepCache(NamedTuple):
-    linear: Any
-    convolve: Any
-    activate: Any
+    linear: LinearCache
+    convolve: ConvolveCache
+    activate: ActivationCache
 
 
 class VanillaCache(NamedTuple):
     rows: Rows
-    embed: Any
-    limit: Any
+    n_nodes: int
+    embed: EmbedCache
+    limit: LimitNormCache
     changes: list[float]  # how far the states moved in each step
     step: StepCache  # of one step at the fixed point; the way there does not matter
     embedding: Array  # (R, d)
-    dropout: Any
-    classify: Any
+    dropout: DropoutCache
+    classify: LinearCache
 
 
 class VanillaGNN(Model):
@@ -46,34 +52,39 @@ class VanillaGNN(Model):
             "classifier": glorot(self.recipe.hidden, self.n_classes, rng),
         }
 
-    def step(self, graph: Graph, own: Array, h: Array, w: Array) -> tuple[Array, StepCache]:
-        """σ(own + D^-1 A h w), where own = X w0: (N, d) -> (N, d)."""
+    def step(self, graph: Graph, embedded: Array, h: Array, w: Array) -> tuple[Array, StepCache]:
+        """Add the neighbours' mean to a node's embedded features, and apply σ.
+
+        σ(embedded + D^-1 A h w), where embedded = X w0: (N, d) -> (N, d).
+        """
         z, linear_cache = self.ops.linear(h, w)
         mean, convolve_cache = self.ops.convolve(graph, z, 1.0)
-        h, activate_cache = self.activate(own + mean)
+        h, activate_cache = self.activate(embedded + mean)
         return h, StepCache(linear_cache, convolve_cache, activate_cache)
 
     def step_backward(self, d_out: Array, cache: StepCache) -> tuple[Array, Array, Array]:
-        """d_own (N, d), d_h (N, d) and d_w (d, d)."""
-        d_own = self.activate_backward(d_out, cache.activate)
-        d_z = self.ops.convolve_backward(d_own, cache.convolve)
+        """Undo one step: d_embedded (N, d), d_h (N, d) and d_w (d, d)."""
+        d_embedded = self.activate_backward(d_out, cache.activate)
+        d_z = self.ops.convolve_backward(d_embedded, cache.convolve)
         d_h, d_w = self.ops.linear_backward(d_z, cache.linear)
-        return d_own, d_h, d_w
+        return d_embedded, d_h, d_w
 
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, VanillaCache]:
         """Logits (R, C). No dropout falls between steps, or the states would never settle."""
         ops, params, graph = self.ops, self.params, inputs.graph
-        own, embed_cache = ops.embed(self.noisy_features(inputs, rng), params["w0"])
+        embedded, embed_cache = ops.embed(self.noisy_features(inputs, rng), params["w0"])
         limited, limit_cache = ops.limit_norm(params["w"])
         w = self.contraction * limited
-        h, changes = fixed_point(lambda h: self.step(graph, own, h, w)[0], own, self.contraction)
-        h, step_cache = self.step(graph, own, h, w)
+        h, changes = fixed_point(
+            lambda h: self.step(graph, embedded, h, w)[0], embedded, self.contraction
+        )
+        h, step_cache = self.step(graph, embedded, h, w)
         dropped, dropout_cache = ops.dropout(h[rows], self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
         return logits, VanillaCache(
-            rows, embed_cache, limit_cache, changes, step_cache, h[rows], dropout_cache,
+            rows, len(h), embed_cache, limit_cache, changes, step_cache, h[rows], dropout_cache,
             classify_cache,
         )  # fmt: skip
 
@@ -82,13 +93,13 @@ class VanillaGNN(Model):
         ops, grads, step = self.ops, {}, cache.step
         d_dropped, grads["classifier"] = ops.linear_backward(d_logits, cache.classify)
         d_rows = ops.dropout_backward(d_dropped, cache.dropout)
-        direct = all_rows(d_rows, cache.rows, len(step.activate.out))
+        direct = all_rows(d_rows, cache.rows, cache.n_nodes)
         d_h, _ = fixed_point(
             lambda d_h: direct + self.step_backward(d_h, step)[1], direct, self.contraction
         )
-        d_own, _, d_w = self.step_backward(d_h, step)
+        d_embedded, _, d_w = self.step_backward(d_h, step)
         grads["w"] = ops.limit_norm_backward(self.contraction * d_w, cache.limit)
-        grads["w0"] = ops.embed_backward(d_own, cache.embed)
+        grads["w0"] = ops.embed_backward(d_embedded, cache.embed)
         return grads
 
 

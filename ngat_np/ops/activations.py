@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class ActivationCache(NamedTuple):
@@ -12,36 +12,37 @@ class ActivationCache(NamedTuple):
 
 
 def relu(x: Array) -> tuple[Array, ActivationCache]:
-    """out = max(x, 0), for any shape."""
-    out = np.maximum(x, 0)
+    """Keep the positive entries and zero the rest: out = max(x, 0), for any shape."""
+    out = np.maximum(floats(x), 0)
     return out, ActivationCache(out)
 
 
 def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
-    """d_x = d_out where x > 0, and 0 elsewhere."""
-    return d_out * (cache.out > 0)
+    """Only the entries that were kept pass a gradient on: d_x = d_out where x > 0, else 0."""
+    return floats(d_out, cache.out.shape) * (cache.out > 0)
 
 
 def elu(x: Array) -> tuple[Array, ActivationCache]:
-    """out = x where x > 0, and exp(x) - 1 elsewhere."""
+    """A ReLU whose negative side bends to -1: out = x where x > 0, and exp(x) - 1 elsewhere."""
+    x = floats(x)
     out = np.maximum(x, np.exp(np.minimum(x, 0)) - 1)
     return out, ActivationCache(out)
 
 
 def elu_backward(d_out: Array, cache: ActivationCache) -> Array:
-    """d_x = d_out where x > 0, and d_out * exp(x) = d_out * (out + 1) elsewhere."""
-    return d_out * (np.minimum(cache.out, 0) + 1)
+    """The slope is 1 where x > 0, and exp(x) = out + 1 elsewhere: d_x = d_out * slope."""
+    return floats(d_out, cache.out.shape) * (np.minimum(cache.out, 0) + 1)
 
 
 def tanh(x: Array) -> tuple[Array, ActivationCache]:
-    """out = tanh(x)."""
-    out = np.tanh(x)
+    """Squash each entry to between -1 and 1: out = tanh(x)."""
+    out = np.tanh(floats(x))
     return out, ActivationCache(out)
 
 
 def tanh_backward(d_out: Array, cache: ActivationCache) -> Array:
-    """d_x = d_out * (1 - out²)."""
-    return d_out * (1 - cache.out**2)
+    """The slope fades as the output nears -1 or 1: d_x = d_out * (1 - out²)."""
+    return floats(d_out, cache.out.shape) * (1 - cache.out**2)
 
 
 SLOPE = 0.2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.ops.activations import leaky_slope
 from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
@@ -14,6 +14,7 @@ from ngat_np.ops.edge_softmax import EdgeSoftmaxCache, edge_softmax, edge_softma
 
 
 class AdditiveCache(NamedTuple):
+    graph: Graph
     slopes: Array  # (E, M)
     softmax: EdgeSoftmaxCache
     dropout: DropoutCache
@@ -26,27 +27,32 @@ class AdditiveCache(NamedTuple):
 
 
 def additive_attention(
-    graph: Graph, z: Array, own: Array, other: Array, rate: float, rng: Generator | None
+    graph: Graph, z: Array, as_target: Array, as_source: Array, rate: float, rng: Generator | None
 ) -> tuple[Array, AdditiveCache]:
-    """out_i = Σ_j softmax_j(LeakyReLU(own_i + other_j)) z_j for each head.
+    """Mix the neighbours by scores that are sums of one number from each end of the edge.
 
-    z is (N, M, d), own and other are (N, M), and out is (N, M, d). GAT's score a · [z_i ‖ z_j]
-    is such a sum: one number for the target and one for the source.
+    For each head, out_i = Σ_j softmax_j(LeakyReLU(as_target_i + as_source_j)) z_j. GAT's score
+    a · [z_i ‖ z_j] is such a sum. z (N, M, d), as_target and as_source (N, M) -> (N, M, d).
     """
-    sums = own[graph.targets] + other[graph.sources]
+    z = floats(z, (graph.n_nodes, -1, -1))
+    as_target, as_source = floats(as_target, z.shape[:2]), floats(as_source, z.shape[:2])
+    sums = as_target[graph.targets] + as_source[graph.sources]
     slopes = leaky_slope(sums)
     weights, softmax_cache = edge_softmax(graph, slopes * sums)
     kept, dropout_cache = dropout(weights, rate, rng)
     outs, heads = zip(*(aggregate(graph, kept[:, m], z[:, m]) for m in range(z.shape[1])))
-    return np.stack(outs, axis=1), AdditiveCache(slopes, softmax_cache, dropout_cache, list(heads))
+    cache = AdditiveCache(graph, slopes, softmax_cache, dropout_cache, list(heads))
+    return np.stack(outs, axis=1), cache
 
 
 def additive_attention_backward(d_out: Array, cache: AdditiveCache) -> tuple[Array, Array, Array]:
-    """d_z (N, M, d); d_own and d_other (N, M) add d_sum over a node's edges in, and out."""
-    graph = cache.softmax.graph
+    """Undo the steps; then a node adds up the gradients of its edges in, and of its edges out.
+
+    Returns d_z (N, M, d), d_as_target (N, M) and d_as_source (N, M).
+    """
+    graph = cache.graph
+    d_out = floats(d_out, (graph.n_nodes, len(cache.heads), -1))
     d_kept, d_z = zip(*(aggregate_backward(d_out[:, m], c) for m, c in enumerate(cache.heads)))
     d_weights = dropout_backward(np.stack(d_kept, axis=1), cache.dropout)
     d_sums = cache.slopes * edge_softmax_backward(d_weights, cache.softmax)
-    d_own = graph.sum_by_target(d_sums)
-    d_other = graph.sum_by_target(d_sums[graph.reverse])
-    return np.stack(d_z, axis=1), d_own, d_other
+    return np.stack(d_z, axis=1), graph.sum_by_target(d_sums), graph.sum_by_source(d_sums)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 
 
@@ -15,13 +15,22 @@ class AggregateCache(NamedTuple):
 
 
 def aggregate(graph: Graph, weights: Array, z: Array) -> tuple[Array, AggregateCache]:
-    """Eq. 4-5 before the activation, out_i = Σ_j a_ij z_j: (E,), (N, d) -> (N, d)."""
-    return graph.matrix(weights) @ z, AggregateCache(graph, weights, z)
+    """Mix the neighbours' vectors, each by the weight of its edge.
+
+    Eq. 4-5 before the activation: out_i = Σ_j a_ij z_j. (E,), (N, d) -> (N, d).
+    """
+    weights, z = floats(weights, (graph.n_edges,)), floats(z, (graph.n_nodes, -1))
+    out = graph.matrix(weights) @ graph.for_long_sums(z)
+    return floats(out, dtype=np.result_type(weights, z)), AggregateCache(graph, weights, z)
 
 
 def aggregate_backward(d_out: Array, cache: AggregateCache) -> tuple[Array, Array]:
-    """d_a_ij = d_out_i · z_j, shape (E,), and d_z_j = Σ_i a_ij d_out_i, shape (N, d)."""
+    """A weight matters as far as its message lines up with d_out, which runs back along the edge.
+
+    d_a_ij = d_out_i · z_j, shape (E,), and d_z_j = Σ_i a_ij d_out_i, shape (N, d).
+    """
     graph, weights, z = cache
+    d_out = floats(d_out, z.shape)
     d_weights = np.einsum(
         "ed,ed->e", d_out.take(graph.targets, axis=0), z.take(graph.sources, axis=0)
     )

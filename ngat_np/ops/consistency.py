@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.ops.softmax import softmax, softmax_backward
 
 
 def sharpened_mean(logits: Array, temperature: float) -> Array:
-    """target ∝ (mean over passes of softmax(logits)) ^ (1 / T): (S, C, N) -> (C, N).
+    """What the passes should agree on: their mean prediction, made more decided.
 
-    The loss treats it as a constant, so it has no backward.
+    target ∝ (mean over passes of softmax(logits)) ^ (1 / T): (S, C, N) -> (C, N). The loss
+    treats it as a constant, so it has no backward.
     """
     mean = softmax(logits, axis=1).mean(axis=0)
     powers = (mean / mean.max(axis=0)) ** (1 / temperature)
@@ -28,14 +29,21 @@ class ConsistencyCache(NamedTuple):
 
 
 def consistency(logits: Array, target: Array) -> tuple[Array, ConsistencyCache]:
-    """The mean over passes and nodes of |softmax(logits) - target|²: (S, C, N) -> a scalar."""
-    probabilities = softmax(logits, axis=1)
+    """How far the passes' predictions are from the target.
+
+    loss = mean over passes and nodes of |softmax(logits) - target|²: (S, C, N) -> a scalar.
+    """
+    probabilities = softmax(floats(logits, (-1, -1, -1)), axis=1)
+    target = floats(target, probabilities.shape[1:])
     loss = np.square(probabilities - target).sum(axis=1).mean()
     return loss, ConsistencyCache(probabilities, target)
 
 
 def consistency_backward(d_loss: float, cache: ConsistencyCache) -> Array:
-    """d_p = d_loss * 2 (p - target) / (S N), then back through the softmax: (S, C, N)."""
+    """Pull each prediction p to the target, then go back through the softmax.
+
+    d_p = d_loss * 2 (p - target) / (S N), and d_logits is (S, C, N).
+    """
     probabilities, target = cache
     passes, _, n = probabilities.shape
     d_probabilities = (probabilities - target) * (2 * float(d_loss) / (passes * n))

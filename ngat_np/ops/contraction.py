@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class LimitNormCache(NamedTuple):
@@ -14,7 +14,11 @@ class LimitNormCache(NamedTuple):
 
 
 def limit_norm(w: Array) -> tuple[Array, LimitNormCache]:
-    """out = w / max(s, 1), where s is the most that w stretches any vector: (d, d) -> (d, d)."""
+    """Divide w by s, the most that it stretches any vector, if that is above 1.
+
+    out = w / max(s, 1): (d, d) -> (d, d).
+    """
+    w = floats(w, (-1, -1))
     left, values, right = np.linalg.svd(np.nan_to_num(w))  # NaN would raise; it stays in out
     norm = float(values[0])
     out = w / max(norm, 1)
@@ -22,8 +26,12 @@ def limit_norm(w: Array) -> tuple[Array, LimitNormCache]:
 
 
 def limit_norm_backward(d_out: Array, cache: LimitNormCache) -> Array:
-    """d_w = (d_out - (Σ d_out * out) ∂s/∂w) / s if w was scaled, and d_out if it was not."""
+    """If w was scaled down, it acts directly and through s; if not, d_w = d_out.
+
+    d_w = (d_out - (Σ d_out * out) ∂s/∂w) / s, shape (d, d).
+    """
     out, norm, d_norm = cache
+    d_out = floats(d_out, out.shape)
     if norm <= 1:
         return d_out
     return (d_out - np.sum(d_out * out) * d_norm) / norm

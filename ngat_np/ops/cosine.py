@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.ops.normalise import NormaliseCache, normalise, normalise_backward
 
@@ -15,15 +15,21 @@ class CosineCache(NamedTuple):
 
 
 def cosine_scores(graph: Graph, z: Array) -> tuple[Array, CosineCache]:
-    """Eq. 2: scores[e] = u[target] · u[source] with u = z / |z|: (N, d) -> (E,)."""
-    u, unit = normalise(z)
+    """Score each edge by the cosine of the angle between the vectors at its two ends.
+
+    Eq. 2: scores[e] = u[target] · u[source] with u = z / |z|. (N, d) -> (E,).
+    """
+    u, unit = normalise(floats(z, (graph.n_nodes, -1)))
     scores = np.einsum("ed,ed->e", u.take(graph.targets, axis=0), u.take(graph.sources, axis=0))
     return scores, CosineCache(graph, unit)
 
 
 def cosine_scores_backward(d_scores: Array, cache: CosineCache) -> Array:
-    """Each end of an edge gets d_score times the other end's u; then undo the normalising."""
+    """Each end of an edge gets d_score times the other end's u; then undo the normalising.
+
+    d_u_i = Σ_j (d_score_ij + d_score_ji) u_j. (E,) -> d_z (N, d).
+    """
     graph, unit = cache
-    d_matrix = graph.matrix(d_scores)
+    d_matrix = graph.matrix(floats(d_scores, (graph.n_edges,)))
     d_u = d_matrix @ unit.u + d_matrix.T @ unit.u  # as a target, and as a source
     return normalise_backward(d_u, unit)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class CrossEntropyCache(NamedTuple):
@@ -13,11 +13,13 @@ class CrossEntropyCache(NamedTuple):
 
 
 def cross_entropy(logits: Array, labels: Array) -> tuple[Array, CrossEntropyCache]:
-    """Eq. 9-10: the mean of -ln softmax(logits)[label]: (N, C), (N,) -> a scalar.
+    """How surprised the classifier is by the true labels, on average.
 
-    A label of -1 masks its row out. Eq. 10 sums where this takes the mean, which is the scale
-    that the customary weight decay of 5e-4 goes with.
+    Eq. 9-10: loss = mean of -ln softmax(logits)[label]. (N, C), (N,) -> a scalar. A label of -1
+    masks its row out. Eq. 10 sums where this takes the mean, which is the scale that the
+    customary weight decay of 5e-4 goes with.
     """
+    logits, labels = floats(logits, (len(labels), -1)), np.reshape(labels, len(labels))
     shifted = logits - logits.max(axis=1, keepdims=True)
     log_probabilities = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
     labelled = np.flatnonzero(labels >= 0)
@@ -26,7 +28,10 @@ def cross_entropy(logits: Array, labels: Array) -> tuple[Array, CrossEntropyCach
 
 
 def cross_entropy_backward(d_loss: float, cache: CrossEntropyCache) -> Array:
-    """d_logits = d_loss * (probabilities - one-hot) / number labelled, and 0 in masked rows."""
+    """Each logit's gradient is its probability, less 1 for the true class.
+
+    d_logits = d_loss * (probabilities - one-hot) / number labelled, and 0 in masked rows: (N, C).
+    """
     probabilities, labels = cache
     labelled = np.flatnonzero(labels >= 0)
     d_logits = np.zeros_like(probabilities)

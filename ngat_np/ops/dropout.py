@@ -1,24 +1,13 @@
 """Inverted dropout: zero entries at random and scale the rest, so that the mean is unchanged."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
 
-from ngat_np.arrays import Array, Sparse
-
-
-def draw_mask(shape: tuple[int, ...], rate: float, rng: Generator) -> Array:
-    """True with probability 1 - rate. Both backends draw here, so one seed gives one mask."""
-    if rate == 0:
-        return np.ones(shape, bool)
-    # Cutting 64-bit draws into pieces is much faster than drawing floats. A rate such as 1/2
-    # is exact with 8 bits.
-    size, bits = math.prod(shape), 8 if rate * 2**8 % 1 == 0 else 16
-    draws = rng.integers(2**64, size=size * bits // 64 + 1, dtype=np.uint64).view(f"uint{bits}")
-    return draws[:size].reshape(shape) >= int(rate * 2**bits)
+from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels.runtime.masks import draw_mask
 
 
 class DropoutCache(NamedTuple):
@@ -27,19 +16,23 @@ class DropoutCache(NamedTuple):
 
 
 def dropout(x: Array, rate: float, rng: Generator | None) -> tuple[Array, DropoutCache]:
-    """out = x * keep / (1 - rate). Without a generator, as in evaluation, out = x."""
+    """Zero each entry with probability `rate`, and enlarge the others to make up for them.
+
+    out = x * keep / (1 - rate), for any shape. Without a generator, as in evaluation, out = x.
+    """
+    x = floats(x)
     if rng is None or rate == 0:
         return x, DropoutCache(None, 0.0)
-    keep = draw_mask(x.shape, rate, rng)
+    keep = draw_mask(x.shape, rate, rng)  # like rng.random(x.shape) >= rate, but faster
     return x * keep / (1 - rate), DropoutCache(keep, rate)
 
 
 def dropout_backward(d_out: Array, cache: DropoutCache) -> Array:
-    """d_x = d_out * keep / (1 - rate), with the mask of the forward pass."""
+    """The same entries are dropped on the way back: d_x = d_out * keep / (1 - rate)."""
     keep, rate = cache
     if keep is None:
         return d_out
-    return d_out * keep / (1 - rate)
+    return floats(d_out, keep.shape) * keep / (1 - rate)
 
 
 def drop_features(features: Sparse, rate: float, row_rate: float, rng: Generator | None) -> Sparse:

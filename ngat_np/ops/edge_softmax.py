@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 
 
@@ -14,14 +14,22 @@ class EdgeSoftmaxCache(NamedTuple):
 
 
 def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
-    """Eq. 3: a = exp(score) / its sum over the edges with the same target: (E,) -> (E,)."""
+    """Let the edges into each node share a weight of 1, the higher scores getting more.
+
+    Eq. 3: a = exp(score) / its sum over the edges with the same target. (E,) -> (E,).
+    """
+    scores = floats(scores, (graph.n_edges, *np.shape(scores)[1:]))
     exps = np.exp(scores - graph.max_by_target(scores)[graph.targets])
     weights = exps / graph.sum_by_target(exps)[graph.targets]
     return weights, EdgeSoftmaxCache(graph, weights)
 
 
 def edge_softmax_backward(d_weights: Array, cache: EdgeSoftmaxCache) -> Array:
-    """d_scores = a * (d_a - sum over the neighbourhood of a * d_a), shape (E,)."""
+    """A score's gradient is how far its d_a lies above the neighbourhood's mean, times its weight.
+
+    d_scores = a * (d_a - Σ over the neighbourhood of a * d_a), shape (E,).
+    """
     graph, weights = cache
+    d_weights = floats(d_weights, weights.shape)
     mean = graph.sum_by_target(weights * d_weights)
     return weights * (d_weights - mean[graph.targets])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class FilterBankCache(NamedTuple):
@@ -13,13 +13,18 @@ class FilterBankCache(NamedTuple):
 
 
 def filter_bank(filters: Array, x: Array, w: Array) -> tuple[Array, FilterBankCache]:
-    """out = Σ_p G_p x w_p: (P, L, L), (L, d_in), (P, d_in, d_out) -> (L, d_out)."""
+    """Send x through P filters, each with a weight matrix, and add up the results.
+
+    out = Σ_p G_p x w_p: (P, L, L), (L, d_in), (P, d_in, d_out) -> (L, d_out).
+    """
+    filters, x, w = floats(filters), floats(x), floats(w)
     z = x @ w
     return (filters @ z).sum(axis=0), FilterBankCache(filters, x, w, z)
 
 
 def filter_bank_backward(d_out: Array, cache: FilterBankCache) -> tuple[Array, Array, Array]:
-    """d_filters, d_x and d_w. All P terms share x, so d_x is a sum over them."""
+    """All P terms share x, so its gradient is a sum over them. Returns d_filters, d_x and d_w."""
     filters, x, w, z = cache
+    d_out = floats(d_out, z.shape[1:])
     d_z = filters.swapaxes(1, 2) @ d_out
     return d_out @ z.swapaxes(1, 2), (d_z @ w.swapaxes(1, 2)).sum(axis=0), x.T @ d_z

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 
 MIN_WIDTH = 1e-20  # keeps 0 / 0 away when all nodes are alike
@@ -19,7 +19,11 @@ class GaussianCache(NamedTuple):
 
 
 def gaussian_kernel(graph: Graph, z: Array) -> tuple[Array, GaussianCache]:
-    """k_ij = exp(-|z_i - z_j|² / ε): (N, d) -> (E,). ε is the mean |z_i - z_j|², loops left out."""
+    """Weigh an edge by how close its two ends are.
+
+    k_ij = exp(-|z_i - z_j|² / ε): (N, d) -> (E,). ε is the mean |z_i - z_j|², loops left out.
+    """
+    z = floats(z, (graph.n_nodes, -1))
     differences = z.take(graph.targets, axis=0) - z.take(graph.sources, axis=0)
     squares = np.einsum("ed,ed->e", differences, differences)
     width = float(squares.sum()) / max(2 * graph.n_links, 1) + MIN_WIDTH
@@ -29,9 +33,9 @@ def gaussian_kernel(graph: Graph, z: Array) -> tuple[Array, GaussianCache]:
 
 
 def gaussian_kernel_backward(d_weights: Array, cache: GaussianCache) -> Array:
-    """d_z (N, d). A distance acts on its own edge, and through ε on every edge."""
+    """A distance acts on the weight of its edge, and through ε on all. Returns d_z (N, d)."""
     graph, differences, width, ratios, weights = cache
-    d_ratios = -d_weights * weights
+    d_ratios = -floats(d_weights, weights.shape) * weights
     d_squares = (d_ratios - d_ratios @ ratios / max(2 * graph.n_links, 1)) / width
     both_ways = d_squares + d_squares[graph.reverse]
     return graph.sum_by_target(2 * both_ways[:, None] * differences)
@@ -45,7 +49,11 @@ class DegreeCache(NamedTuple):
 
 
 def degree_normalise(graph: Graph, weights: Array) -> tuple[Array, DegreeCache]:
-    """s_ij = k_ij / √(D_i D_j) with D_i = Σ_j k_ij: (E,) -> (E,). Weights of 1 give GCN's Â."""
+    """Scale each weight down by the total weights D at its two ends.
+
+    s_ij = k_ij / √(D_i D_j) with D_i = Σ_j k_ij: (E,) -> (E,). Weights of 1 give GCN's Â.
+    """
+    weights = floats(weights, (graph.n_edges,))
     degrees = graph.sum_by_target(weights)
     factors = 1 / np.sqrt(degrees[graph.targets] * degrees[graph.sources])
     out = weights * factors
@@ -53,8 +61,12 @@ def degree_normalise(graph: Graph, weights: Array) -> tuple[Array, DegreeCache]:
 
 
 def degree_normalise_backward(d_out: Array, cache: DegreeCache) -> Array:
-    """d_k_ij = d_s_ij / √(D_i D_j) + d_D_i, shape (E,). D_i scales row i and column i."""
+    """A weight acts directly and through D_i, which scales both row i and column i.
+
+    d_k_ij = d_s_ij / √(D_i D_j) + d_D_i, shape (E,).
+    """
     graph, degrees, factors, out = cache
+    d_out = floats(d_out, out.shape)
     products = d_out * out
     d_degrees = -graph.sum_by_target(products + products[graph.reverse]) / (2 * degrees)
     return d_out * factors + d_degrees[graph.targets]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # scipy.special then loads on first use, not at every start
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class InfomaxCache(NamedTuple):
@@ -23,6 +23,7 @@ def infomax(real: Array, fake: Array, w: Array) -> tuple[Array, InfomaxCache]:
     The summary s = sigmoid(mean of the real states) stands for the whole graph. All nodes share
     it, so w s is worked out first, and a score is one dot product.
     """
+    real, fake, w = floats(real, (-1, -1)), floats(fake, np.shape(real)), floats(w)
     summary = scipy.special.expit(real.mean(axis=0))
     query = w @ summary
     scores = real @ query, fake @ query
@@ -31,7 +32,7 @@ def infomax(real: Array, fake: Array, w: Array) -> tuple[Array, InfomaxCache]:
 
 
 def infomax_backward(d_loss: float, cache: InfomaxCache) -> tuple[Array, Array, Array]:
-    """d_real, d_fake (N, d) and d_w (d, d). A real state is scored, and is in the summary too."""
+    """A real state is scored, and is in the summary too. Returns d_real, d_fake (N, d), d_w."""
     real, fake, w, summary, query, scores = cache
     scale = float(d_loss) / (2 * len(real))
     d_real_scores, d_fake_scores = (

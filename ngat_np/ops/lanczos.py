@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 
 BREAKDOWN = 1e-4  # a remainder shorter than this is taken for rounding; S has norm 1 or so
@@ -33,6 +33,7 @@ def lanczos(graph: Graph, weights: Array, size: int) -> tuple[Array, LanczosCach
     the three-term recurrence; all are removed, or rounding would let old directions back in.
     Once nothing is new, as on a graph of fewer than L nodes, the remaining columns are 0.
     """
+    weights = floats(weights, (graph.n_edges,))
     matrix, steps = graph.matrix(weights), []
     q = np.zeros((size, graph.n_nodes), weights.dtype)
     q[0] = graph.n_nodes**-0.5
@@ -51,8 +52,9 @@ def lanczos(graph: Graph, weights: Array, size: int) -> tuple[Array, LanczosCach
 
 
 def lanczos_backward(d_basis: Array, cache: LanczosCache) -> Array:
-    """d_weights (E,). A vector is used by all later steps, so they are undone last to first."""
+    """A vector is used by all later steps, so they are undone last to first: d_weights (E,)."""
     graph, weights, q, steps = cache
+    d_basis = floats(d_basis, q.T.shape)
     transposed, d_q, d_weights = graph.matrix(weights).T, d_basis.T.copy(), np.zeros_like(weights)
     for j, (z, overlaps, beta) in reversed(list(enumerate(steps))):
         known = q[: j + 1]

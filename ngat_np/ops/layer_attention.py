@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.ops.activations import leaky_slope
 from ngat_np.ops.normalise import NormaliseCache, normalise, normalise_backward
 from ngat_np.ops.softmax import softmax, softmax_backward
@@ -18,12 +18,15 @@ class ParametricCache(NamedTuple):
 
 
 def parametric_attention(states: Array, theta: Array) -> tuple[Array, ParametricCache]:
-    """Eq. 6-7: c = softmax over layers of σ(h θ / √d); each head gives Σ_k c_k h_k.
+    """Each of M heads scores a node's K states with a learned vector, and mixes them by score.
 
+    Eq. 6-7: c = softmax over the layers of σ(h θ / √d), and a head gives Σ_k c_k h_k.
     (K, N, d), (d, M) -> (N, M * d). σ is the leaky ReLU: under a plain ReLU, a head whose
     scores are all negative would never get a gradient again.
     """
+    states = floats(states, (-1, -1, -1))
     _, n, d = states.shape
+    theta = floats(theta, (d, -1))
     scores = states @ theta / d**0.5
     slopes = leaky_slope(scores)
     weights = softmax(slopes * scores, axis=0)
@@ -32,10 +35,13 @@ def parametric_attention(states: Array, theta: Array) -> tuple[Array, Parametric
 
 
 def parametric_attention_backward(d_out: Array, cache: ParametricCache) -> tuple[Array, Array]:
-    """d_states (K, N, d) and d_theta (d, M). A state is used as a value and in its score."""
+    """A state is used twice, as a value in the mix and in its score, so it gets two gradients.
+
+    Returns d_states (K, N, d) and d_theta (d, M).
+    """
     states, theta, slopes, weights = cache
     _, n, d = states.shape
-    d_heads = d_out.reshape(n, theta.shape[1], d)
+    d_heads = floats(d_out, (n, theta.size)).reshape(n, theta.shape[1], d)
     d_weights = np.einsum("nmd,knd->knm", d_heads, states, optimize=True)
     d_values = np.einsum("knm,nmd->knd", weights, d_heads, optimize=True)
     d_scores = slopes * softmax_backward(d_weights, weights, axis=0) / d**0.5
@@ -50,10 +56,12 @@ class NonparametricCache(NamedTuple):
 
 
 def nonparametric_attention(states: Array) -> tuple[Array, NonparametricCache]:
-    """Eq. 8: c = softmax over k < K of cos(h_k, h_K), and out = Σ_{k<K} c_k h_k.
+    """Mix a node's earlier states by how like its last state they are.
 
-    (K, N, d) -> (N, d). The last state is only the query; it is not in the sum.
+    Eq. 8: c = softmax over k of cos(h_k, h_last), and out = Σ_k c_k h_k, for the K - 1 earlier
+    states. (K, N, d) -> (N, d). The last state is only the query; it is not in the sum.
     """
+    states = floats(states, (-1, -1, -1))
     u, unit = normalise(states)
     weights = softmax(np.einsum("knd,nd->kn", u[:-1], u[-1]), axis=0)
     out = np.einsum("kn,knd->nd", weights, states[:-1])
@@ -61,8 +69,9 @@ def nonparametric_attention(states: Array) -> tuple[Array, NonparametricCache]:
 
 
 def nonparametric_attention_backward(d_out: Array, cache: NonparametricCache) -> Array:
-    """d_states (K, N, d). The query gets its gradient through the K - 1 cosines alone."""
+    """The query gets its gradient through the K - 1 cosines alone. Returns d_states (K, N, d)."""
     states, unit, weights = cache
+    d_out = floats(d_out, states.shape[1:])
     d_weights = np.einsum("nd,knd->kn", d_out, states[:-1])
     d_scores = softmax_backward(d_weights, weights, axis=0)
     d_u = np.empty_like(states)

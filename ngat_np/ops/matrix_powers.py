@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class PowersCache(NamedTuple):
@@ -14,7 +14,8 @@ class PowersCache(NamedTuple):
 
 
 def matrix_powers(t: Array, exponents: Sequence[int]) -> tuple[Array, PowersCache]:
-    """t^n for each of P exponents, by t^n = t^(n-1) t: (L, L) -> (P, L, L)."""
+    """Multiply by t again and again, and keep P of the powers t^n: (L, L) -> (P, L, L)."""
+    t = floats(t, (-1, -1))
     powers = [np.eye(len(t), dtype=t.dtype), t]
     while len(powers) <= max(exponents):
         powers.append(powers[-1] @ t)
@@ -22,9 +23,10 @@ def matrix_powers(t: Array, exponents: Sequence[int]) -> tuple[Array, PowersCach
 
 
 def matrix_powers_backward(d_out: Array, cache: PowersCache) -> Array:
-    """d_t (L, L): t is the right-hand factor of every product, and gets a term from each."""
+    """t is the right-hand factor of every product, and gets a term from each: d_t (L, L)."""
     powers, exponents = cache
     t = powers[1]
+    d_out = floats(d_out, (len(exponents), *t.shape))
     d_t, d_power = np.zeros_like(t), np.zeros_like(t)
     for n in range(max(exponents), 0, -1):
         d_power = d_power @ t.T + d_out[np.equal(exponents, n)].sum(axis=0)

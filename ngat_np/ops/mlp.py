@@ -14,7 +14,10 @@ class MLPCache(NamedTuple):
 
 
 def mlp(x: Array, w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, MLPCache]:
-    """out = relu(x w1 + b1) w2 + b2: (N, d_in) -> (N, d_out)."""
+    """Two dense layers with a ReLU between them.
+
+    out = relu(x w1 + b1) w2 + b2: (N, d_in) -> (N, d_out).
+    """
     z, first_cache = linear(x, w1)
     h, activate_cache = relu(z + b1)
     out, second_cache = linear(h, w2)
@@ -22,7 +25,10 @@ def mlp(x: Array, w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, ML
 
 
 def mlp_backward(d_out: Array, cache: MLPCache) -> tuple[Array, ...]:
-    """d_x, d_w1, d_b1, d_w2 and d_b2. A bias is added to every row, so its gradient sums them."""
+    """A bias is added to every row, so its gradient sums them.
+
+    Returns d_x, d_w1, d_b1, d_w2, d_b2.
+    """
     d_h, d_w2 = linear_backward(d_out, cache.second)
     d_z = relu_backward(d_h, cache.activate)
     d_x, d_w1 = linear_backward(d_z, cache.first)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
 from ngat_np.ops.cosine import CosineCache, cosine_scores, cosine_scores_backward
@@ -23,7 +23,10 @@ class NodeAttentionCache(NamedTuple):
 
 
 def node_attention(graph: Graph, z: Array) -> tuple[Array, NodeAttentionCache]:
-    """Eq. 2-4 before the activation, out_i = Σ_j softmax_j(cos(z_i, z_j)) z_j: (N, d) -> (N, d)."""
+    """Each node takes a mean of its neighbours, in which those that are like it count for more.
+
+    Eq. 2-4 before the activation: out_i = Σ_j softmax_j(cos(z_i, z_j)) z_j. (N, d) -> (N, d).
+    """
     scores, cosine_cache = cosine_scores(graph, z)
     weights, softmax_cache = edge_softmax(graph, scores)
     out, aggregate_cache = aggregate(graph, weights, z)
@@ -31,7 +34,7 @@ def node_attention(graph: Graph, z: Array) -> tuple[Array, NodeAttentionCache]:
 
 
 def node_attention_backward(d_out: Array, cache: NodeAttentionCache) -> Array:
-    """d_z (N, d). z is used three times: as the message, and at both ends of the cosine."""
+    """z is used as the message and in the cosines, so d_z (N, d) is the sum of two gradients."""
     d_weights, d_z_message = aggregate_backward(d_out, cache.aggregate)
     d_scores = edge_softmax_backward(d_weights, cache.softmax)
     d_z_attention = cosine_scores_backward(d_scores, cache.cosine)
@@ -50,7 +53,11 @@ class ScaledAttentionCache(NamedTuple):
 
 
 def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, ScaledAttentionCache]:
-    """AGNN's layer: node attention with scores β cos(z_i, z_j): (N, d), (1,) -> (N, d)."""
+    """AGNN's layer: the same attention, made sharper or flatter by a learned number β.
+
+    out_i = Σ_j softmax_j(β cos(z_i, z_j)) z_j. (N, d), (1,) -> (N, d).
+    """
+    beta = floats(beta, (1,))
     cosines, cosine_cache = cosine_scores(graph, z)
     weights, softmax_cache = edge_softmax(graph, beta * cosines)
     out, aggregate_cache = aggregate(graph, weights, z)
@@ -59,7 +66,10 @@ def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, Scaled
 
 
 def scaled_attention_backward(d_out: Array, cache: ScaledAttentionCache) -> tuple[Array, Array]:
-    """d_z (N, d) as above with d_cos = β d_score, and d_β = Σ_e d_score cos, shape (1,)."""
+    """As above, but the cosines get β d_score, and β gets a share from every edge.
+
+    Returns d_z (N, d) and d_β = Σ_e d_score cos, shape (1,).
+    """
     steps, cosines, beta = cache
     d_weights, d_z_message = aggregate_backward(d_out, steps.aggregate)
     d_scores = edge_softmax_backward(d_weights, steps.softmax)

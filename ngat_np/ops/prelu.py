@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, floats
 
 
 class PReLUCache(NamedTuple):
@@ -13,7 +13,8 @@ class PReLUCache(NamedTuple):
 
 
 def prelu(x: Array, slope: Array) -> tuple[Array, PReLUCache]:
-    """out = x where x ≥ 0 and slope * x elsewhere, that is x + (slope - 1) min(x, 0)."""
+    """Scale the negative entries by a learned slope: out = x + (slope - 1) min(x, 0)."""
+    x, slope = floats(x), floats(slope, (1,))
     negative = np.minimum(x, 0)
     out = negative * (slope[0] - 1)
     out += x
@@ -21,8 +22,12 @@ def prelu(x: Array, slope: Array) -> tuple[Array, PReLUCache]:
 
 
 def prelu_backward(d_out: Array, cache: PReLUCache) -> tuple[Array, Array]:
-    """d_x = d_out, times the slope where x < 0, and d_slope = Σ d_out * min(x, 0), shape (1,)."""
+    """The negative entries pass on a scaled gradient, and only they say how to change the slope.
+
+    d_x = d_out, times the slope where x < 0, and d_slope = Σ d_out * min(x, 0), shape (1,).
+    """
     negative, slope = cache
+    d_out = floats(d_out, negative.shape)
     d_x = d_out * (negative < 0)
     d_x *= slope[0] - 1  # in place, as DGI's arrays are large
     d_x += d_out

@@ -10,8 +10,8 @@ from ngat_np.exercises import check_function
 from ngat_np.exercises.builtin import BUILTIN, OPS
 from ngat_np.exercises.cases import agree, cases_for
 from ngat_np.exercises.catalogue import CATALOGUE
-from ngat_np.gradcheck import cases
 from ngat_np.models.ngat import NGAT
+from ngat_np.training import checks
 
 
 def entries(names):
@@ -34,10 +34,10 @@ def test_each_mistake_is_told_from_all_the_others(name, mistake):
 def test_the_projects_own_gradient_check_catches_it(name, mistake, monkeypatch):
     if name == "model":
         monkeypatch.setattr(NGAT, "backward", lambda *args: mistake.function(*args))
-        check = partial(cases.all_checks()["p-ngat"], OPS)
+        check = partial(checks.all_checks()["p-ngat"], OPS)
     else:
         planted = replace(OPS, **{f"{name}_backward": mistake.function})
-        check = partial(cases.all_checks()[name], planted)
+        check = partial(checks.all_checks()[name], planted)
     if mistake.name.endswith("_not_transposed"):
         with pytest.raises(ValueError, match="matmul"):
             check()

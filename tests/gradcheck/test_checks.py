@@ -6,7 +6,8 @@ import pytest
 import ngat_np as ng
 from ngat_np.gradcheck import __main__ as command
 from ngat_np.gradcheck import check
-from ngat_np.gradcheck.cases import all_checks, check_model, small_graph
+from ngat_np.gradcheck.cases import small_graph
+from ngat_np.training.checks import all_checks, check_model
 
 NUMPY = ng.get_backend("numpy")
 X = np.random.default_rng(0).standard_normal((5, 3))
@@ -76,7 +77,7 @@ def test_a_random_forward_cannot_pass():
 
 @pytest.mark.parametrize("name", ["relu_backward", "node_attention_backward"])
 def test_a_planted_bug_fails_the_model_check(ops, name):
-    assert not check_model(replace(ops, **{name: lambda d_out, cache: d_out}), "p-ngat")
+    assert not check_model("p-ngat", backend=replace(ops, **{name: lambda d_out, cache: d_out}))
 
 
 def test_the_command_reports_success_and_failure(capsys, monkeypatch):

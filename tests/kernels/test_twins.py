@@ -7,11 +7,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
-from ngat_np import threads
 from ngat_np.data import synthetic
-from ngat_np.gradcheck.cases import op_arguments, small_graph, small_model
+from ngat_np.gradcheck.cases import op_arguments, small_graph
 from ngat_np.kernels.layer import exp_of_cosines, fused_layer, fused_layer_backward
-from ngat_np.memory import empty, recycling
+from ngat_np.kernels.runtime import threads
+from ngat_np.kernels.runtime.memory import empty, recycling
+from ngat_np.training.checks import small_model
 
 NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
 KERNELS = {f.name for f in fields(NUMBA)[1:] if getattr(NUMBA, f.name) != getattr(NUMPY, f.name)}

@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.arrays import ALL
-from ngat_np.gradcheck.cases import check_model, small_dataset, small_model
+from ngat_np.gradcheck.cases import small_dataset
+from ngat_np.training.checks import check_model, small_model
 
 DATA = small_dataset()
 A, X = dense.adjacency(DATA.graph), DATA.features.toarray().astype(float)
@@ -77,7 +78,7 @@ def test_aggregators(ops, name, pool):
     ids=str,
 )
 def test_gradients_of_ngats_variants(ops, settings):
-    report = check_model(ops, "p-ngat", **settings)
+    report = check_model("p-ngat", backend=ops, **settings)
     assert report, str(report)
 
 

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
-from ngat_np.gradcheck.cases import check_op, small_graph
+from ngat_np.gradcheck.cases import small_graph
 from ngat_np.ops.consistency import consistency, sharpened_mean
 from ngat_np.ops.dropout import draw_mask
+from ngat_np.training.checks import check_op
 
 
 def normal(*shape):

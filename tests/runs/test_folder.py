@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from own_tables import QUICK, communities
+from own_tables import communities
 
 import ngat_np as ng
 from ngat_np.models import MODELS
+from ngat_np.recipes import recipe_for
 
 VERSION_1 = Path(__file__).parents[1] / "released" / "0.1.0" / "own_data_run"
 
@@ -27,7 +28,8 @@ def edit(folder, change):
 def test_every_model_predicts_the_same_after_loading_and_on_the_same_tables(model, tmp_path):
     edges, nodes = communities(30)
     data = ng.from_tables(edges, nodes, "team")
-    before = ng.Predictor(ng.fit(data, model, hidden=8, **QUICK).model, data)
+    recipe = recipe_for("tuned", model, data).changed(hidden=8, epochs=3)
+    before = ng.Predictor(ng.fit(data, model, recipe, backend="numpy").model, data)
     before.save(tmp_path / "run")
     after = ng.Predictor.load(tmp_path / "run")
     assert after.predictions().equals(before.predictions())
@@ -53,7 +55,7 @@ def test_a_setting_that_the_run_lacks_takes_its_default(folder):
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"version": 2}, "format version 2.*upgrade"),
+        ({"version": 99}, "format version 99.*upgrade"),
         ({"format": "other"}, "not written by ngat_np"),
         ({"model": "newer"}, "upgrade"),
         ({"settings": {"depth": 2}}, "does not fit"),

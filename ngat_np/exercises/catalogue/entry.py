@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from types import FunctionType
 from typing import NamedTuple
 
-from ngat_np.backend import Op
+from ngat_np.backend import Op, Rewired
 
 
 class Mistake(NamedTuple):
@@ -31,9 +30,7 @@ def mistake(exercise: str) -> Callable[[Op], Op]:
 def inherit(exercise: str, backward: Op, step: str, where: str) -> None:
     """A mistake in a step can also be made by someone who writes out the whole `backward`."""
     for name, message, wrong in CATALOGUE[step]:
-        function = FunctionType(
-            backward.__code__, backward.__globals__ | {f"{step}_backward": wrong}
-        )
+        function = Rewired(backward, {f"{step}_backward": wrong})
         if not message.startswith("In the "):
             message = f"In the {where}: {message[0].lower()}{message[1:]}"
         CATALOGUE[exercise].append(Mistake(f"{step}.{name}", message, function))

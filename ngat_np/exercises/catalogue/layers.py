@@ -51,7 +51,8 @@ def scores_only(d_out: Array, cache: Any) -> Any:
 @mistake("parametric_attention")
 def heads_interleaved(d_out: Array, cache: Any) -> Any:
     """You unfold d_out as (N, d, M). The heads lie side by side, so it is (N, M, d)."""
-    return parametric(d_out.reshape(-1, *cache.theta.shape).swapaxes(1, 2), cache)
+    heads = d_out.reshape(-1, *cache.theta.shape).swapaxes(1, 2)
+    return parametric(heads.reshape(d_out.shape), cache)
 
 
 inherit("parametric_attention", parametric, "softmax", "softmax")

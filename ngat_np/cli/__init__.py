@@ -1,0 +1,81 @@
+"""What the commands share: a mistake is a line or two on standard error, and exit status 2."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any, NoReturn
+
+from ngat_np.cli import model_file
+from ngat_np.errors import InputError, InputWarning
+
+
+class Parser(argparse.ArgumentParser):
+    """Flags cannot be abbreviated, so that a new one never breaks an old command line."""
+
+    def __init__(self, command: str = "", description: str = "", **options: object) -> None:
+        defaults = {"prog": f"python -m ngat_np.{command}", "allow_abbrev": False}
+        super().__init__(description=description, **defaults | options)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}\nSee {self.prog} --help\n")
+
+
+def run(
+    command: Callable[[argparse.Namespace], int | None], parser: Parser, argv: list[str] | None
+) -> int:
+    """Parse, call, and turn what a user can mend into a message. Returns the exit status."""
+    args = parser.parse_args(argv)
+    model_file.forget()
+    try:
+        with _plain_warnings():
+            return command(args) or 0
+    except KeyboardInterrupt:
+        note("Stopped.")
+        return 130
+    except Exception as error:
+        if place := model_file.where_it_failed(error):
+            note(f"error: {type(error).__name__}: {error}\n  {place}")
+        elif isinstance(error, OSError) and error.filename:
+            note(f"error: {error.filename}: {error.strerror}")
+        elif isinstance(error, InputError | OSError):
+            note(f"error: {error}")
+        elif isinstance(error, MemoryError):
+            note(f"error: not enough memory. {error}")
+        else:
+            raise
+    return 2
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """While this is open, each of our warnings is one line, and is given once."""
+    say, show_other = cache(note), warnings.showwarning
+
+    def show(message: Any, category: type[Warning], *where: Any) -> None:
+        if category is InputWarning:
+            say(f"warning: {message}")
+        else:
+            show_other(message, category, *where)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
+def note(text: str) -> None:
+    """Print to standard error, above any progress bar."""
+    from tqdm import tqdm
+
+    tqdm.write(text, file=sys.stderr)
+
+
+def compile_notice(backend: str) -> AbstractContextManager[None]:
+    """While this is open, say once that kernels are being compiled, if they are."""
+    if backend != "numba":
+        return nullcontext()
+    from ngat_np.kernels.runtime.compiler import on_first_compile
+
+    return on_first_compile(lambda: note("Compiling the numba kernels; later runs reuse them."))

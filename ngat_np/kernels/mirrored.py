@@ -1,0 +1,34 @@
+"""The readable files that the kernels stand in for, as they were when the two last agreed.
+
+A kernel may run only while its readable twin is untouched, or an edit would have no effect.
+After changing both alike, renew this with `python -m ngat_np.kernels`, and run tests/kernels.
+"""
+
+from functools import cache
+
+from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
+
+FINGERPRINTS = {
+    "graph.py": "0c32f31b23a7750e",
+    "models/base.py": "6bf449afbaa9a8c3",
+    "models/ngat.py": "71f30db2cff40245",
+    "ops/activations.py": "9e9c21d2ff739140",
+    "ops/additive_attention.py": "c136ac54fcf2e158",
+    "ops/aggregate.py": "38abb971506962ba",
+    "ops/convolve.py": "1f478a9e2bf1449b",
+    "ops/cosine.py": "537d916d4cd99f1d",
+    "ops/dropout.py": "2125d13cdf88c5ba",
+    "ops/edge_softmax.py": "a1087ea3e564aad9",
+    "ops/layer_attention.py": "b7b404cd8d23a707",
+    "ops/linear.py": "ca28c5c813e409f9",
+    "ops/node_attention.py": "cfca49a20ce8fcec",
+    "ops/normalise.py": "390c379cc07db763",
+    "ops/softmax.py": "0a8938a8711fbad8",
+    "optim.py": "d15d28a1787c2c17",
+}
+
+
+@cache
+def edited() -> list[str]:
+    """Those of the files whose code has changed. Comments and docstrings do not count."""
+    return [name for name, known in FINGERPRINTS.items() if fingerprint(PACKAGE / name) != known]

@@ -1,0 +1,1 @@
+"""What the kernels run on: the compiler and its cache, vector registers, threads and memory."""

@@ -1,0 +1,186 @@
+"""`Vector`: d numbers that a kernel handles as one value, in the processor's vector registers.
+
+    total = zeros(z)                      # a Vector as wide as those of z
+    total += weight * load(z, j)          # + - * / work between Vectors, and with a number
+    store(out, i, total)
+    dot(load(z, i), load(z, j))           # a number
+
+That is all there is to know to read the kernels. The rest of this file teaches it to numba.
+A loop over the d entries would do the same, but it keeps its sums in memory and tests its
+bounds at every edge. The price is that each width d is compiled separately.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, overload, register_model
+
+from ngat_np.arrays import Array
+from ngat_np.kernels.runtime.compiler import FASTMATH, inline, intrinsic
+
+LOOK_AHEAD = 16  # edges; about as long as main memory takes to answer
+_INT = ir.IntType(32)
+
+
+def as_vectors(x: Array) -> Array:
+    """A flat view of contiguous x (..., d) whose items are whole rows, so that d is in its type."""
+    return np.frombuffer(x, _vector_dtype(x.dtype, x.shape[-1]))
+
+
+@cache
+def _vector_dtype(dtype: np.dtype, width: int) -> np.dtype:
+    return np.dtype([("row", dtype, (width,))])
+
+
+class Vector(types.Type):
+    def __init__(self, number: Any, width: int) -> None:
+        self.number, self.width = number, width
+        super().__init__(f"Vector({number}, {width})")
+
+    @classmethod
+    def of(cls, rows: Any) -> "Vector":
+        """The type of one item of `as_vectors(x)`."""
+        field = rows.dtype.typeof("row")
+        return cls(field.dtype, field.shape[0])
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, row: Vector) -> None:
+        number = manager.lookup(row.number).get_value_type()
+        super().__init__(manager, row, ir.VectorType(number, row.width))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Where row args[1] of args[0] starts."""
+    rows = signature.args[0]
+    data = context.make_array(rows)(context, builder, args[0]).data
+    vector = context.get_value_type(Vector.of(rows))
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+@intrinsic
+def load(_: Any, rows: Any, i: Any) -> Any:
+    """rows[i]."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return Vector.of(rows)(rows, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, rows: Any, i: Any, row: Any) -> Any:
+    """rows[i] = row."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.void(rows, types.intp, Vector.of(rows)), generate
+
+
+@intrinsic
+def zeros(_: Any, rows: Any) -> Any:
+    """A Vector of zeros, as wide as these rows."""
+    row = Vector.of(rows)
+    return row(rows), lambda context, *_: context.get_value_type(row)(None)
+
+
+@intrinsic
+def sum_of(_: Any, row: Any) -> Any:
+    """The sum of a Vector's entries."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        number = args[0].type.element
+        name = f"llvm.vector.reduce.fadd.v{row.width}f{row.number.bitwidth}"
+        kind = ir.FunctionType(number, [number, args[0].type])
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(function, [number(0), args[0]], fastmath=FASTMATH)
+
+    return row.number(row), generate
+
+
+@intrinsic
+def cast(_: Any, row: Any, number: Any) -> Any:
+    """The Vector in the type of this number: float32 or float64."""
+    result = Vector(number, row.width)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        convert = builder.fpext if number.bitwidth > row.number.bitwidth else builder.fptrunc
+        return convert(args[0], context.get_value_type(result))
+
+    return result(row, number), generate
+
+
+@intrinsic
+def _prefetch(_: Any, rows: Any, i: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(rows)(context, builder, args[0]).data
+        start = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        size = context.get_abi_sizeof(context.get_data_type(rows.dtype))
+        kind = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, min(size, 256), 64):  # cache line by cache line
+            builder.call(function, [builder.gep(start, [_INT(offset)]), _INT(0), _INT(3), _INT(1)])
+
+    return types.void(rows, types.intp), generate
+
+
+def _entrywise(instruction: Callable[..., Any], *spellings: Any) -> Any:
+    """A function of two Vectors, or of a Vector and a number, which stands for each entry."""
+
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        row = a if isinstance(a, Vector) else b
+
+        def widen(builder: Any, x: Any, vector: Any) -> Any:
+            if x.type == vector:
+                return x
+            first = builder.insert_element(vector(None), x, _INT(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.width)(None))
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = context.get_value_type(row)
+            return instruction(builder, *(widen(builder, x, vector) for x in args))
+
+        return row(*(row if isinstance(x, Vector) else row.number for x in (a, b))), generate
+
+    def choose(a, b):  # type: ignore[no-untyped-def]  # numba compares the two signatures
+        if isinstance(a, Vector) or isinstance(b, Vector):
+            return lambda a, b: apply(a, b)
+
+    for spelling in spellings:
+        overload(spelling, inline="always")(choose)
+    return apply
+
+
+_entrywise(lambda code, a, b: code.fadd(a, b, flags=FASTMATH), operator.add, operator.iadd)
+_entrywise(lambda code, a, b: code.fsub(a, b, flags=FASTMATH), operator.sub)
+_entrywise(lambda code, a, b: code.fmul(a, b, flags=FASTMATH), operator.mul)
+_entrywise(lambda code, a, b: code.fdiv(a, b, flags=FASTMATH), operator.truediv)
+maximum = _entrywise(lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
+greater = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
+
+
+@inline
+def dot(a: Any, b: Any) -> float:
+    """a · b."""
+    return sum_of(a * b)
+
+
+@inline
+def add_to(rows: Array, i: int, row: Any) -> None:
+    """rows[i] += row."""
+    store(rows, i, load(rows, i) + row)
+
+
+@inline
+def fetch_ahead(rows: Array, sources: Array, e: int) -> None:
+    """Start loading what a later edge will need, since neighbours are scattered in memory."""
+    _prefetch(rows, sources[min(np.uint64(e + LOOK_AHEAD), np.uint64(len(sources) - 1))])

@@ -1,0 +1,36 @@
+"""The entries of the backend that have a kernel."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ngat_np.kernels import (
+    additive_attention,
+    convolve,
+    elementwise,
+    layer_attention,
+    linear,
+    node_attention,
+)
+
+KERNELS: dict[str, Callable[..., Any]] = {
+    "additive_attention": additive_attention.additive_attention,
+    "additive_attention_backward": additive_attention.additive_attention_backward,
+    "convolve": convolve.convolve,
+    "convolve_backward": convolve.convolve_backward,
+    "dropout": elementwise.dropout,
+    "dropout_backward": elementwise.dropout_backward,
+    "relu": elementwise.relu,
+    "relu_backward": elementwise.relu_backward,
+    "parametric_attention": layer_attention.parametric_attention,
+    "parametric_attention_backward": layer_attention.parametric_attention_backward,
+    "embed": linear.embed,
+    "embed_backward": linear.embed_backward,
+    "linear": linear.linear,
+    "linear_backward": linear.linear_backward,
+    "node_attention": node_attention.node_attention,
+    "node_attention_backward": node_attention.node_attention_backward,
+    "scaled_attention": node_attention.scaled_attention,
+    "scaled_attention_backward": node_attention.scaled_attention_backward,
+    "drop_features": elementwise.drop_features,
+    "adam_step": elementwise.adam_step,
+}

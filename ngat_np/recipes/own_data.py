@@ -1,0 +1,58 @@
+"""Settings that suit the features of a user's own graph.
+
+The named recipes were made for the benchmarks' word counts. The tables here are laid over them,
+by the kind of features. They were chosen on validation data; docs/your-data.md says which.
+"""
+
+from ngat_np.data.dataset import Dataset
+from ngat_np.data.own.dataset import OwnData
+from ngat_np.errors import choose
+from ngat_np.models import Model, ancestor_name, model_class
+from ngat_np.recipes.named import RECIPES, get_recipe
+from ngat_np.recipes.published import PUBLISHED, Table
+from ngat_np.settings import Recipe
+
+# fmt: off
+# For every model and recipe. Scaling a row of measurements would lose their size, and dropping
+# one of a few columns loses more than dropping one of many words.
+INPUT: Table = {
+    "counts": {},
+    "measurements": {"scaling": "none", "input_dropout": 0},
+    "mixed": {"scaling": "none"},
+    "none": {"scaling": "length"},
+}
+
+# For NGAT and its ablations, in `tuned` and `consistency`.
+_NGAT = {
+    "activation": "relu", "init": "identity", "identity_decay": 0.5, "embedding_dropout": 0.5,
+    "dropout": 0, "output_dropout": 0, "lr": 0.02, "weight_decay": 5e-4, "averaging": 0,
+    "epochs": 500, "patience": 50, "monitor": "loss",
+}
+NGAT: Table = {
+    # With rows of sum 1, weight decay wins over words that say little, and one class gets all.
+    "counts": _NGAT | {"scaling": "length", "input_dropout": 0.5, "node_dropout": 0.5},
+    "measurements": _NGAT | {
+        "node_dropout": 0.2, "embedding_dropout": 0.2, "identity_decay": 0.01, "lr": 0.01,
+    },
+    "mixed": _NGAT | {"input_dropout": 0.3, "node_dropout": 0.3, "weight_decay": 1e-3},
+    "none": _NGAT | {"input_dropout": 0.5, "node_dropout": 0.5},
+}
+
+# NGAT of depth 1 is its embedding and its classifier: a two-layer perceptron that sees no edge.
+_PERCEPTRON = {"depth": 1, "aggregator": "none", "lr": 0.02, "patience": 50}
+FEATURES_ONLY: Table = {
+    "counts": _PERCEPTRON | {"scaling": "length", "input_dropout": 0.3},
+    "measurements": _PERCEPTRON | {"embedding_dropout": 0.2},
+    "mixed": _PERCEPTRON | {"input_dropout": 0.3},
+}
+# fmt: on
+
+
+def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
+    """The named recipe, changed to suit the features if the data is a user's own."""
+    name, model = choose("recipe", name, RECIPES), ancestor_name(model_class(model))
+    recipe = get_recipe(name, model, data.name)
+    if not isinstance(data, OwnData):
+        return recipe
+    tuned = NGAT[data.scaling.kind] if name != "paper" and model not in PUBLISHED else {}
+    return recipe.changed(**INPUT[data.scaling.kind] | tuned)

@@ -1,0 +1,1 @@
+"""What is done with a trained model: scoring it, saving it, predicting and explaining."""

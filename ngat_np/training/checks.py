@@ -1,0 +1,128 @@
+"""Gradient checks of whole models and of the training objective, and the list of all checks."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.backend import Backend, get_backend
+from ngat_np.errors import InputError
+from ngat_np.gradcheck.cases import SMALL, op_arguments, small_dataset, small_graph
+from ngat_np.gradcheck.checker import Report, check
+from ngat_np.graph import Graph
+from ngat_np.models import MODELS, model_class
+from ngat_np.models.base import Model, Params, add_gradients
+from ngat_np.ops.softmax import softmax
+from ngat_np.training.loop import checked
+from ngat_np.training.objective import loss_and_gradients
+
+# Sizes that are class constants, cut down likewise: each parameter costs four forward passes.
+SMALL_CONSTANTS = {
+    "short": (1, 3),
+    "long": (2, 4),
+    "lanczos_steps": 3,
+    "filter_width": 3,
+    "kernel_width": 3,
+}
+
+
+def check_model(
+    model: str | type[Model] | Model, *, backend: str | Backend | None = None, **settings: Any
+) -> Report:
+    """Check a model's whole backward, from the logits of some nodes to every parameter.
+
+    A small float64 model of that class is built for the check, so a given one is not touched.
+    """
+    if isinstance(model, Model):
+        backend = backend or model.ops
+        words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
+        model, settings = type(model), words | settings
+    small, inputs = small_model(get_backend(backend or "numpy"), model, **settings)
+    rows = small_dataset().split.train
+    return check_params(small, lambda m, rng: m.forward(inputs, rows, rng), type(small).backward)
+
+
+def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
+    """A float64 model for `small_dataset`, and its inputs."""
+    data, rng, full = small_dataset(), np.random.default_rng(1), model_class(model)
+    constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
+    kind = type(full.__name__, (full,), constants) if constants else full
+    small = kind(SMALL.changed(**settings), ops, data.n_features, data.n_classes, rng, np.float64)
+    # Off the start, where a bias of 0 would sit on a kink.
+    small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
+    return small, small.prepare(data)
+
+
+def check_params(
+    model: Model, forward: Callable[..., tuple[Any, Any]], backward: Callable[..., Params],
+    names: Sequence[str] = (),
+) -> Report:  # fmt: skip
+    """Check `forward(model, rng)` and `backward(model, d_out, cache)` by the named parameters."""
+    start, names = model.params, list(names or model.params)
+    if not names:
+        raise InputError(f"{type(model).__name__} has no parameters, and so no gradient to check")
+    model = copy.copy(model)
+
+    def run(*values: Array) -> tuple[Any, Any]:
+        model.params = start | dict(zip(names, values))
+        return forward(model, np.random.default_rng(2))
+
+    def gradients(d_out: Array, cache: Any) -> list[Array]:
+        return list(checked(add_gradients(backward(model, d_out, cache)), model, names).values())
+
+    try:
+        report = check(run, gradients, *(start[name] for name in names))
+    except InputError as error:
+        report = Report(np.inf, 0, (), np.nan, np.nan, 0, 0, 1e-6, str(error))
+    return replace(report, names=tuple(names))
+
+
+def check_op(ops: Backend, name: str, graph: Graph | None = None) -> Report:
+    """Check one op of the table."""
+    arguments = op_arguments(graph or small_graph())[name]
+    return check(*ops.pair(name), *arguments, wrt=[0] if name == "consistency" else None)
+
+
+def check_objective(ops: Backend, weight: float) -> Report:
+    """Check the loss that training descends, over two noisy passes."""
+    model, inputs = small_model(ops, "p-ngat", passes=2)
+    train, labels = small_dataset().split.train, small_dataset().labels
+    target = softmax(np.random.default_rng(3).standard_normal((3, 8)), axis=0)
+
+    def loss(model: Model, rng: Any) -> tuple[float, Params]:
+        return loss_and_gradients(model, inputs, train, labels[train], weight, rng, target)
+
+    return check_params(model, loss, _scaled)
+
+
+def check_unsupervised_loss(ops: Backend, name: str) -> Report:
+    """Check the loss without labels on which a model's first stage descends."""
+    model, inputs = small_model(ops, name)
+
+    def loss(model: Any, rng: Any) -> tuple[float, Params]:
+        return model.stages()[0].unsupervised_loss(inputs, rng)
+
+    return check_params(model, loss, _scaled, model.stages()[0].moving)
+
+
+def _scaled(model: Model, d_loss: Array, grads: Params) -> Params:
+    return {name: d_loss * grad for name, grad in grads.items()}
+
+
+def all_checks() -> dict[str, Callable[[Backend], Report]]:
+    """Every check, by name. Label propagation has no parameters, and so no gradient."""
+
+    def of_model(name: str, ops: Backend) -> Report:
+        return check_model(name, backend=ops)
+
+    return {
+        **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
+        **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
+        "dgi-contrast": partial(check_unsupervised_loss, name="dgi"),
+        "objective": partial(check_objective, weight=0.0),
+        "objective+consistency": partial(check_objective, weight=0.7),
+    }

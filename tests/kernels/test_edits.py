@@ -1,0 +1,102 @@
+"""What a student edits is what runs. Each test edits a copy of the package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ngat_np as ng
+from ngat_np.kernels.mirrored import FINGERPRINTS, edited
+from ngat_np.kernels.runtime.sources import PACKAGE, with_imports
+from ngat_np.kernels.table import KERNELS
+
+ADAM = """
+import numpy as np
+from ngat_np.kernels.elementwise import _adam, adam_step
+m = adam_step(*np.ones((2, 1)), *np.zeros((2, 1)), 1, 1.0)[1]
+print(m.round(6), len(_adam.stats.cache_hits))
+"""
+LOSS = """
+import ngat_np as ng
+for backend in ("numba", "numpy"):
+    print(ng.fit(ng.load("karate"), backend=backend, epochs=2).history.val_loss[-1])
+"""
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(PACKAGE, "ngat_np", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def edit(name, old, new):
+    """Without changing the file's time, as pip may not."""
+    path = Path("ngat_np", name)
+    text, before = path.read_text("utf-8"), path.stat()
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def python(*arguments):
+    env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
+    done = subprocess.run(
+        [sys.executable, "-B", *arguments], capture_output=True, text=True, env=env
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_the_kernels_stand_for_todays_readable_files():
+    assert not edited(), "make the kernels agree, then run: python -m ngat_np.kernels"
+
+
+def test_every_file_that_a_kernel_stands_in_for_is_watched():
+    readable = ng.get_backend("numpy")
+    files = {Path(getattr(readable, name).__code__.co_filename) for name in KERNELS}
+    used = {other.relative_to(PACKAGE).as_posix() for f in files for other in with_imports(f)}
+    shared = {"arrays.py", "errors.py", "kernels/runtime/masks.py"}  # both sides run these
+    assert used - shared <= set(FINGERPRINTS)
+
+
+@pytest.mark.usefixtures("clone")
+def test_the_cache_follows_imported_constants_and_mends_itself():
+    assert python("-c", ADAM).stdout.split() == ["[0.1]", "0"]
+    edit("optim.py", "# Weight decay", "# Weight-decay")
+    assert python("-c", ADAM).stdout.split() == ["[0.1]", "1"]
+    edit("optim.py", "= 0.9, ", "= 0.8, ")
+    assert python("-c", ADAM).stdout.split() == ["[0.2]", "0"]
+    (file,) = Path("ngat_np").rglob("*.nbc")
+    whole = bytearray(file.read_bytes())
+    whole[len(whole) // 2] ^= 1
+    for damaged in (whole, whole[:100]):
+        file.write_bytes(damaged)
+        assert python("-c", ADAM).stdout.split() == ["[0.2]", "0"]
+    assert python("-c", ADAM).stdout.split() == ["[0.2]", "1"]
+
+
+def test_a_kernel_depends_on_its_helpers_and_their_constants():
+    names = {path.name for path in with_imports(PACKAGE / "kernels" / "layer.py")}
+    assert {"product.py", "vectors.py", "team.py", "graph.py"} <= names
+
+
+@pytest.mark.usefixtures("clone")
+def test_an_edited_op_runs_on_the_default_backend():
+    edit("ops/cosine.py", "return scores,", "return -5 * scores,")
+    done = python("-c", LOSS)
+    default, readable = map(float, done.stdout.split())
+    stock = ng.fit(ng.load("karate"), backend="numpy", epochs=2).history.val_loss[-1]
+    assert default == readable != stock
+    assert "you edited ops/cosine.py" in done.stderr
+    assert "ops/cosine.py" in python("-m", "ngat_np.kernels").stdout
+    assert python("-c", "import ngat_np; print(ngat_np.get_backend().name)").stdout == "numba\n"
+
+
+@pytest.mark.usefixtures("clone")
+def test_an_edited_layer_is_not_fused():
+    edit("models/ngat.py", "self.propagate(graph, z)", "self.propagate(graph, 2 * z)")
+    code = "import ngat_np as ng; ops = ng.get_backend(); print(ops.name, ops.fused_layer)"
+    assert python("-c", code).stdout == "numba None\n"
