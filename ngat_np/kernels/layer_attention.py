@@ -23,10 +23,9 @@ class KeptOutput(ParametricCache):
 @kernel
 def _to_slopes(start: int, stop: int, scores: Array) -> None:
     real = scores.dtype.type
-    for layer in scores:
-        flat = layer[start:stop].ravel()
-        for k in range(len(flat)):
-            flat[k] = real(1) if flat[k] > 0 else real(SLOPE)
+    for k in range(len(scores)):
+        for at in range(np.uint64(start), np.uint64(stop)):
+            scores[k, at] = real(1) if scores[k, at] > 0 else real(SLOPE)
 
 
 @kernel
@@ -51,7 +50,7 @@ def parametric_attention(states: Array, theta: Array) -> tuple[Array, Parametric
     def attend(start: int, stop: int) -> None:
         scores = np.matmul(states[:, start:stop], queries, out=slopes[:, start:stop])
         weights[:, start:stop] = softmax(np.maximum(scores, SLOPE * scores), axis=0)
-        _to_slopes(start, stop, slopes)
+        _to_slopes(start * theta.shape[1], stop * theta.shape[1], slopes.reshape(depth, -1))
         _mix(start, stop, as_vectors(states), weights, as_vectors(out.reshape(-1, d)))
 
     for_blocks(attend, even_blocks(n, depth * theta.size // 3))
@@ -82,7 +81,7 @@ def _backward(
 
 def parametric_attention_backward(d_out: Array, cache: ParametricCache) -> tuple[Array, Array]:
     """d_states (K, N, d) and d_theta (d, M)."""
-    if not hasattr(cache, "out"):
+    if not (isinstance(cache, KeptOutput) and hasattr(cache, "out")):  # `_replace` loses it
         return readable.parametric_attention_backward(d_out, cache)
     (states, theta, slopes, weights), out = cache, cache.out
     depth, n, d = states.shape
