@@ -1,7 +1,8 @@
 """Type names, the legend of shapes that every docstring uses, and the check of a shape.
 
 N nodes, E stored edges (both directions and self-loops), F input features, d hidden width,
-K layers, M heads, C classes. `d_x` is the gradient of the loss by `x` and has the shape of `x`.
+K layers, M heads, C classes.
+`d_x` is the gradient of the loss with respect to `x`, and has the shape of `x`.
 """
 
 from typing import Any, TypeAlias
@@ -15,6 +16,7 @@ from ngat_np.errors import InputError
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
 Rows: TypeAlias = Array | slice  # distinct node numbers, or ALL
+Params: TypeAlias = dict[str, Array]  # parameters by name, or their gradients
 
 ALL = slice(None)
 

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
-from types import FunctionType
 from typing import Any
 
 from ngat_np.errors import InputError, InputWarning, choose
@@ -59,6 +58,7 @@ from ngat_np.ops.node_attention import (
 )
 from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.optim import adam_step
+from ngat_np.rewiring import Rewired, defined_in
 
 Op = Callable[..., Any]
 BACKENDS = ("numba", "numpy")
@@ -190,18 +190,6 @@ class Backend:
 READABLE: dict[str, Any] = {item.name: item.default for item in fields(Backend)[1:]}
 
 
-@dataclass(frozen=True, eq=False)
-class Rewired:
-    """A function, run with other functions in place of some that it calls by name."""
-
-    function: Any
-    swaps: dict[str, Op]
-
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        code, names = self.function.__code__, self.function.__globals__ | self.swaps
-        return FunctionType(code, names, argdefs=self.function.__defaults__)(*args, **keywords)
-
-
 class _Rebuilt(Rewired):
     """One that a table made of its steps, and makes anew in each copy of itself."""
 
@@ -209,12 +197,6 @@ class _Rebuilt(Rewired):
 def both_ways(names: Iterable[str]) -> list[str]:
     """Each name, and that of its backward."""
     return [name + ending for name in names for ending in ("", "_backward")]
-
-
-def defined_in(function: Any, modules: str | tuple[str, ...], name: str) -> bool:
-    """Whether this is the very function of that name in such a module, and no wrapper of it."""
-    module = getattr(function, "__globals__", {}).get("__name__", "")
-    return module.startswith(modules) and function.__name__ == name
 
 
 def get_backend(name: str | Backend = "numba") -> Backend:

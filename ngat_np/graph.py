@@ -100,17 +100,17 @@ class Graph:
 
     def sum_by_target(self, values: Array) -> Array:
         """Add up values (E, ...) over each node's neighbourhood, giving (N, ...)."""
-        values = np.asarray(values)
+        values = self._on_edges(values)
         sums = np.add.reduceat(self.for_long_sums(values), self.indptr[:-1], axis=0)
         return sums.astype(values.dtype) if self.has_hub and values.dtype.kind == "f" else sums
 
     def sum_by_source(self, values: Array) -> Array:
         """Add up values (E, ...) over the edges that leave each node, giving (N, ...)."""
-        return self.sum_by_target(values[self.reverse])
+        return self.sum_by_target(self._on_edges(values)[self.reverse])
 
     def max_by_target(self, values: Array) -> Array:
         """The largest of values (E, ...) in each node's neighbourhood, giving (N, ...)."""
-        return np.maximum.reduceat(values, self.indptr[:-1], axis=0)
+        return np.maximum.reduceat(self._on_edges(values), self.indptr[:-1], axis=0)
 
     def matrix(self, values: Array) -> Sparse:
         """The sparse (N, N) matrix with values[e] in row targets[e], column sources[e]."""
@@ -132,6 +132,12 @@ class Graph:
         kept = np.unique(adjacency[nodes].indices)
         sources, targets = adjacency[kept][:, kept].nonzero()
         return Graph.from_edges(sources, targets, len(kept)), kept
+
+    def _on_edges(self, values: ArrayLike) -> Array:
+        values = np.asarray(values)
+        if values.shape[:1] != (self.n_edges,):
+            raise InputError(f"{self.n_edges} edges need as many values, not shape {values.shape}")
+        return values
 
     def __repr__(self) -> str:
         return f"Graph({self.n_nodes} nodes, {self.n_links} edges)"

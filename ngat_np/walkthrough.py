@@ -7,7 +7,7 @@ takes the gradient of that output and the cache. Follow any name to see its equa
 this file equal, bit for bit, to `fit(data, recipe="paper", backend="numpy")`.
 
 Shapes: N nodes, F features, d = HIDDEN, K = DEPTH, M = HEADS, C classes, R nodes that are scored.
-`d_x` is the gradient of the loss by `x`, and has the shape of `x`.
+`d_x` is the gradient of the loss with respect to `x`, and has the shape of `x`.
 """
 
 import sys
@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, Params
 from ngat_np.data import Dataset, load
 from ngat_np.errors import InputError
-from ngat_np.models.base import Params, glorot
 from ngat_np.ops.activations import relu, relu_backward
 from ngat_np.ops.cross_entropy import cross_entropy, cross_entropy_backward
 from ngat_np.ops.dropout import dropout, dropout_backward
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.layer_attention import parametric_attention, parametric_attention_backward
 from ngat_np.ops.linear import embed, embed_backward, linear, linear_backward
 from ngat_np.ops.node_attention import node_attention, node_attention_backward

@@ -41,8 +41,12 @@ def test_the_page_runs_without_a_private_name(capsys):
     for block in BLOCKS:
         exec(block, names)
     assert "Neighbours by attention" in capsys.readouterr().out
-    assert not re.findall(r"ngat_np\.\w+ import|\._[a-z]", "".join(BLOCKS))
-    assert sum(map(bool, BLOCKS[0].partition("class")[2].splitlines())) <= 20
+    reference = (Path(__file__).parents[1] / "docs" / "reference.md").read_text("utf-8")
+    assert all(f"`{name}`" in reference for name in re.findall(r"from (ngat_np\S*)", PAGE))
+    assert not re.findall(r"\._[a-z]", "".join(BLOCKS))
+    weights = ng.Predictor.load("my-run", model=names["Mine"]).attention()
+    assert weights.groupby(["layer", "target"], observed=True).weight.std().mean() > 0.01
+    assert sum(map(bool, BLOCKS[0].partition("class")[2].splitlines())) <= 21
 
     plain = ng.Predictor(ng.fit(CLUB, names["Neighbours"], **QUICK).model, CLUB)
     plain.save("plain")
@@ -69,6 +73,7 @@ def test_the_new_parameter_learns_and_its_attention_is_what_is_reported(ops):
     assert np.abs(model.params["a"] - 1).max() > 1e-3
     p, graph = model.params, CLUB.graph
     z = np.maximum(p["w0"], 0) @ p["w1"]
+    z /= np.linalg.norm(z, axis=1, keepdims=True)
     exps = np.exp(-((z[graph.targets] - z[graph.sources]) ** 2) @ p["a"])
     expected = exps / graph.sum_by_target(exps)[graph.targets]
     np.testing.assert_allclose(ng.Predictor(model, CLUB).attention().weight, expected, rtol=1e-4)
@@ -81,7 +86,14 @@ def test_the_new_parameter_learns_and_its_attention_is_what_is_reported(ops):
         ('{"a": -d_scores @ cache.gap**2}', "{}", "no gradient for the parameter 'a'"),
         ('{"a": -d_scores', '{"b": -d_scores', "'b', which is no parameter"),
         ("@ cache.gap**2}", "@ cache.gap[:, :1]}", r"shape \(1,\), not \(4,\)"),
-        (" - cache.graph.sum_by_source(d_gap)", "", "relative error"),
+        (
+            "= -cache.graph.sum_by_s",
+            "= cache.graph.sum_by_s",
+            "w0, w1, w2, a. Right: theta",
+        ),
+        (', {"a": -d_scores @ cache.gap**2}', "", "propagate_backward must return d_z, grads"),
+        ('{"a": -d_scores @ cache.gap**2}', "d_z", "grads is a dict"),
+        ("return out, cache", "return out", "propagate must return out, cache"),
     ],
 )
 def test_a_mistake_fails_the_check_by_name(old, new, message, ops):
@@ -166,7 +178,7 @@ def test_a_stock_run_that_predicts_otherwise_is_not_loaded_in_silence(monkeypatc
             ng.NGAT, "propagate", lambda self, graph, z: self.ops.node_attention(graph, 9 * z)
         )
         ng.Predictor(ng.fit(CLUB, **QUICK).model, CLUB).save("run")
-    with pytest.warns(ng.InputWarning, match="does not predict what it did"):
+    with pytest.raises(ng.InputError, match="does not predict what it did"):
         ng.Predictor.load("run")
 
 
@@ -189,8 +201,8 @@ def test_what_is_no_model_is_refused(model, message):
         ("mine.py", "", "", "try mine.py:Mine"),
         ("mine.py:Nine", "", "", "try mine.py:Mine"),
         ("yours.py:Mine", "", "", "no Python file yours.py"),
-        ("mine.py:Mine", "(ng.NGAT):", "(ng.NGAT)", "mine.py, line 8"),
-        ("mine.py:Mine", "z[graph.sources]", "z[graph.source]", "mine.py, line 13"),
+        ("mine.py:Mine", "(ng.NGAT):", "(ng.NGAT)", "mine.py, line 9"),
+        ("mine.py:Mine", "u[graph.sources]", "u[graph.source]", "mine.py, line 18"),
     ],
 )
 def test_a_mistake_in_a_file_is_two_lines(name, old, new, message, capsys):
@@ -198,3 +210,50 @@ def test_a_mistake_in_a_file_is_two_lines(name, old, new, message, capsys):
     assert train.main(["karate", "--model", name, "--backend", "numpy"]) == 2
     error = capsys.readouterr().err
     assert message in error and error.count("\n") <= 2
+
+
+@pytest.mark.parametrize("name", ["propogate", "Layer", "cosine_scores", "propagation"])
+def test_a_method_that_overrides_nothing_gets_a_warning(name):
+    misspelt = type("Mine", (ng.NGAT,), {name: lambda self, graph, z: None})
+    for call in (lambda: ng.check_model(misspelt), lambda: ng.fit(CLUB, misspelt, **QUICK)):
+        with pytest.warns(ng.InputWarning, match=f"Mine.{name} overrides nothing"):
+            call()
+
+
+def test_a_forward_that_ignores_its_rows_is_told_so():
+    class Everyone(ng.NGAT):
+        def forward(self, inputs, rows, rng=None):
+            return super().forward(inputs, slice(None), rng)
+
+    assert "nodes in `rows`" in str(ng.check_model(Everyone))
+    with pytest.raises(ng.InputError, match="nodes in `rows`"):
+        ng.fit(CLUB, Everyone, **QUICK)
+
+
+@pytest.mark.parametrize("name", ["w0", "w1"])
+def test_an_overridden_decay_takes_effect(name):
+    stiff = type("Stiff", (ng.NGAT,), {"decay": lambda self, n: 100.0 * (n == name)})
+    free = type("Free", (ng.NGAT,), {"decay": lambda self, n: 0.0})
+    assert (
+        ng.fit(CLUB, stiff, **QUICK).history.val_loss
+        != ng.fit(CLUB, free, **QUICK).history.val_loss
+    )
+
+
+def test_a_check_warns_of_a_swap_that_it_never_calls():
+    table = replace(ng.get_backend("numpy"), cosine_scores_backward=lambda *_: 0)
+    with pytest.warns(ng.InputWarning, match="your cosine_scores_backward has no effect"):
+        assert ng.check_model("gcn", backend=table)
+
+
+def test_a_readout_with_a_cache_of_its_own_can_be_explained():
+    class Last(ng.NGAT):
+        def readout(self, states, rows, rng):
+            logits, cache = super().readout(states, rows, rng)
+            return logits, [cache]
+
+        def readout_backward(self, d_logits, cache):
+            return super().readout_backward(d_logits, cache[0])
+
+    predictor = ng.Predictor(ng.fit(CLUB, Last, **QUICK).model, CLUB)
+    assert len(predictor.explain(0).neighbours) == 17 and predictor.embeddings().shape == (34, 2)

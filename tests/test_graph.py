@@ -71,3 +71,6 @@ def test_sums_by_source():
     graph = Graph.from_edges([0, 0], [1, 2], 3)
     values = np.arange(7.0)
     assert graph.sum_by_source(values).tolist() == np.bincount(graph.sources, values).tolist()
+    for helper in (graph.sum_by_source, graph.sum_by_target, graph.max_by_target):
+        with pytest.raises(InputError, match="7 edges need as many values"):
+            helper(np.ones(9))

@@ -28,7 +28,8 @@ def _report(args: argparse.Namespace) -> int:
         checks[name] = partial(_check, model_file.load(name))
     names = [name if name in checks else choose("check", name, checks) for name in args.names]
     names = names or list(checks)
-    backends = [args.backend] if args.backend else BACKENDS
+    asked = [args.backend] if args.backend else BACKENDS
+    backends = list(dict.fromkeys(get_backend(name).name for name in asked))  # what really runs
     failures = []
     with cli.compile_notice(backends[0]):
         print(f"{'worst relative error':26}" + "".join(f"{name:>16}" for name in backends))

@@ -26,6 +26,7 @@ class Report:
     tolerance: float
     problem: str = ""  # why nothing could be compared
     names: tuple[str, ...] = ()  # of the arguments, if they are a model's parameters
+    wrong: tuple[int, ...] = ()  # the arguments with an entry that is off
     idle: tuple[int, ...] = ()  # the arguments that do not change the output at all
 
     @property
@@ -38,6 +39,10 @@ class Report:
 
     def __str__(self) -> str:
         text = f"FAILED: {self.problem}" if self.problem else self._comparison()
+        if self.names and self.wrong:
+            right = [name for k, name in enumerate(self.names) if k not in self.wrong]
+            text += f". Wrong: {', '.join(self.names[k] for k in self.wrong)}"
+            text += f". Right: {', '.join(right) or 'none'}"
         if self.names and self.idle:
             text += f". The output does not depend on {', '.join(self.names[k] for k in self.idle)}"
         if self.names:
@@ -111,7 +116,8 @@ def check(
             entries.append((float(abs(a - n) / max(abs(a), abs(n), floor)), k, index, a, n))
     if not entries:
         return failure("the arrays are empty")
-    return Report(*max(entries), len(entries), skipped, tolerance, idle=tuple(idle))
+    wrong = tuple(sorted({k for error, k, *_ in entries if error >= tolerance}))
+    return Report(*max(entries), len(entries), skipped, tolerance, wrong=wrong, idle=tuple(idle))
 
 
 def differentiate(loss: Callable[[], float], x: Array, step: float, noise: float) -> Array:

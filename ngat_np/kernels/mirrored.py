@@ -9,9 +9,9 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "0c32f31b23a7750e",
-    "models/base.py": "6bf449afbaa9a8c3",
-    "models/ngat.py": "71f30db2cff40245",
+    "graph.py": "56c8a7be504d8f6c",
+    "models/base.py": "0d434e2c4e609ef8",
+    "models/ngat.py": "13d54b44dd0cbac3",
     "ops/activations.py": "9e9c21d2ff739140",
     "ops/additive_attention.py": "c136ac54fcf2e158",
     "ops/aggregate.py": "38abb971506962ba",

@@ -39,6 +39,8 @@ MODELS: dict[str, type[Model]] = {
 
 def model_class(model: str | type[Model]) -> type[Model]:
     """The class of that name, or a user's class if it is a whole model."""
+    if isinstance(model, str) and ".py" in model:
+        raise InputError(f"{model} is for the command line; from Python, pass the class itself")
     if isinstance(model, str):
         return MODELS[choose("model", model, MODELS)]
     if not (isinstance(model, type) and issubclass(model, Model)):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from ngat_np.arrays import Array
-from ngat_np.models.base import Inputs, Params, glorot
+from ngat_np.models.base import Inputs, Params
 from ngat_np.models.multiscale import FILTER, MultiscaleModel, Spectrum
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.graph_kernel import DegreeCache, GaussianCache
 from ngat_np.ops.lanczos import LanczosCache
 from ngat_np.ops.linear import EmbedCache, LinearCache

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.models.base import Attention, Inputs, Model, Params, all_rows, glorot
+from ngat_np.models.base import Attention, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.ops.node_attention import ScaledAttentionCache
 

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import ALL, Array, Rows, Sparse
+from ngat_np.arrays import ALL, Array, Params, Rows, Sparse
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
-
-Params = dict[str, Array]
 
 
 class Inputs(NamedTuple):
@@ -40,7 +39,7 @@ class Stage(NamedTuple):
 class Attention(NamedTuple):
     """Where a model looked in one pass. Layer k has heard from nodes up to k edges away."""
 
-    edges: Sequence[Array] = ()  # a weight for each edge (E,), in layers 1, 2, ...
+    edges: Sequence[Array] = ()  # the weights (E,), or (E, M) with heads, in layers 1, 2, ...
     layers: Array | None = None  # (K, N) each node's weight for its layers 0 to K - 1
 
 
@@ -113,14 +112,18 @@ class Model(ABC):
         return recipe.hidden
 
     def decay(self, name: str) -> float:
-        """The strength with which a parameter is pulled to 0."""
-        return self.recipe.weight_decay
+        """The strength λ with which a parameter is pulled to 0, or to the identity."""
+        return self.recipe.identity_decay if self.near_identity(name) else self.recipe.weight_decay
+
+    def near_identity(self, name: str) -> bool:
+        """Whether this is a d × d weight that the recipe pulls to the identity."""
+        return name in self.square and self.recipe.identity_decay > 0
 
     def penalty_gradient(self, name: str) -> Array:
-        """The gradient of λ/2 |W|², or of μ/2 |W - I|² for a d × d weight if the recipe has μ."""
+        """Weight decay: the gradient of the penalty λ/2 |W|², or of λ/2 |W - I|²."""
         param = self.params[name]
-        if name in self.square and self.recipe.identity_decay:
-            return self.recipe.identity_decay * (param - np.eye(len(param), dtype=param.dtype))
+        if self.near_identity(name):
+            return self.decay(name) * (param - np.eye(len(param), dtype=param.dtype))
         return self.decay(name) * param
 
     def square_weights(self, names: list[str], rng: Generator) -> Params:
@@ -133,15 +136,6 @@ class Model(ABC):
         """X (N, F) after the recipe's dropout."""
         rates = self.recipe.input_dropout, self.recipe.node_dropout
         return self.ops.drop_features(inputs.features, *rates, rng)
-
-
-def glorot(n_in: int, n_out: int, rng: Generator) -> Array:
-    """Random weights (n_in, n_out) under which a signal neither grows nor fades much.
-
-    They are uniform in ±√(6 / (n_in + n_out)), after Glorot & Bengio 2010.
-    """
-    limit = np.sqrt(6 / (n_in + n_out))
-    return rng.uniform(-limit, limit, (n_in, n_out))
 
 
 def add_gradients(*parts: Params) -> Params:

@@ -12,8 +12,9 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, Stage, glorot
+from ngat_np.models.base import Inputs, Model, Params, Stage
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.ops.prelu import PReLUCache
 

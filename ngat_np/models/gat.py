@@ -14,10 +14,11 @@ from ngat_np.arrays import ALL, Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Attention, Inputs, Model, Params, glorot
+from ngat_np.models.base import Attention, Inputs, Model, Params
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.additive_attention import AdditiveCache
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.settings import Recipe
 
@@ -82,8 +83,8 @@ class GAT(Model):
         return recipe.hidden * recipe.heads
 
     def attention(self, cache: GATCache) -> Attention:
-        """The weights of each layer, averaged over its heads."""
-        return Attention([heads.attend.weights.mean(axis=1) for heads in cache.heads])
+        """The weights of each layer and head."""
+        return Attention([heads.attend.weights for heads in cache.heads])
 
     def prepare(self, data: Dataset) -> GATInputs:
         """The graph and the scaled features."""

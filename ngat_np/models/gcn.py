@@ -6,10 +6,11 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
-from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.models.base import Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
 
@@ -45,7 +46,7 @@ class GCN(Model):
 
     def decay(self, name: str) -> float:
         """Kipf & Welling decay the first layer only."""
-        return self.recipe.weight_decay if name == "w0" else 0.0
+        return super().decay(name) if name == "w0" or self.near_identity(name) else 0.0
 
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None

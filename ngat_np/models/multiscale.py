@@ -15,11 +15,12 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Model, Params, all_rows, glorot
+from ngat_np.models.base import Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.filter_bank import FilterBankCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
 FILTER = ("filter_w1", "filter_b1", "filter_w2", "filter_b2")  # the MLP that makes the filters

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.backend import Op, defined_in
+from ngat_np.backend import Op
 from ngat_np.graph import Graph
-from ngat_np.models.base import Attention, Inputs, Params, add_gradients, all_rows, glorot
+from ngat_np.models.base import Attention, Inputs, Params, add_gradients, all_rows
 from ngat_np.models.readout import LayeredModel, ReadoutCache
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.ops.node_attention import NodeAttentionCache
+from ngat_np.rewiring import defined_in
 
 
 class LayerCache(NamedTuple):
@@ -126,7 +128,7 @@ class NGAT(LayeredModel):
         """The `weights` that each layer's cache holds, and the readout's."""
         mixings = [getattr(layer, "propagate", layer) for layer in cache.layers[1:]]
         edges = [mixing.weights for mixing in mixings if hasattr(mixing, "weights")]
-        return Attention(edges, cache.readout.layer_weights)
+        return Attention(edges, getattr(cache.readout, "layer_weights", None))
 
     @property
     def layer_pair(self) -> tuple[Op, Op]:

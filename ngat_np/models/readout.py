@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
-from ngat_np.models.base import Model, Params, glorot
+from ngat_np.models.base import Model, Params
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.layer_attention import NonparametricCache, ParametricCache
 from ngat_np.ops.layer_pooling import PoolCache
 from ngat_np.ops.linear import LinearCache

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.models.base import Inputs, Model, Params, all_rows, glorot
+from ngat_np.models.base import Inputs, Model, Params, all_rows
 from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache
 
 

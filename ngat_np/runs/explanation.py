@@ -18,6 +18,7 @@ def attention_of(model: Model, data: Dataset) -> tuple[Array, Array]:
     """What the model reports of a pass without dropout: (L, E) for edges, (K, N) for layers."""
     n, e = data.graph.n_nodes, data.graph.n_edges
     edges, layers = model.attention(model.forward(model.prepare(data), ALL)[1])
+    edges = [np.mean(one, axis=1) if np.ndim(one) == 2 else one for one in edges]  # over heads
     of_edges = floats(edges, (-1, e)) if len(edges) else np.empty((0, e))
     return of_edges, np.empty((0, n)) if layers is None else floats(layers, (-1, n))
 

@@ -92,7 +92,7 @@ def read_run(
         raise InputError(f"the run in {folder} is damaged ({error!r}); train it again") from None
     model = _model(folder, kind, recipe, ops, data)
     if answers.size:  # version 1 has none
-        needs.compare(folder, answers, model, data, strict=bool(about.get("needs")))
+        needs.compare(folder, answers, model, data, about.get("needs", {}))
     return model, data
 
 

@@ -60,15 +60,18 @@ def answers(model: Model, data: Dataset) -> Array:
     return best[:: -(-len(best) // 64)].astype(float)
 
 
-def compare(folder: Path, kept: Array, model: Model, data: Dataset, strict: bool) -> None:
+def compare(folder: Path, kept: Array, model: Model, data: Dataset, needs: dict[str, Any]) -> None:
     """A name does not show that the code is still the same, but the answers do."""
     now = answers(model, data)
-    if now.shape == kept.shape and np.allclose(now, kept, rtol=0, atol=1e-4):
+    gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
+    if gap <= 1e-4:
         return
+    files = f" (it was trained with edits to {', '.join(needs.get('edited', []))})"
     message = (
         f"{folder} does not predict what it did when it was saved, so the code of "
-        f"{model_name(type(model))} or of its ops has changed. Restore it, or train again"
+        f"{model_name(type(model))} or of its ops has changed{files * ('edited' in needs)}. "
+        "Restore it, or train again"
     )
-    if strict:
+    if needs or not gap <= 5e-3:  # another machine's rounding must not lock a stock run away
         raise InputError(message)
     warnings.warn(message, InputWarning, stacklevel=4)

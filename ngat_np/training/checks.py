@@ -16,9 +16,10 @@ from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
+from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
 from ngat_np.ops.softmax import softmax
-from ngat_np.training.loop import checked
 from ngat_np.training.objective import loss_and_gradients
+from ngat_np.training.usage import Usage
 
 # Sizes that are class constants, cut down likewise: each parameter costs four forward passes.
 SMALL_CONSTANTS = {
@@ -41,16 +42,27 @@ def check_model(
         backend = backend or model.ops
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
         model, settings = type(model), words | settings
-    small, inputs = small_model(get_backend(backend or "numpy"), model, **settings)
+    note_strays(kind := model_class(model))
+    usage = Usage(SMALL, {}, get_backend(backend or "numpy"))
+    small, inputs = small_model(usage.ops, kind, **settings)
     rows = small_dataset().split.train
-    return check_params(small, lambda m, rng: m.forward(inputs, rows, rng), type(small).backward)
+
+    def forward(model: Model, rng: Any) -> tuple[Array, Any]:
+        logits, cache = model.forward(inputs, rows, rng)
+        return checked_logits(logits, model, len(rows)), cache
+
+    report = check_params(small, forward, type(small).backward)
+    if report:
+        usage.warn(kind, stacklevel=3)
+    return report
 
 
 def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
     """A float64 model for `small_dataset`, and its inputs."""
     data, rng, full = small_dataset(), np.random.default_rng(1), model_class(model)
     constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
-    kind = type(full.__name__, (full,), constants) if constants else full
+    changes = constants | guards(full)
+    kind = type(full.__name__, (full,), changes) if changes else full
     small = kind(SMALL.changed(**settings), ops, data.n_features, data.n_classes, rng, np.float64)
     # Off the start, where a bias of 0 would sit on a kink.
     small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
@@ -72,7 +84,8 @@ def check_params(
         return forward(model, np.random.default_rng(2))
 
     def gradients(d_out: Array, cache: Any) -> list[Array]:
-        return list(checked(add_gradients(backward(model, d_out, cache)), model, names).values())
+        grads = add_gradients(backward(model, d_out, cache))
+        return list(checked_gradients(grads, model, names).values())
 
     try:
         report = check(run, gradients, *(start[name] for name in names))

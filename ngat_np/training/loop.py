@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.kernels.runtime.threads import use_threads
-from ngat_np.models import model_class
+from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
+from ngat_np.models.contract import checked_gradients, note_strays
 from ngat_np.optim import Adam
 from ngat_np.recipes import recipe_for
 from ngat_np.settings import Recipe
@@ -37,6 +38,7 @@ def fit(
 ) -> Run:
     """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
     kind = model_class(model)
+    note_strays(kind)
     recipe = recipe_for(recipe, kind, data) if isinstance(recipe, str) else recipe
     if seed < 0:
         raise InputError(f"seed must be at least 0, not {seed}")
@@ -59,6 +61,10 @@ def fit(
             if not run.best_epoch:
                 raise
             raise Interrupted(run) from None
+        except Exception as error:
+            if kind not in MODELS.values() and not run.epochs:
+                error.add_note(f"ng.check_model({kind.__name__}) may name the cause.")
+            raise
         finally:
             if run.best_epoch:
                 _, run.test_accuracy = evaluate(network, inputs, data.split.test, data.labels)
@@ -79,7 +85,7 @@ def descend(
         else:
             weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
             loss, grads = loss_and_gradients(model, inputs, train, data.labels[train], weight, rng)
-        grads = checked(grads, model, stage.moving)
+        grads = checked_gradients(grads, model, stage.moving)
         grads = {name: grad + model.penalty_gradient(name) for name, grad in grads.items()}
         current = adam.step(current, grads)
         # Early on, the average is over the few epochs that there are.
@@ -100,9 +106,11 @@ def stop_early(
         for epoch, loss in enumerate(steps, start=run.epochs + 1):
             val_loss, accuracy = evaluate(model, inputs, data.split.val, data.labels)
             if not math.isfinite(loss + val_loss):
+                advice = f"try a smaller learning rate than {model.recipe.lr:g}"
+                if epoch == 1 and not math.isfinite(loss):  # before any step
+                    advice = "look for a division by zero or an overflow in the model"
                 raise InputError(
-                    f"the loss is not finite at epoch {epoch}; try a smaller learning rate "
-                    f"than {model.recipe.lr:g}, or scale the features"
+                    f"the loss is not finite at epoch {epoch}; {advice}, or scale the features"
                 )
             history.train_loss.append(loss)
             history.val_loss.append(val_loss)
@@ -129,19 +137,6 @@ def evaluate(model: Model, inputs: Any, rows: Array, labels: Array) -> tuple[flo
     logits = model.forward(inputs, rows)[0]
     loss, _ = model.ops.cross_entropy(logits, labels[rows])
     return float(loss), float(np.mean(logits.argmax(axis=1) == labels[rows]))
-
-
-def checked(grads: Params, model: Model, names: Sequence[str]) -> Params:
-    """The gradients of these parameters, each in its parameter's shape and type, or an error."""
-    whose = f"{type(model).__name__}'s backward"
-    if strange := grads.keys() - model.params.keys():
-        raise InputError(f"{whose} has a gradient for {min(strange)!r}, which is no parameter")
-    for name in names:
-        if name not in grads:
-            raise InputError(f"{whose} has no gradient for the parameter {name!r}")
-        if (shape := np.shape(grads[name])) != (wanted := model.params[name].shape):
-            raise InputError(f"{whose} gives {name!r} a gradient of shape {shape}, not {wanted}")
-    return {name: np.asarray(grads[name], model.dtype) for name in names}
 
 
 def _blend(old: Params, new: Params, memory: float) -> Params:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array
 from ngat_np.models.base import Model, Params, add_gradients
+from ngat_np.models.contract import checked_logits
 from ngat_np.ops.consistency import sharpened_mean
 
 
@@ -23,6 +24,9 @@ def loss_and_gradients(
     # Consistency needs the logits of every node; cross-entropy alone, only the labelled ones.
     rows, labelled = (ALL, train) if weight else (train, ALL)
     logits, caches = zip(*(model.forward(inputs, rows, rng) for _ in range(passes)))
+
+    if not weight:
+        checked_logits(logits[0], model, len(train))
 
     loss, d_logits = 0.0, np.zeros((passes, *logits[0].shape), logits[0].dtype)
     for s in range(passes):

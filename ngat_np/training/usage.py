@@ -6,7 +6,7 @@ from typing import Any
 
 from ngat_np.backend import Backend, Op
 from ngat_np.errors import InputWarning
-from ngat_np.models import model_name
+from ngat_np.models import Model, model_name
 from ngat_np.settings import Recipe
 from ngat_np.training.run import Run
 
@@ -41,7 +41,11 @@ class Usage:
         """After an epoch, say what had no part in it, and give the model the plain things."""
         if run.model.recipe is self.recipe:
             run.model.recipe, run.model.ops = self._plain
+        self.warn(type(run.model), stacklevel=5)
+
+    def warn(self, kind: type[Model], stacklevel: int) -> None:
+        """Name each thing that has not been used so far."""
         while self._given:
             what = self._given.pop(next(iter(self._given)))
-            message = f"{what} has no effect: {model_name(type(run.model))} does not use it here"
-            warnings.warn(message, InputWarning, stacklevel=4)
+            message = f"{what} has no effect: {model_name(kind)} does not use it here"
+            warnings.warn(message, InputWarning, stacklevel=stacklevel)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ngat_np.backend import Op, Rewired
+from ngat_np.backend import Op
+from ngat_np.rewiring import Rewired
 
 
 class Mistake(NamedTuple):

@@ -1,0 +1,26 @@
+"""How a swapped function gets called by ops that import their steps in the ordinary way.
+
+This is the only trick behind the table of ops. Nothing in a model or an op depends on it.
+"""
+
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+
+@dataclass(frozen=True, eq=False)
+class Rewired:
+    """A function, run with other functions in place of some that it calls by name."""
+
+    function: Any
+    swaps: dict[str, Any]
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        code, names = self.function.__code__, self.function.__globals__ | self.swaps
+        return FunctionType(code, names, argdefs=self.function.__defaults__)(*args, **keywords)
+
+
+def defined_in(function: Any, modules: str | tuple[str, ...], name: str) -> bool:
+    """Whether this is the very function of that name in such a module, and no wrapper of it."""
+    module = getattr(function, "__globals__", {}).get("__name__", "")
+    return module.startswith(modules) and function.__name__ == name
