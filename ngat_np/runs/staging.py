@@ -1,12 +1,25 @@
-"""Write a set of files all or not at all, and never over earlier ones unasked."""
+"""Write a set of files all or not at all, one process at a time, and never over others unasked.
 
+The files are written into the hidden folder DRAFT. Renaming that to WHOLE is the one step at which
+the new set takes the old one's place. They are then linked into the folder itself, and WHOLE goes.
+So a kill leaves a whole set in the folder or in WHOLE, and the next save finishes the job.
+"""
+
+import os
 import shutil
+import signal
 import tempfile
+import threading
+import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ngat_np.errors import InputError
+
+DRAFT, WHOLE, LOCK = ".ngat-unfinished", ".ngat-finished", ".ngat-lock"
+REPLACED = ".replaced"  # in WHOLE: an empty file in the name of each one that has to go
+PATIENCE = 300  # seconds to wait for another process
 
 
 def check_free(folder: Path, patterns: Sequence[str], overwrite: bool) -> list[Path]:
@@ -14,7 +27,8 @@ def check_free(folder: Path, patterns: Sequence[str], overwrite: bool) -> list[P
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so {folder} cannot be used as a folder")
-    earlier = [path for pattern in patterns for path in sorted(folder.glob(pattern))]
+    places = folder, folder / WHOLE
+    earlier = [path for at in places for pattern in patterns for path in sorted(at.glob(pattern))]
     if earlier and not overwrite:
         raise InputError(
             f"{earlier[0]} is there from before. Choose another name, or pass --overwrite "
@@ -34,29 +48,125 @@ def staged(folder: Path, patterns: Sequence[str], overwrite: bool) -> Iterator[P
     """Yield a hidden folder to write into. If nothing fails, its files then appear in `folder`.
 
     Files that match the patterns are replaced and others stay. The first pattern names the file
-    that marks the set as whole: it is the first to go and the last to come.
+    that marks the set as whole. Of two saves at once, the one that had to wait is refused.
     """
-    check_free(folder, patterns, overwrite)
-    parent = folder if folder.exists() else folder.parent
-    parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=parent))
-    new, old = scratch / "new", scratch / "old"
-    done: list[tuple[Path, Path]] = []
+    with uninterrupted():
+        check_free(folder, patterns, overwrite)
+        before, is_new, draft = _stamp(folder, patterns[0]), not folder.exists(), folder / DRAFT
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with _locked(folder):
+                if _stamp(folder, patterns[0]) not in (before, None):
+                    raise InputError(
+                        f"another process saved into {folder} at the same time, so this one did "
+                        "not. Give each a name of its own, or save again with --overwrite"
+                    )
+                _finish(folder, patterns[0])
+                draft.mkdir()
+                try:
+                    yield draft
+                    _commit(folder, check_free(folder, patterns, overwrite), patterns[0])
+                except OSError as error:
+                    raise _naming_its_file(error, draft) from None
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+        finally:
+            if is_new:
+                with suppress(OSError):  # unless it is empty
+                    folder.rmdir()
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Path]:
+    """Yield the folder that holds the whole set, and keep saves away from it meanwhile."""
+    with ExitStack() as stack:
+        if folder.is_dir() and os.access(folder, os.W_OK):
+            with suppress(OSError):  # a full disk is no reason not to read
+                stack.enter_context(_locked(folder))
+        yield folder / WHOLE if (folder / WHOLE).is_dir() else folder
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back until the block has ended. Blocks may be nested."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or handler is None:
+        yield  # Ctrl-C does not come here
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
     try:
-        new.mkdir()
-        old.mkdir()
-        yield new
-        moves = [(new, folder)]
-        if folder.exists():
-            moves = [(path, old / path.name) for path in check_free(folder, patterns, overwrite)]
-            arrivals = sorted(new.iterdir(), key=lambda path: path.match(patterns[0]))
-            moves += [(path, folder / path.name) for path in arrivals]
-        for source, target in moves:
-            source.rename(target)
-            done.append((source, target))
-    except BaseException:
-        for source, target in reversed(done):
-            target.rename(source)
-        shutil.rmtree(scratch)  # not reached if the earlier files could not be put back
-        raise
-    shutil.rmtree(scratch)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system frees the lock of a process that is killed."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(folder / LOCK).acquire(timeout=PATIENCE)
+    except Timeout:
+        raise InputError(f"another process has been using {folder} for {PATIENCE} s") from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, filelock removes it
+                (folder / LOCK).unlink()
+
+
+def _stamp(folder: Path, mark: str) -> tuple[int, int] | None:
+    """What tells one saved set from the next."""
+    for place in (folder / WHOLE, folder):
+        with suppress(OSError, StopIteration):
+            status = next(place.glob(mark)).stat()
+            return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _commit(folder: Path, earlier: list[Path], mark: str) -> None:
+    draft = folder / DRAFT
+    names = [path.name for path in draft.iterdir()]
+    if len(names) == 1 and all(path.name in names for path in earlier):
+        (draft / names[0]).replace(folder / names[0])  # one file needs no more than this
+        return
+    (draft / REPLACED).mkdir()
+    for path in earlier:
+        (draft / REPLACED / path.name).touch()
+    draft.rename(folder / WHOLE)
+    _finish(folder, mark)
+
+
+def _finish(folder: Path, mark: str) -> None:
+    """Put the files of WHOLE in place, and clear up. The mark goes first and comes last."""
+    whole, draft = folder / WHOLE, folder / DRAFT
+    if draft.exists():
+        shutil.rmtree(draft)
+    if not whole.is_dir():
+        return
+    arrivals = [path for path in whole.iterdir() if path.name != REPLACED]
+    for path in sorted([*arrivals, *whole.glob(f"{REPLACED}/*")], key=lambda p: not p.match(mark)):
+        (folder / path.name).unlink(missing_ok=True)
+    for path in sorted(arrivals, key=lambda path: path.match(mark)):
+        try:
+            os.link(path, folder / path.name)
+        except OSError:  # a memory stick has no links
+            shutil.copy2(path, folder / path.name)
+    whole.rename(draft)
+    shutil.rmtree(draft)
+
+
+def _naming_its_file(error: OSError, draft: Path) -> OSError:
+    """A full disk's error has no file name, but the call that met it was given one."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    given = [error.filename, *(value for f in frames[:0:-1] for value in f.f_locals.values())]
+    inside = (Path(v) for v in given if isinstance(v, str | Path) and Path(v).parent.name == DRAFT)
+    name = next((path.name for path in inside), "")
+    if error.filename and not name:
+        return error
+    return OSError(error.errno, error.strerror or str(error), str(draft.parent / name))
