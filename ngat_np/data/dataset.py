@@ -1,7 +1,7 @@
 """A graph with features, labels and a split: all that training needs."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +19,29 @@ class Split(NamedTuple):
     test: Array
 
 
+def as_split(parts: Any, n: int) -> Split:
+    """From a Split, or any three masks (N,) or arrays of node numbers."""
+    if isinstance(parts, dict):
+        parts = [parts[name] for name in Split._fields if name in parts]
+    if not np.iterable(parts) or len(parts := list(parts)) != 3:
+        raise InputError("a split has three parts: train, val and test")
+    return Split(*(_nodes(name, np.asarray(part), n) for name, part in zip(Split._fields, parts)))
+
+
+def _nodes(name: str, part: Array, n: int) -> Array:
+    if part.ndim != 1 or (part.size and (part.dtype.kind not in "biuf" or (part % 1).any())):
+        raise InputError(
+            f"the split's {name} must be a mask or node numbers, not {part.dtype} {part.shape}"
+        )
+    if part.dtype == bool and len(part) != n:
+        raise InputError(f"the split's {name} mask has {len(part)} entries for {n} nodes")
+    if part.dtype == bool or (len(part) == n > 2 and np.isin(part, (0, 1)).all()):
+        return np.flatnonzero(part)
+    if len(outside := part[(part < 0) | (part >= n)]):
+        raise InputError(f"the split names a node that does not exist: {outside[0]}, in {name}")
+    return part.astype(np.intp)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Features may be given dense or sparse; they are kept as a float32 CSR matrix."""
@@ -31,8 +54,8 @@ class Dataset:
 
     def __post_init__(self) -> None:
         features, labels = csr_array(self.features, dtype=np.float32), np.asarray(self.labels)
-        split = Split(*(np.asarray(part, np.intp) for part in self.split))
         n = self.graph.n_nodes
+        split = as_split(self.split, n)
         if features.ndim != 2 or features.shape[0] != n or labels.shape != (n,):
             raise InputError(
                 f"{n} nodes need {n} rows of features and {n} labels, "
@@ -43,9 +66,9 @@ class Dataset:
         if labels.dtype.kind not in "iu":
             raise InputError(f"labels must be integers (-1 for none), not {labels.dtype}")
         used = np.concatenate(split)
-        if ((used < 0) | (used >= n)).any() or (labels[used] < 0).any():
-            raise InputError("the split names a node that does not exist or has no label")
-        if len(np.unique(used)) < len(used):
+        if (labels[used] < 0).any():
+            raise InputError("the split names a node that has no label")
+        if np.bincount(used).max(initial=0) > 1:
             raise InputError("the split names a node twice")
         for name, value in (("features", features), ("labels", labels), ("split", split)):
             object.__setattr__(self, name, value)
@@ -61,7 +84,7 @@ class Dataset:
         return int(self.labels.max()) + 1
 
     def summary(self) -> dict[str, str | int]:
-        """Name and sizes; edges are the distinct undirected ones."""
+        """Name and sizes; edges are the distinct ones between different nodes."""
         return {
             "name": self.name,
             "nodes": self.graph.n_nodes,
