@@ -57,6 +57,7 @@ from ngat_np.ops.node_attention import (
     scaled_attention_backward,
 )
 from ngat_np.ops.prelu import prelu, prelu_backward
+from ngat_np.ops.renumber import renumber
 from ngat_np.optim import adam_step
 from ngat_np.rewiring import Rewired, defined_in
 
@@ -138,6 +139,7 @@ class Backend:
     consistency: Op = consistency
     consistency_backward: Op = consistency_backward
     drop_features: Op = drop_features
+    renumber: Op = renumber
     adam_step: Op = adam_step
 
     def __post_init__(self) -> None:
@@ -149,10 +151,11 @@ class Backend:
             if backward in READABLE and self.is_kernel(name) and not self.is_kernel(backward):
                 object.__setattr__(self, name, READABLE[name])
         for whole, steps in STEPS.items():
-            swaps = {name: getattr(self, name) for name in both_ways(steps) if name in self.swapped}
+            entries = {name: getattr(self, name) for name in both_ways(steps)}
+            swapped = any(name in self.swapped for name in entries)
             for name in both_ways([whole]):
-                if name not in self.swapped and (swaps or type(getattr(self, name)) is _Rebuilt):
-                    object.__setattr__(self, name, _Rebuilt(READABLE[name], swaps))
+                if name not in self.swapped and (swapped or type(getattr(self, name)) is _Rebuilt):
+                    object.__setattr__(self, name, _Rebuilt(READABLE[name], entries))
 
     @cached_property
     def swapped(self) -> list[str]:

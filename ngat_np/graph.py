@@ -1,83 +1,109 @@
-"""An undirected graph in compressed sparse row (CSR) form."""
+"""A graph in compressed sparse row (CSR) form. Its edges may have a direction and a weight."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from ngat_np.arrays import Array, Sparse
+from ngat_np.arrays import Array, Sparse, floats
 from ngat_np.errors import InputError
 
 HUB = 256  # neighbours, above which a running sum in float32 loses digits that matter
+
+
+class Transpose(NamedTuple):
+    """The edges sorted by source: those out of node j are `edges[indptr[j]:indptr[j + 1]]`."""
+
+    indptr: Array  # (S + 1,)
+    targets: Array  # (E,) of the edges in that order
+    edges: Array  # (E,) their numbers in the graph
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """Edge e carries a message from node `sources[e]` to node `targets[e]`.
 
-    Edges are sorted by target: those into node i are `indptr[i]:indptr[i + 1]`. Each edge is
-    stored in both directions and each node has one self-loop, so no neighbourhood is empty.
-    The ops rely on all three, and `from_edges` sees to them. The arrays are read-only.
+    Edges are sorted by target: those into node i are `indptr[i]:indptr[i + 1]`. Each node has
+    one self-loop, so no neighbourhood is empty, and an undirected edge is stored in both
+    directions. The ops rely on all three, and `from_edges` sees to them. The arrays are read-only.
     """
 
     indptr: Array  # (N + 1,)
     sources: Array  # (E,)
+    directed: bool = False
+    weights: Array | None = None  # (E,) above 0; None if all edges count alike
 
     def __post_init__(self) -> None:
-        indptr = _node_numbers(self.indptr, np.size(self.sources) + 1, "indptr")
-        sources = _node_numbers(self.sources, len(indptr) - 1)
+        indptr = _numbers(self.indptr, np.size(self.sources) + 1, "indptr names position")
         object.__setattr__(self, "indptr", _read_only(indptr))
-        object.__setattr__(self, "sources", _read_only(sources))
-        if fault := self._fault():
+        object.__setattr__(self, "sources", _read_only(_numbers(self.sources, self.n_sources)))
+        if self.weights is not None:
+            weights = floats(self.weights, (self.n_edges,), float).copy()
+            object.__setattr__(self, "weights", _read_only(weights))
+        if fault := self._fault() or self._fault_of_edges():
             raise InputError(f"this is no graph for the ops: {fault}. Use Graph.from_edges")
 
-    def _fault(self) -> str:
-        """Which of the ops' assumptions is broken, if one is."""
-        if self.n_nodes < 1 or (self.indptr[0], self.indptr[-1]) != (0, self.n_edges):
-            return "indptr must run from 0 to the number of edges"
-        if (self.degrees < 1).any():
-            return "indptr must rise, since every node has a self-loop"
-        adjacency = self.matrix(np.ones(self.n_edges, bool))
-        if not adjacency.has_canonical_format:
-            return "the sources of each node must rise, without repeats"
-        if not adjacency.diagonal().all():
-            return "every node needs a self-loop"
-        if not np.array_equal(adjacency.tocsc().indices, self.sources):
-            return "every edge must be stored in both directions"
-        return ""
-
     @classmethod
-    def from_edges(cls, sources: ArrayLike, targets: ArrayLike, n_nodes: int) -> "Graph":
-        """Join sources[k] and targets[k] both ways, merge repeats and add the self-loops."""
+    def from_edges(
+        cls, sources: ArrayLike, targets: ArrayLike, n_nodes: int, *, directed: bool = False,
+        weights: ArrayLike | None = None,
+    ) -> "Graph":  # fmt: skip
+        """Join sources[k] to targets[k], both ways unless directed, and add the self-loops.
+
+        Repeated edges are merged, and their weights add up. An edge of weight 0 is no edge. A
+        self-loop that is not listed gets the mean weight of the edges into its node, so that the
+        weights' unit does not matter.
+        """
         if n_nodes < 1:
             raise InputError(f"a graph needs at least one node, not {n_nodes}")
-        a, b = _node_numbers(sources, n_nodes), _node_numbers(targets, n_nodes)
+        a, b = _numbers(sources, n_nodes), _numbers(targets, n_nodes)
         if len(a) != len(b):
             raise InputError(f"{len(a)} sources do not pair with {len(b)} targets")
         if 2 * len(a) + n_nodes >= 2**31:
             raise InputError("a graph can hold at most 2**31 stored edges")
-        loops = np.arange(n_nodes, dtype=np.int32)
-        ends = np.concatenate([a, b, loops]), np.concatenate([b, a, loops])
-        adjacency = csr_array((np.ones(len(ends[0]), bool), ends), shape=(n_nodes, n_nodes))
-        adjacency.sum_duplicates()
-        return cls(adjacency.indptr, adjacency.indices)
+        values = np.ones(len(a), bool) if weights is None else floats(weights, (len(a),), float)
+        if weights is not None and len(bad := np.flatnonzero(~(values >= 0) | np.isinf(values))):
+            raise InputError(f"edge {bad[0]} has the weight {values[bad[0]]}; it must be 0 or more")
+
+        listed = csr_array((values, (b, a)), shape=(n_nodes, n_nodes))
+        loops = listed.diagonal()
+        between = listed if weights is None else listed - diags_array(loops)
+        between = csr_array(between if directed else between + between.T)
+        if weights is not None:
+            means = between.sum(axis=1) / np.maximum(np.diff(between.indptr), 1)
+            loops = np.where(loops > 0, loops, np.where(means > 0, means, 1))
+        diagonal = np.ones(n_nodes, bool) if weights is None else loops
+        whole = csr_array(between + diags_array(diagonal, dtype=values.dtype))
+        whole.sort_indices()
+        return cls(whole.indptr, whole.indices, directed, None if weights is None else whole.data)
 
     @property
     def n_nodes(self) -> int:
-        """N."""
+        """N: the nodes that get an output."""
         return len(self.indptr) - 1
 
     @property
+    def n_sources(self) -> int:
+        """The nodes that give an input: the same N, except in a sampled `Block`."""
+        return self.n_nodes
+
+    @property
     def n_edges(self) -> int:
-        """E: the stored edges, both directions and self-loops."""
+        """E: the stored edges, with the self-loops and both directions of an undirected edge."""
         return len(self.sources)
 
     @property
     def n_links(self) -> int:
-        """Distinct undirected edges between different nodes, as papers count them."""
-        return (self.n_edges - self.n_nodes) // 2
+        """Distinct edges between different nodes, as papers count them."""
+        return (self.n_edges - self.n_nodes) // (1 if self.directed else 2)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the edges have neither a direction nor a weight."""
+        return not self.directed and self.weights is None
 
     @cached_property
     def degrees(self) -> Array:
@@ -85,14 +111,44 @@ class Graph:
         return _read_only(np.diff(self.indptr))
 
     @cached_property
+    def totals(self) -> Array:
+        """(N,) the weight of all edges into each node, which without weights is its degree."""
+        if self.weights is None:
+            return self.degrees
+        return _read_only(self.sum_by_target(self.weights))
+
+    @cached_property
+    def log_shares(self) -> Array:
+        """(E,) ln of each edge's weight over the largest into the same node."""
+        logs = np.log(self.edge_weights(float))
+        return _read_only(logs - self.max_by_target(logs)[self.targets])
+
+    @cached_property
     def targets(self) -> Array:
         """(E,) the node that each edge points to."""
         return _read_only(np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees))
 
     @cached_property
+    def transpose(self) -> Transpose:
+        """The same edges, found from their sources."""
+        by_source = self.matrix(np.arange(self.n_edges, dtype=np.int32)).tocsc()
+        return Transpose(*map(_read_only, (by_source.indptr, by_source.indices, by_source.data)))
+
+    @property
     def reverse(self) -> Array:
         """(E,) the number of the edge that joins the same two nodes the other way."""
-        return _read_only(self.matrix(np.arange(self.n_edges, dtype=np.int32)).tocsc().data)
+        if self.directed:
+            raise InputError("a directed graph's edges have no reverse; use sum_by_source")
+        return self.transpose.edges
+
+    @cached_property
+    def has_hub(self) -> bool:
+        """Whether some node has very many neighbours."""
+        return bool(self.degrees.max() > HUB)
+
+    def edge_weights(self, dtype: type | np.dtype) -> Array:
+        """(E,) the weights, in float64, or ones of this type if there are none."""
+        return np.ones(self.n_edges, dtype) if self.weights is None else self.weights
 
     def edges_into(self, node: int) -> slice:
         """Where the neighbourhood of `node` lies in any (E,) array."""
@@ -106,7 +162,8 @@ class Graph:
 
     def sum_by_source(self, values: Array) -> Array:
         """Add up values (E, ...) over the edges that leave each node, giving (N, ...)."""
-        return self.sum_by_target(self._on_edges(values)[self.reverse])
+        indptr, _, edges = self.transpose
+        return np.add.reduceat(self._on_edges(values)[edges], indptr[:-1], axis=0)
 
     def max_by_target(self, values: Array) -> Array:
         """The largest of values (E, ...) in each node's neighbourhood, giving (N, ...)."""
@@ -115,12 +172,7 @@ class Graph:
     def matrix(self, values: Array) -> Sparse:
         """The sparse (N, N) matrix with values[e] in row targets[e], column sources[e]."""
         entries = values, self.sources.copy(), self.indptr.copy()  # SciPy may write into them
-        return csr_array(entries, shape=(self.n_nodes, self.n_nodes))
-
-    @cached_property
-    def has_hub(self) -> bool:
-        """Whether some node has very many neighbours."""
-        return bool(self.degrees.max() > HUB)
+        return csr_array(entries, shape=(self.n_nodes, self.n_sources))
 
     def for_long_sums(self, x: Array) -> Array:
         """x, in float64 if it is float32 and will be added up over a hub's many neighbours."""
@@ -128,10 +180,33 @@ class Graph:
 
     def around(self, nodes: Array) -> tuple["Graph", Array]:
         """The subgraph of these nodes and their neighbours, and its nodes' numbers in this one."""
-        adjacency = self.matrix(np.ones(self.n_edges, bool))
+        adjacency = self.matrix(self.edge_weights(bool))
         kept = np.unique(adjacency[nodes].indices)
-        sources, targets = adjacency[kept][:, kept].nonzero()
-        return Graph.from_edges(sources, targets, len(kept)), kept
+        part = adjacency[kept][:, kept].sorted_indices()
+        weights = None if self.weights is None else part.data
+        return Graph(part.indptr, part.indices, self.directed, weights), kept
+
+    def _fault(self) -> str:
+        """Which of the ops' assumptions about the arrays is broken, if one is."""
+        if self.n_nodes < 1 or (self.indptr[0], self.indptr[-1]) != (0, self.n_edges):
+            return "indptr must run from 0 to the number of edges"
+        if (self.degrees < 1).any():
+            return "indptr must rise, since every node has a self-loop"
+        if self.weights is not None and not 0 < self.weights.min() <= self.weights.sum() < np.inf:
+            return "weights must be above 0, with a finite sum"
+        return ""
+
+    def _fault_of_edges(self) -> str:
+        adjacency = self.matrix(self.edge_weights(bool))
+        if not adjacency.has_canonical_format:
+            return "the sources of each node must rise, without repeats"
+        if not adjacency.diagonal().all():
+            return "every node needs a self-loop"
+        if not self.directed:
+            back = adjacency.tocsc()
+            if (back.indices != self.sources).any() or (back.data != adjacency.data).any():
+                return "an undirected edge must be stored in both directions, with one weight"
+        return ""
 
     def _on_edges(self, values: ArrayLike) -> Array:
         values = np.asarray(values)
@@ -140,19 +215,20 @@ class Graph:
         return values
 
     def __repr__(self) -> str:
-        return f"Graph({self.n_nodes} nodes, {self.n_links} edges)"
+        kind = "directed " * self.directed + "weighted " * (self.weights is not None)
+        return f"{type(self).__name__}({self.n_nodes} nodes, {self.n_links} {kind}edges)"
 
 
-def _node_numbers(values: ArrayLike, count: int, what: str = "an edge") -> Array:
+def _numbers(values: ArrayLike, count: int, fault: str = "an edge names node") -> Array:
     """A copy as int32, if all are integers from 0 to count - 1."""
-    nodes = np.asarray(values)
-    if nodes.ndim != 1 or (nodes.size and nodes.dtype.kind not in "iu"):
-        raise InputError(f"a graph is made of lists of integers, not {nodes.dtype} {nodes.shape}")
-    if nodes.size and not 0 <= nodes.min() <= nodes.max() < count:
-        outside = nodes[(nodes < 0) | (nodes >= count)][0]
-        kind = "position" if what == "indptr" else "node"
-        raise InputError(f"{what} names {kind} {outside}, but {kind}s are 0 to {count - 1}")
-    return nodes.astype(np.int32)
+    numbers = np.asarray(values)
+    if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+        found = f"{numbers.dtype} {numbers.shape}"
+        raise InputError(f"a graph is made of lists of integers, not {found}")
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
+        outside = numbers[(numbers < 0) | (numbers >= count)][0]
+        raise InputError(f"{fault} {outside}, but those are 0 to {count - 1}")
+    return numbers.astype(np.int32)
 
 
 def _read_only(x: Array) -> Array:

@@ -1,6 +1,6 @@
 """How a swapped function gets called by ops that import their steps in the ordinary way.
 
-This is the only trick behind the table of ops. Nothing in a model or an op depends on it.
+This is the only trick behind the table of ops. No file in `ops/` knows of it.
 """
 
 from dataclasses import dataclass

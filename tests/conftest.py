@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 import ngat_np as ng
+from ngat_np.gradcheck.cases import small_arrows
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +26,17 @@ def ops(request):
 @pytest.fixture(params=AWKWARD)
 def awkward_graph(request):
     return ng.Graph.from_edges(*AWKWARD[request.param])
+
+
+@pytest.fixture(params=["directed", "weighted", "both"])
+def uneven_graph(request):
+    """Eight nodes, with directions, weights or both."""
+    arrows = small_arrows()
+    weights = None if request.param == "directed" else arrows.weights
+    directed = request.param != "weighted"
+    return ng.Graph.from_edges(
+        arrows.sources, arrows.targets, 8, directed=directed, weights=weights
+    )
 
 
 @pytest.fixture(scope="session")

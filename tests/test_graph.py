@@ -74,3 +74,38 @@ def test_sums_by_source():
     for helper in (graph.sum_by_source, graph.sum_by_target, graph.max_by_target):
         with pytest.raises(InputError, match="7 edges need as many values"):
             helper(np.ones(9))
+
+
+EDGES = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(0, 3)), max_size=20)
+
+
+@given(EDGES, st.booleans(), st.booleans())
+def test_directions_and_weights_against_a_dense_matrix(edges, directed, weighted):
+    a, b, w = np.array(edges, int).reshape(-1, 3).T
+    graph = Graph.from_edges(a, b, 5, directed=directed, weights=w if weighted else None)
+    dense = np.zeros((5, 5))
+    np.add.at(dense, (b, a), w if weighted else 1)
+    listed = dense.diagonal().copy()
+    np.fill_diagonal(dense, 0)
+    dense = dense if directed else dense + dense.T
+    assert graph.n_links == np.count_nonzero(dense if directed else np.triu(dense))
+    means = [row[row > 0].mean() if row.any() else 1 for row in dense]
+    dense += np.diag(np.where(listed > 0, listed, means))
+    dense = dense if weighted else dense > 0
+    np.testing.assert_allclose(graph.matrix(graph.edge_weights(float)).toarray(), dense)
+    assert graph.n_edges == np.count_nonzero(dense)
+    np.testing.assert_allclose(graph.totals, dense.sum(axis=1))
+    np.testing.assert_allclose(graph.sum_by_source(graph.edge_weights(float)), dense.sum(axis=0))
+
+
+@pytest.mark.parametrize("weight", [-1, np.nan, np.inf, None])
+def test_a_weight_must_be_a_number_that_is_not_negative(weight):
+    with pytest.raises(InputError, match="edge 1 has the weight|real numbers"):
+        Graph.from_edges([0, 1], [1, 2], 3, weights=[1, weight])
+
+
+def test_a_directed_graph_has_no_reverse_and_an_undirected_one_equal_weights():
+    with pytest.raises(InputError, match="no reverse"):
+        Graph.from_edges([0], [1], 2, directed=True).reverse  # noqa: B018
+    with pytest.raises(InputError, match="with one weight"):
+        Graph(np.array([0, 2, 4]), np.array([0, 1, 0, 1]), weights=np.array([1, 2, 3, 1]))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array
+from ngat_np.block import Block
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.graph import Graph
 from ngat_np.ops.softmax import softmax
@@ -25,18 +26,31 @@ def small_graph() -> Graph:
     return Graph.from_edges([0, 0, 0, 0, 1, 4, 5], [1, 2, 3, 4, 2, 5, 6], 8)
 
 
-def small_dataset() -> Dataset:
-    """That graph with five features and three classes."""
+def small_arrows() -> Graph:
+    """The same nodes with directed, weighted edges, one pair of which runs both ways."""
+    ends = [0, 0, 3, 0, 1, 4, 5, 2], [1, 2, 0, 4, 2, 5, 6, 0]
+    return Graph.from_edges(*ends, 8, directed=True, weights=[1, 2, 0.5, 3, 1, 4, 1, 0.2])
+
+
+def small_block() -> Block:
+    """Three targets, with six sources, as a sampler would cut them from a larger graph."""
+    indptr, sources = np.array([0, 4, 5, 9]), np.array([0, 3, 2, 4, 1, 2, 5, 3, 0])
+    weights, totals = np.array([1, 2, 2, 2, 1, 1, 3, 3, 1.0]), np.array([7, 1, 8, 4, 2, 3.0])
+    return Block(indptr, sources, weights=weights, whole_totals=totals)
+
+
+def small_dataset(graph: Graph | None = None) -> Dataset:
+    """The small graph with five features and three classes."""
     rng = np.random.default_rng(0)
     features = rng.standard_normal((8, 5)) * (rng.random((8, 5)) < 0.8)
     split = Split(np.array([0, 2, 4, 7]), np.array([1, 3]), np.array([5, 6]))
-    return Dataset("small", small_graph(), features, np.arange(8) % 3, split)
+    return Dataset("small", graph or small_graph(), features, np.arange(8) % 3, split)
 
 
 def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
     """Random arguments for each op that has a backward."""
     rng = np.random.default_rng(seed)
-    n, e, d = graph.n_nodes, graph.n_edges, 4
+    n, e, d = graph.n_sources, graph.n_edges, 4
 
     def normal(*shape: int) -> Array:
         return rng.standard_normal(shape)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
+from ngat_np.kernels.edges import STEPS
 from ngat_np.kernels.elementwise import dropout, dropout_backward
 from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
@@ -29,6 +30,7 @@ from ngat_np.kernels.runtime.vectors import (
 from ngat_np.ops import additive_attention as readable
 from ngat_np.ops.activations import SLOPE
 from ngat_np.ops.dropout import DropoutCache
+from ngat_np.rewiring import Rewired
 
 
 class FusedAdditiveCache(NamedTuple):
@@ -98,8 +100,12 @@ def _aggregated(graph: Graph, weights: Array, z: Array) -> Array:
 
 def additive_attention(
     graph: Graph, z: Array, as_target: Array, as_source: Array, rate: float, rng: Generator | None
-) -> tuple[Array, FusedAdditiveCache]:
+) -> tuple[Array, FusedAdditiveCache | readable.AdditiveCache]:
     """out_i = Σ_j softmax_j(LeakyReLU(as_target_i + as_source_j)) z_j, for each head."""
+    if not graph.is_plain:
+        return Rewired(readable.additive_attention, STEPS)(
+            graph, z, as_target, as_source, rate, rng
+        )
     z = floats(z, (graph.n_nodes, -1, -1))
     as_target, as_source = (
         floats(as_target, z.shape[:2], z.dtype),
@@ -162,7 +168,7 @@ def additive_attention_backward(
 ) -> tuple[Array, Array, Array]:
     """d_z (N, M, d), d_as_target (N, M) and d_as_source (N, M)."""
     if not isinstance(cache, FusedAdditiveCache):
-        return readable.additive_attention_backward(d_out, cache)
+        return Rewired(readable.additive_attention_backward, STEPS)(d_out, cache)
     graph, z, as_target, as_source, weights, kept, dropout_cache = cache
     d_out = floats(d_out, z.shape, z.dtype)
     csr = unsigned(graph.indptr), unsigned(graph.sources)

@@ -2,6 +2,7 @@
 
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import HUB, Graph
+from ngat_np.kernels.edges import against, along
 from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.threads import edge_blocks, for_blocks
@@ -30,7 +31,10 @@ def _convolve(
 
 def convolve(graph: Graph, z: Array, power: float = 0.5) -> tuple[Array, ConvolveCache]:
     """out = D^-p A D^(p-1) z: (N, d) -> (N, d)."""
-    z = floats(z, (graph.n_nodes, -1))
+    z = floats(z, (graph.n_sources, -1))
+    if not graph.is_plain:
+        out = along(graph, _entries(graph, power), z)
+        return out, ConvolveCache(graph, power, out.shape)
     degrees = graph.degrees.astype(z.dtype)
     left, right = 1 / degrees**power, 1 / degrees ** (1 - power)
     indptr, out = unsigned(graph.indptr), empty(z.shape, z.dtype)
@@ -41,5 +45,14 @@ def convolve(graph: Graph, z: Array, power: float = 0.5) -> tuple[Array, Convolv
 
 
 def convolve_backward(d_out: Array, cache: ConvolveCache) -> Array:
-    """d_z (N, d): the forward with 1 - p."""
-    return convolve(cache.graph, floats(d_out, cache.shape), 1 - cache.power)[0]
+    """d_z (N, d). If A is symmetric, its transpose is the forward with 1 - p."""
+    graph, power, shape = cache
+    if graph.is_plain:
+        return convolve(graph, floats(d_out, shape), 1 - power)[0]
+    return against(graph, _entries(graph, power), floats(d_out, shape))
+
+
+def _entries(graph: Graph, power: float) -> Array:
+    """(E,) those of D^-p A D^(p-1)."""
+    left, right = graph.totals[: graph.n_nodes] ** -float(power), graph.totals ** (power - 1.0)
+    return left.take(graph.targets) * graph.edge_weights(float) * right.take(graph.sources)

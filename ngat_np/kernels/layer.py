@@ -13,21 +13,26 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
+from ngat_np.kernels import elementwise, linear, node_attention
 from ngat_np.kernels.node_attention import (
     FusedCache,
     average,
     collect,
-    measure,
     new_cache,
     node_table,
     score,
 )
+from ngat_np.kernels.norms import measure
 from ngat_np.kernels.product import multiply, multiply_transposed
 from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.masks import draw_mask
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import BLOCK_SIZE, Team, next_block, stay_awake, together
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, greater, load, store
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.linear import LinearCache
+from ngat_np.ops.node_attention import NodeAttentionCache
 
 _TAYLOR = np.array([1 / math.factorial(n) for n in range(20)])
 
@@ -37,6 +42,15 @@ class FusedLayerCache(NamedTuple):
     w: Array  # (d, d)
     scale: float  # 1 / (1 - rate)
     propagate: FusedCache  # its `out` is the layer's result, after ReLU and dropout
+
+
+class StepsCache(NamedTuple):
+    """For a graph with directions or weights, where the four kernels run one after another."""
+
+    linear: LinearCache
+    propagate: FusedCache | NodeAttentionCache
+    activate: ActivationCache
+    dropout: DropoutCache
 
 
 @kernel
@@ -88,8 +102,14 @@ def _forward(
 
 def fused_layer(
     graph: Graph, h: Array, w: Array, rate: float, rng: Generator | None
-) -> tuple[Array, FusedLayerCache]:
+) -> tuple[Array, FusedLayerCache | StepsCache]:
     """Eq. 2-5 with σ = ReLU, then dropout: (N, d), (d, d) -> (N, d)."""
+    if not graph.is_plain:
+        z, first = linear.linear(h, w)
+        out, second = node_attention.node_attention(graph, z)
+        out, third = elementwise.relu(out)
+        out, fourth = elementwise.dropout(out, rate, rng)
+        return out, StepsCache(first, second, third, fourth)
     h = floats(h, (graph.n_nodes, len(w)))
     w = floats(w, (len(w), len(w)), h.dtype)
     cache = new_cache(graph, empty(h.shape, h.dtype), beta=1)
@@ -130,8 +150,13 @@ def _backward(
     stay_awake(team)
 
 
-def fused_layer_backward(d_out: Array, cache: FusedLayerCache) -> tuple[Array, Array]:
+def fused_layer_backward(d_out: Array, cache: FusedLayerCache | StepsCache) -> tuple[Array, Array]:
     """d_h (N, d) and d_w (d, d)."""
+    if isinstance(cache, StepsCache):
+        d_out = elementwise.dropout_backward(d_out, cache.dropout)
+        d_out = elementwise.relu_backward(d_out, cache.activate)
+        d_z = node_attention.node_attention_backward(d_out, cache.propagate)
+        return linear.linear_backward(d_z, cache.linear)
     h, w, scale, (graph, _, z, out, inverse_norms, inverse_sums, exps) = cache
     d_out, nodes = floats(d_out, h.shape, h.dtype), node_table(len(h), h.dtype)
     g, d_h = empty(h.shape, h.dtype), empty(h.shape, h.dtype)

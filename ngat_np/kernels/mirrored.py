@@ -9,20 +9,21 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "56c8a7be504d8f6c",
-    "models/base.py": "0d434e2c4e609ef8",
+    "graph.py": "9fc30eab4b83b3ca",
+    "models/base.py": "6909c38f669cd48f",
     "models/ngat.py": "13d54b44dd0cbac3",
     "ops/activations.py": "9e9c21d2ff739140",
-    "ops/additive_attention.py": "c136ac54fcf2e158",
-    "ops/aggregate.py": "38abb971506962ba",
-    "ops/convolve.py": "1f478a9e2bf1449b",
-    "ops/cosine.py": "537d916d4cd99f1d",
+    "ops/additive_attention.py": "35ead1f801d68ab6",
+    "ops/aggregate.py": "8f18e5b602f7169a",
+    "ops/convolve.py": "c184826490a50cac",
+    "ops/cosine.py": "776b3ac543788f3b",
     "ops/dropout.py": "2125d13cdf88c5ba",
-    "ops/edge_softmax.py": "a1087ea3e564aad9",
+    "ops/edge_softmax.py": "60a8f97781598535",
     "ops/layer_attention.py": "b7b404cd8d23a707",
     "ops/linear.py": "ca28c5c813e409f9",
     "ops/node_attention.py": "cfca49a20ce8fcec",
     "ops/normalise.py": "390c379cc07db763",
+    "ops/renumber.py": "9d24a27bdcba6a8d",
     "ops/softmax.py": "0a8938a8711fbad8",
     "optim.py": "d15d28a1787c2c17",
 }

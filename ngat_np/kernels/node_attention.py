@@ -1,7 +1,8 @@
 """Eq. 2-4 fused over the rows of the CSR: one number for each edge, never a vector.
 
 With u = z / |z|, the notation is w_ij = exp(β u_i · u_j), s_i = Σ_j w_ij and a_ij = w_ij / s_i.
-NGAT has β = 1, and AGNN learns it.
+NGAT has β = 1, and AGNN learns it. All of this rests on w_ij = w_ji, so a graph with directions or
+weights takes the readable op instead, with the kernels of `edges.py` as its steps.
 """
 
 from functools import lru_cache
@@ -11,6 +12,8 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import HUB, Graph
+from ngat_np.kernels.edges import STEPS
+from ngat_np.kernels.norms import measure
 from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks, for_blocks
@@ -20,7 +23,6 @@ from ngat_np.kernels.runtime.vectors import (
     dot,
     fetch_ahead,
     load,
-    maximum,
     store,
     sum_of,
     zeros,
@@ -30,6 +32,7 @@ from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.cosine import CosineCache
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
 from ngat_np.ops.normalise import normalise
+from ngat_np.rewiring import Rewired
 
 # `score` shifts by |β|, not by the neighbourhood's maximum. Beyond this, exp could underflow.
 MAX_BETA = 15
@@ -62,18 +65,6 @@ class FusedCache(NamedTuple):
     @property
     def aggregate(self) -> AggregateCache:
         return AggregateCache(self.graph, self.weights, self.z)
-
-
-@kernel
-def measure(start: int, stop: int, z: Array, inverse_norms: Array) -> None:
-    """1 / |z|, and 0 for a zero row, whose cosines and their gradients then come out as 0."""
-    for i in range(start, stop):
-        z_i, real = load(z, i), inverse_norms.dtype.type
-        norm = np.sqrt(dot(z_i, z_i))
-        if not 1e-15 < norm < 1e15:  # zero, or the squares have left the range of floats
-            size = sum_of(maximum(z_i, 0 - z_i))
-            norm = size * np.sqrt(dot(z_i / size, z_i / size)) if size > 0 else size
-        inverse_norms[i] = real(1) / norm if norm >= np.finfo(inverse_norms.dtype).tiny else 0
 
 
 @kernel
@@ -126,8 +117,8 @@ def scaled_attention(
     graph: Graph, z: Array, beta: Array
 ) -> tuple[Array, FusedCache | readable.ScaledAttentionCache]:
     """out_i = Σ_j softmax_j(β cos(z_i, z_j)) z_j: (N, d), (1,) -> (N, d)."""
-    if abs(floats(beta, (1,))[0]) > MAX_BETA:
-        return readable.scaled_attention(graph, z, beta)
+    if abs(floats(beta, (1,))[0]) > MAX_BETA or not graph.is_plain:
+        return Rewired(readable.scaled_attention, STEPS)(graph, z, beta)
     return _attend(graph, z, beta[0])
 
 
@@ -195,7 +186,7 @@ def scaled_attention_backward(
 ) -> tuple[Array, Array]:
     """d_z (N, d) and d_β (1,), in one pass over the edges."""
     if not isinstance(cache, FusedCache):
-        return readable.scaled_attention_backward(d_out, cache)
+        return Rewired(readable.scaled_attention_backward, STEPS)(d_out, cache)
     graph, beta, z, out, inverse_norms, inverse_sums, w = cache
     d_out, d_z = floats(d_out, z.shape, z.dtype), empty(z.shape, z.dtype)
     nodes = node_table(len(z), z.dtype)
@@ -209,13 +200,17 @@ def scaled_attention_backward(
     return d_z, np.array([sum(d_betas)], z.dtype)
 
 
-def node_attention(graph: Graph, z: Array) -> tuple[Array, FusedCache]:
+def node_attention(
+    graph: Graph, z: Array
+) -> tuple[Array, FusedCache | readable.NodeAttentionCache]:
     """Eq. 2-4 before the activation: (N, d) -> (N, d)."""
+    if not graph.is_plain:
+        return Rewired(readable.node_attention, STEPS)(graph, z)
     return _attend(graph, z, 1)
 
 
 def node_attention_backward(d_out: Array, cache: FusedCache | readable.NodeAttentionCache) -> Array:
     """d_z (N, d)."""
     if not isinstance(cache, FusedCache):
-        return readable.node_attention_backward(d_out, cache)
+        return Rewired(readable.node_attention_backward, STEPS)(d_out, cache)
     return scaled_attention_backward(d_out, cache)[0]

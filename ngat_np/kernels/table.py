@@ -6,10 +6,12 @@ from typing import Any
 from ngat_np.kernels import (
     additive_attention,
     convolve,
+    edges,
     elementwise,
     layer_attention,
     linear,
     node_attention,
+    renumber,
 )
 
 KERNELS: dict[str, Callable[..., Any]] = {
@@ -31,6 +33,13 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "node_attention_backward": node_attention.node_attention_backward,
     "scaled_attention": node_attention.scaled_attention,
     "scaled_attention_backward": node_attention.scaled_attention_backward,
+    "cosine_scores": edges.cosine_scores,
+    "cosine_scores_backward": edges.cosine_scores_backward,
+    "edge_softmax": edges.edge_softmax,
+    "edge_softmax_backward": edges.edge_softmax_backward,
+    "aggregate": edges.aggregate,
+    "aggregate_backward": edges.aggregate_backward,
+    "renumber": renumber.renumber,
     "drop_features": elementwise.drop_features,
     "adam_step": elementwise.adam_step,
 }

@@ -22,6 +22,7 @@ from ngat_np.ops.mlp import MLPCache
 
 
 class AdaptiveCache(NamedTuple):
+    given: Array  # (E,) the graph's weights, which multiply the learned ones
     embed: EmbedCache
     activate: ActivationCache
     kernel: GaussianCache  # `kernel.weights` is the learned weight of each edge (E,)
@@ -49,10 +50,12 @@ class AdaLanczosNet(MultiscaleModel):
     def spectrum(self, inputs: Inputs) -> tuple[Spectrum, AdaptiveCache]:
         """Features -> edge weights S -> Q -> T = Qᵀ S Q -> its powers -> symmetric filters."""
         ops, params, graph = self.ops, self.params, inputs.graph
+        given = graph.edge_weights(self.dtype)
+        given = (given / given.max()).astype(self.dtype)
         z, embed_cache = ops.embed(inputs.features, params["kernel"])
         z, activate_cache = self.activate(z)
         closeness, kernel_cache = ops.gaussian_kernel(graph, z)
-        weights, normalise_cache = ops.degree_normalise(graph, closeness)
+        weights, normalise_cache = ops.degree_normalise(graph, given * closeness)
         basis, lanczos_cache = ops.lanczos(graph, weights, self.lanczos_steps)
         spread, aggregate_cache = ops.aggregate(graph, weights, basis)
         t, project_cache = ops.linear(basis.T, spread)
@@ -61,7 +64,7 @@ class AdaLanczosNet(MultiscaleModel):
         # Adam moves all L² entries of a filter at once; undivided, a few steps make it explode.
         halves = flat.reshape(powers.shape) / t.size
         return Spectrum(basis, halves + halves.swapaxes(1, 2)), AdaptiveCache(
-            embed_cache, activate_cache, kernel_cache, normalise_cache, lanczos_cache,
+            given, embed_cache, activate_cache, kernel_cache, normalise_cache, lanczos_cache,
             aggregate_cache, project_cache, powers_cache, mlp_cache,
         )  # fmt: skip
 
@@ -74,7 +77,7 @@ class AdaLanczosNet(MultiscaleModel):
         d_left, d_spread = ops.linear_backward(d_t, cache.project)
         d_weights, d_right = ops.aggregate_backward(d_spread, cache.aggregate)
         d_weights = d_weights + ops.lanczos_backward(d_basis + d_left.T + d_right, cache.lanczos)
-        d_closeness = ops.degree_normalise_backward(d_weights, cache.normalise)
+        d_closeness = cache.given * ops.degree_normalise_backward(d_weights, cache.normalise)
         d_z = ops.gaussian_kernel_backward(d_closeness, cache.kernel)
         d_z = self.activate_backward(d_z, cache.activate)
         return dict(zip(FILTER, filter_grads)) | {"kernel": ops.embed_backward(d_z, cache.embed)}

@@ -50,6 +50,7 @@ class Model(ABC):
     """
 
     uses_features = True
+    needs_symmetry = False  # if so, it refuses a directed graph
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
@@ -89,8 +90,17 @@ class Model(ABC):
 
     def prepare(self, data: Dataset) -> Any:
         """The inputs of `forward`: all that can be worked out once, before training."""
+        self.check_graph(data.graph)
         features = data.features.astype(self.dtype, copy=False)
         return Inputs(data.graph, scale_rows(features, self.recipe.scaling))
+
+    def check_graph(self, graph: Graph) -> None:
+        """Refuse a graph that the model's mathematics does not hold on."""
+        if self.needs_symmetry and graph.directed:
+            raise InputError(
+                f"{type(self).__name__} needs a symmetric graph, and this one is directed. "
+                "Read it without its directions, or choose another model"
+            )
 
     def stages(self) -> list[Stage]:
         """How to train: by default all parameters at once, on the labels."""

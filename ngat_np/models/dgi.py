@@ -67,8 +67,8 @@ class DGI(Model):
     def prepare(self, data: Dataset) -> DGIInputs:
         """X and Â X."""
         graph, features = super().prepare(data)
-        weights, _ = self.ops.degree_normalise(graph, np.ones(graph.n_edges, self.dtype))
-        return DGIInputs(graph, features, graph.matrix(weights) @ features)
+        weights, _ = self.ops.degree_normalise(graph, graph.edge_weights(self.dtype))
+        return DGIInputs(graph, features, graph.matrix(weights.astype(self.dtype)) @ features)
 
     def contrast(self, inputs: DGIInputs, rng: Generator) -> tuple[float, Params]:
         """The contrastive loss for one shuffle, and its gradients."""

@@ -25,6 +25,7 @@ class PropagationCache(NamedTuple):
 
 class LabelPropagation(Model):
     uses_features = False
+    needs_symmetry = True  # for conjugate gradients
 
     def initial_params(self, rng: Generator) -> Params:
         """There are none."""
@@ -36,6 +37,7 @@ class LabelPropagation(Model):
 
     def prepare(self, data: Dataset) -> Array:
         """(N, C) class probabilities, from the labels of the training nodes alone."""
+        self.check_graph(data.graph)
         train = data.split.train
         if not len(train):
             raise InputError("label-propagation needs training nodes, whose labels it spreads")
@@ -70,8 +72,8 @@ def harmonic(graph: Graph, fixed: Array, values: Array) -> Array:
     f = np.zeros((graph.n_nodes, values.shape[1]))
     f[fixed] = values
     free = np.setdiff1d(np.arange(graph.n_nodes), fixed)
-    degrees = graph.degrees.astype(float)
-    laplacian = (diags_array(degrees) - graph.matrix(np.ones(graph.n_edges))).tocsr()[free]
+    degrees = graph.totals.astype(float)
+    laplacian = (diags_array(degrees) - graph.matrix(graph.edge_weights(float))).tocsr()[free]
     among_free, preconditioner = laplacian[:, free], diags_array(1 / degrees[free])
     for c, pull in enumerate(-(laplacian @ f).T):
         f[free, c] = cg(among_free, pull, rtol=1e-10, M=preconditioner)[0]

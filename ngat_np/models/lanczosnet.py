@@ -35,7 +35,7 @@ class LanczosNet(MultiscaleModel):
     def prepare(self, data: Dataset) -> RitzInputs:
         """Â is fixed, so Lanczos runs once. The eigenvalues of T = Qᵀ Â Q are the Ritz values."""
         graph, features = super().prepare(data)
-        weights, _ = self.ops.degree_normalise(graph, np.ones(graph.n_edges))
+        weights, _ = self.ops.degree_normalise(graph, graph.edge_weights(float))
         basis, _ = self.ops.lanczos(graph, weights, self.lanczos_steps)
         values, rotation = np.linalg.eigh(basis.T @ (graph.matrix(weights) @ basis))
         vectors, powers = basis @ rotation, values[:, None] ** np.array(self.long)

@@ -49,6 +49,7 @@ class MultiscaleCache(NamedTuple):
 
 
 class MultiscaleModel(Model):
+    needs_symmetry = True  # for Lanczos
     short: tuple[int, ...]  # rising
     long: tuple[int, ...]
     lanczos_steps = 20  # L

@@ -3,4 +3,7 @@
 A forward returns (output, cache). Its backward takes (d_output, cache) and returns one gradient
 for each float array that went in. No function changes its arguments. `ngat_np.arrays` has the
 legend of shapes, and docs/derivations.md the algebra.
+
+On a sampled `Block`, an op on edges takes the vectors of all its sources, and returns those of its
+targets, which are the first of them. On a whole graph, both are the N nodes.
 """

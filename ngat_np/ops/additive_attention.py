@@ -34,7 +34,7 @@ def additive_attention(
     For each head, out_i = Σ_j softmax_j(LeakyReLU(as_target_i + as_source_j)) z_j. GAT's score
     a · [z_i ‖ z_j] is such a sum. z (N, M, d), as_target and as_source (N, M) -> (N, M, d).
     """
-    z = floats(z, (graph.n_nodes, -1, -1))
+    z = floats(z, (graph.n_sources, -1, -1))
     as_target, as_source = floats(as_target, z.shape[:2]), floats(as_source, z.shape[:2])
     sums = as_target[graph.targets] + as_source[graph.sources]
     slopes = leaky_slope(sums)
@@ -55,4 +55,6 @@ def additive_attention_backward(d_out: Array, cache: AdditiveCache) -> tuple[Arr
     d_kept, d_z = zip(*(aggregate_backward(d_out[:, m], c) for m, c in enumerate(cache.heads)))
     d_weights = dropout_backward(np.stack(d_kept, axis=1), cache.dropout)
     d_sums = cache.slopes * edge_softmax_backward(d_weights, cache.softmax)
-    return np.stack(d_z, axis=1), graph.sum_by_target(d_sums), graph.sum_by_source(d_sums)
+    d_as_target = np.zeros((graph.n_sources, len(d_z)), d_sums.dtype)
+    d_as_target[: graph.n_nodes] = graph.sum_by_target(d_sums)
+    return np.stack(d_z, axis=1), d_as_target, graph.sum_by_source(d_sums)

@@ -19,7 +19,7 @@ def aggregate(graph: Graph, weights: Array, z: Array) -> tuple[Array, AggregateC
 
     Eq. 4-5 before the activation: out_i = Σ_j a_ij z_j. (E,), (N, d) -> (N, d).
     """
-    weights, z = floats(weights, (graph.n_edges,)), floats(z, (graph.n_nodes, -1))
+    weights, z = floats(weights, (graph.n_edges,)), floats(z, (graph.n_sources, -1))
     out = graph.matrix(weights) @ graph.for_long_sums(z)
     return floats(out, dtype=np.result_type(weights, z)), AggregateCache(graph, weights, z)
 
@@ -30,7 +30,7 @@ def aggregate_backward(d_out: Array, cache: AggregateCache) -> tuple[Array, Arra
     d_a_ij = d_out_i · z_j, shape (E,), and d_z_j = Σ_i a_ij d_out_i, shape (N, d).
     """
     graph, weights, z = cache
-    d_out = floats(d_out, z.shape)
+    d_out = floats(d_out, (graph.n_nodes, z.shape[1]))
     d_weights = np.einsum(
         "ed,ed->e", d_out.take(graph.targets, axis=0), z.take(graph.sources, axis=0)
     )

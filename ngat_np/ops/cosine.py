@@ -19,7 +19,7 @@ def cosine_scores(graph: Graph, z: Array) -> tuple[Array, CosineCache]:
 
     Eq. 2: scores[e] = u[target] · u[source] with u = z / |z|. (N, d) -> (E,).
     """
-    u, unit = normalise(floats(z, (graph.n_nodes, -1)))
+    u, unit = normalise(floats(z, (graph.n_sources, -1)))
     scores = np.einsum("ed,ed->e", u.take(graph.targets, axis=0), u.take(graph.sources, axis=0))
     return scores, CosineCache(graph, unit)
 
@@ -27,9 +27,11 @@ def cosine_scores(graph: Graph, z: Array) -> tuple[Array, CosineCache]:
 def cosine_scores_backward(d_scores: Array, cache: CosineCache) -> Array:
     """Each end of an edge gets d_score times the other end's u; then undo the normalising.
 
-    d_u_i = Σ_j (d_score_ij + d_score_ji) u_j. (E,) -> d_z (N, d).
+    d_u_i = Σ_j (d_score_ij + d_score_ji) u_j, over the edges that there are.
+    (E,) -> d_z (N, d).
     """
     graph, unit = cache
     d_matrix = graph.matrix(floats(d_scores, (graph.n_edges,)))
-    d_u = d_matrix @ unit.u + d_matrix.T @ unit.u  # as a target, and as a source
+    d_u = d_matrix.T @ unit.u[: graph.n_nodes]  # as a source
+    d_u[: graph.n_nodes] += d_matrix @ unit.u  # and as a target
     return normalise_backward(d_u, unit)

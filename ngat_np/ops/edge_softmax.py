@@ -17,8 +17,11 @@ def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
     """Let the edges into each node share a weight of 1, the higher scores getting more.
 
     Eq. 3: a = exp(score) / its sum over the edges with the same target. (E,) -> (E,).
+    If the edges have weights, each exp is multiplied by its weight first.
     """
     scores = floats(scores, (graph.n_edges, *np.shape(scores)[1:]))
+    if graph.weights is not None:  # exp(score + ln w) = w exp(score)
+        scores = (scores.T + graph.log_shares.astype(scores.dtype)).T
     exps = np.exp(scores - graph.max_by_target(scores)[graph.targets])
     weights = exps / graph.sum_by_target(exps)[graph.targets]
     return weights, EdgeSoftmaxCache(graph, weights)

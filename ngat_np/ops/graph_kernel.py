@@ -26,7 +26,7 @@ def gaussian_kernel(graph: Graph, z: Array) -> tuple[Array, GaussianCache]:
     z = floats(z, (graph.n_nodes, -1))
     differences = z.take(graph.targets, axis=0) - z.take(graph.sources, axis=0)
     squares = np.einsum("ed,ed->e", differences, differences)
-    width = float(squares.sum()) / max(2 * graph.n_links, 1) + MIN_WIDTH
+    width = float(squares.sum()) / max(graph.n_edges - graph.n_nodes, 1) + MIN_WIDTH
     ratios = squares / width
     weights = np.exp(-ratios)
     return weights, GaussianCache(graph, differences, width, ratios, weights)
@@ -36,9 +36,9 @@ def gaussian_kernel_backward(d_weights: Array, cache: GaussianCache) -> Array:
     """A distance acts on the weight of its edge, and through ε on all. Returns d_z (N, d)."""
     graph, differences, width, ratios, weights = cache
     d_ratios = -floats(d_weights, weights.shape) * weights
-    d_squares = (d_ratios - d_ratios @ ratios / max(2 * graph.n_links, 1)) / width
-    both_ways = d_squares + d_squares[graph.reverse]
-    return graph.sum_by_target(2 * both_ways[:, None] * differences)
+    d_squares = (d_ratios - d_ratios @ ratios / max(graph.n_edges - graph.n_nodes, 1)) / width
+    d_differences = 2 * d_squares[:, None] * differences
+    return graph.sum_by_target(d_differences) - graph.sum_by_source(d_differences)
 
 
 class DegreeCache(NamedTuple):
@@ -68,5 +68,5 @@ def degree_normalise_backward(d_out: Array, cache: DegreeCache) -> Array:
     graph, degrees, factors, out = cache
     d_out = floats(d_out, out.shape)
     products = d_out * out
-    d_degrees = -graph.sum_by_target(products + products[graph.reverse]) / (2 * degrees)
+    d_degrees = -(graph.sum_by_target(products) + graph.sum_by_source(products)) / (2 * degrees)
     return d_out * factors + d_degrees[graph.targets]

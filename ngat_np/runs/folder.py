@@ -42,6 +42,7 @@ def write_run(folder: Path, model: Model, data: OwnData) -> None:
         "settings": asdict(model.recipe),
         "backend": model.ops.name if model.ops.name in BACKENDS else "numpy",
         "dataset": data.name,
+        "directed": bool(data.graph.directed),
         "classes": data.classes,
         "columns": data.columns,
         "reading": data.reading,
@@ -49,11 +50,15 @@ def write_run(folder: Path, model: Model, data: OwnData) -> None:
     for name, content in (("run.json", about), ("ids.json", data.ids.tolist())):
         (folder / name).write_text(json.dumps(content, indent=1) + "\n")
     graph, features = data.graph, data.features
-    once = graph.sources < graph.targets
+    once = graph.sources != graph.targets if graph.directed else graph.sources < graph.targets
+    weights = {}
+    if graph.weights is not None:
+        once |= graph.sources == graph.targets
+        weights = {"weights": graph.weights[once]}
     arrays: dict[str, dict[str, Any]] = {
         "model.npz": model.params,
         "scaling.npz": data.scaling._asdict(),
-        "data.npz": data.split._asdict() | {
+        "data.npz": data.split._asdict() | weights | {
             "sources": graph.sources[once], "targets": graph.targets[once], "labels": data.labels,
             "values": features.data, "indices": features.indices, "indptr": features.indptr,
             "shape": features.shape,
@@ -103,8 +108,10 @@ def _data(folder: Path, about: dict[str, Any]) -> OwnData:
         (saved["values"], saved["indices"], saved["indptr"]), tuple(saved["shape"])
     )
     features.check_format(full_check=True)  # the kernels trust every index
+    kind = {"directed": about.get("directed", False), "weights": saved.get("weights")}
+    graph = Graph.from_edges(saved["sources"], saved["targets"], len(ids), **kind)
     return OwnData(
-        about["dataset"], Graph.from_edges(saved["sources"], saved["targets"], len(ids)), features,
+        about["dataset"], graph, features,
         saved["labels"], Split(*(saved[part] for part in Split._fields)), ids,
         list(about["classes"]), about["columns"], Scaling(**_arrays(folder / "scaling.npz")),
         reading=about["reading"],

@@ -89,6 +89,11 @@ class Predictor:
                 "layer": np.repeat(np.arange(1, len(weights) + 1), graph.n_edges),
                 "weight": weights.ravel(),
             }
+            | (
+                {}
+                if graph.weights is None
+                else {"edge_weight": np.tile(graph.weights, len(weights))}
+            )
         )
 
     def explain(self, id: Any) -> Explanation:
@@ -103,6 +108,8 @@ class Predictor:
             "predicted": [data.classes[k] for k in probabilities[sources].argmax(axis=1)],
             "weight": weights.sum(axis=0) / max(len(weights), 1),
         }
+        if data.graph.weights is not None:
+            columns["edge_weight"] = data.graph.weights[edges]
         table = pd.DataFrame(columns | {f"layer {k}": row for k, row in enumerate(weights, 1)})
         table = table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
         layers = of_layers[:, node]

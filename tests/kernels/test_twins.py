@@ -4,11 +4,13 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.data import synthetic
-from ngat_np.gradcheck.cases import op_arguments, small_graph
+from ngat_np.gradcheck.cases import op_arguments, small_arrows, small_block, small_graph
 from ngat_np.kernels.layer import exp_of_cosines, fused_layer, fused_layer_backward
 from ngat_np.kernels.runtime import threads
 from ngat_np.kernels.runtime.memory import empty, recycling
@@ -17,6 +19,7 @@ from ngat_np.training.checks import small_model
 NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
 KERNELS = {f.name for f in fields(NUMBA)[1:] if getattr(NUMBA, f.name) != getattr(NUMPY, f.name)}
 PAIRS = sorted(name for name in KERNELS if f"{name}_backward" in KERNELS)
+NO_BACKWARD = "drop_features", "adam_step", "renumber"
 DATA = synthetic(1100)
 
 
@@ -37,7 +40,7 @@ def assert_twins(fast, readable, arguments):
 
 
 def test_every_kernel_is_compared_here():
-    compared = {*PAIRS, *(f"{name}_backward" for name in PAIRS), "drop_features", "adam_step"}
+    compared = {*PAIRS, *(f"{name}_backward" for name in PAIRS), *NO_BACKWARD}
     assert compared == KERNELS
     assert "node_attention" in PAIRS
 
@@ -48,12 +51,33 @@ def test_twins_agree(name, awkward_graph):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), op_arguments(graph)[name])
 
 
+def large_arrows():
+    rng = np.random.default_rng(0)
+    ends = (rng.random((2, 5000)) ** 4 * 700).astype(int)  # with hubs, in and out
+    return ng.Graph.from_edges(*ends, 700, directed=True, weights=rng.random(5000))
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_twins_agree_without_symmetry(name, uneven_graph):
+    for graph in (uneven_graph, small_block(), large_arrows()):
+        assert_twins(NUMBA.pair(name), NUMPY.pair(name), op_arguments(graph)[name])
+
+
+@given(st.lists(st.integers(0, 2**31 - 1), min_size=1, unique=True), st.lists(st.integers(0, 40)))
+def test_renumbering_twins_agree(targets, others):
+    targets, sources = np.array(targets), np.array(others + targets[::2])
+    for ops in (NUMPY, NUMBA):
+        local, nodes = ops.renumber(targets, sources)
+        assert nodes.tolist() == list(dict.fromkeys([*targets, *sources]))
+        assert nodes[local].tolist() == sources.tolist()
+
+
 @pytest.mark.parametrize("rate", [0, 0.3])
 def test_the_fused_layer_is_its_four_steps(rate, awkward_graph):
     model, _ = small_model(NUMPY, "p-ngat")
     rng = np.random.default_rng(0)
-    for graph in (awkward_graph, DATA.graph):
-        h = rng.standard_normal((graph.n_nodes, 4))
+    for graph in (awkward_graph, DATA.graph, small_arrows(), small_block()):
+        h = rng.standard_normal((graph.n_sources, 4))
         h[1::3] = 0
         arguments = graph, h, rng.standard_normal((4, 4)), rate, rng
         assert_twins((fused_layer, fused_layer_backward), model.layer_pair, arguments)
@@ -102,3 +126,12 @@ def test_memory_is_reused_only_when_no_view_is_left():
         del view
         gc.collect()
         assert empty((10, 4), np.dtype("f4")).ctypes.data == address
+
+
+def test_the_pool_stays_bounded_when_every_batch_has_another_size():
+    rng, f4 = np.random.default_rng(0), np.dtype("f4")
+    with recycling() as pool:
+        for _ in range(300):
+            batch = [empty((int(2 ** rng.uniform(18, 23)),), f4) for _ in range(2)]
+            spare = sum(len(block) for blocks in pool.spare.values() for block in blocks)
+            assert spare + sum(x.nbytes for x in batch) <= pool.held <= 1.25 * 4 * 2**25

@@ -15,32 +15,56 @@ import numpy as np
 from ngat_np.arrays import Array
 
 CACHE_LINE = 64
+SLACK, FREE_OF_CHARGE = 1.25, 2**25  # the pool may hold this much of its peak, or these bytes
 
-_spare: ContextVar[defaultdict[int, list[memoryview]] | None] = ContextVar("spare", default=None)
+
+class Pool:
+    """Blocks of memory by size. Batches come in ever new sizes, so what is kept is bounded."""
+
+    def __init__(self) -> None:
+        self.spare: defaultdict[int, list[memoryview]] = defaultdict(list)
+        self.held = self.peak = 0  # bytes in all its blocks; the most that were in use at once
+
+    def take(self, size: int) -> memoryview:
+        """A spare block of that size, or else a new one, for which others may have to go."""
+        if self.spare[size]:
+            return self.spare[size].pop()
+        self.held += size
+        in_use = self.held - sum(key * len(blocks) for key, blocks in self.spare.items())
+        self.peak = max(self.peak, in_use)
+        for key, blocks in self.spare.items():
+            while blocks and self.held > max(SLACK * self.peak, FREE_OF_CHARGE):
+                blocks.pop()
+                self.held -= key
+        return _aligned(size)
+
+
+_pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
 
 
 @contextmanager
-def recycling() -> Iterator[None]:
+def recycling() -> Iterator[Pool]:
     """While this is open, `empty` hands out the memory of arrays that are no longer in use."""
-    spare: defaultdict[int, list[memoryview]] = defaultdict(list)
-    token = _spare.set(spare)
+    token = _pool.set(pool := Pool())
     try:
-        yield
+        yield pool
     finally:
-        _spare.reset(token)
-        for blocks in spare.values():
+        _pool.reset(token)
+        for blocks in pool.spare.values():
             blocks.clear()
 
 
 def empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     """np.empty, but starting on a cache line: a row of 32 floats then spans two, not three."""
-    size, spare = math.prod(shape) * dtype.itemsize, _spare.get()
-    if spare is None:
+    count, pool = math.prod(shape), _pool.get()
+    size = count * dtype.itemsize
+    if pool is None:
         return np.frombuffer(_aligned(size), dtype).reshape(shape)
-    block = spare[size].pop() if spare[size] else _aligned(size)
-    flat = np.frombuffer(block, dtype)
+    size += -size % (1 << max(size.bit_length() - 4, 0))  # up by at most 1/8, to one of few sizes
+    block = pool.take(size)
+    flat = np.frombuffer(block, dtype, count)
     # Every view keeps `flat` alive, so this runs only when the last of them has gone.
-    weakref.finalize(flat, spare[size].append, block).atexit = False
+    weakref.finalize(flat, pool.spare[size].append, block).atexit = False
     return flat.reshape(shape)
 
 
