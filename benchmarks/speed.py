@@ -16,7 +16,7 @@ import ngat_np as ng
 from ngat_np.claims import BENCHMARKS
 from ngat_np.paper.tables import markdown, name
 from ngat_np.plots.style import BLUE, GREY, ORANGE, new_figure
-from ngat_np.training.objective import loss_and_gradients
+from ngat_np.tasks.objective import loss_and_gradients
 
 HERE = Path(__file__).parent
 PEER = str(HERE / "peer.py")

@@ -18,7 +18,7 @@ from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
 from ngat_np.ops.softmax import softmax
-from ngat_np.training.objective import loss_and_gradients
+from ngat_np.tasks.objective import loss_and_gradients
 from ngat_np.training.usage import Usage
 
 # Sizes that are class constants, cut down likewise: each parameter costs four forward passes.

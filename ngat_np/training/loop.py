@@ -20,7 +20,7 @@ from ngat_np.models.contract import checked_gradients, note_strays
 from ngat_np.optim import Adam
 from ngat_np.recipes import recipe_for
 from ngat_np.settings import Recipe
-from ngat_np.training.objective import loss_and_gradients
+from ngat_np.tasks.objective import loss_and_gradients
 from ngat_np.training.run import Interrupted, Run
 from ngat_np.training.usage import Usage
 

@@ -1,0 +1,1 @@
+"""What is scored, with which loss and which metric: nodes, links or whole graphs."""
