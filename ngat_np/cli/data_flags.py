@@ -16,6 +16,7 @@ FILES = {
     "graph": "a .graphml, .gml or .gexf file, in place of the two tables",
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
+_NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
 
 
 def add_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
@@ -25,22 +26,42 @@ def add_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) ->
         group.add_argument(f"--{name}", type=Path, metavar="FILE", help=text)
     for item in fields(Choices):
         if item.name not in without:
-            group.add_argument(f"--{item.name.replace('_', '-')}", default=None, **item.metadata)
+            group.add_argument(_flag(item.name), dest=item.name, default=None, **item.metadata)
 
 
 def names_own_graph(args: argparse.Namespace) -> bool:
-    """Whether the flags name a graph. Half of one is an error, and so is a flag for none."""
+    """Whether the flags name a graph. Nodes without edges are an error, as is a flag for none."""
     if args.graph and (args.edges or args.nodes):
         raise InputError("give --graph, or --edges and --nodes, but not both")
-    if args.graph or (args.edges and args.nodes):
+    if args.graph or args.edges:
         return True
-    for name in ("edges", "nodes", "features", *_given(args)):
+    for name in ("nodes", "features", *_given(args)):
         if getattr(args, name) is not None and name != "max_memory":
-            raise InputError(
-                f"--{name.replace('_', '-')} is for your own graph, which needs both --edges and "
-                "--nodes, or --graph for a .graphml, .gml or .gexf file"
-            )
+            raise InputError(f"{_flag(name)} is for your own graph, which {_NEEDS}")
     return False
+
+
+def read_for_training(args: argparse.Namespace, labelled: bool = True) -> OwnData:
+    """The graph that the flags name. Unless it must be `labelled`, the edges alone will do."""
+    if not labelled:
+        return read(args)
+    if not (args.graph or args.nodes):
+        raise InputError(f"the labels are missing: your own graph {_NEEDS}")
+    linqs = args.nodes and args.nodes.name.lower().removesuffix(".gz").endswith(".content")
+    if args.label is None and not linqs:
+        raise InputError("name the column to predict with --label")
+    return read(args, label="label")
+
+
+def read_like(args: argparse.Namespace, trained: OwnData) -> OwnData:
+    """The graph that the flags name, read as the `trained` one was, for `Predictor.on`."""
+    if trained.columns and not (args.graph or args.nodes):
+        raise InputError(f"the model's features are missing: the new graph {_NEEDS}")
+    of_tables = ("id", "source", "target") if args.graph else ()
+    as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
+    as_before.setdefault("directed", trained.graph.directed)
+    as_before.setdefault("weights", trained.graph.weights is not None)
+    return read(args, columns=trained.columns, **as_before)
 
 
 def read(args: argparse.Namespace, **defaults: Any) -> OwnData:
@@ -51,6 +72,11 @@ def read(args: argparse.Namespace, **defaults: Any) -> OwnData:
     if args.graph:
         return from_networkx(args.graph, **choices)
     return from_tables(args.edges, args.nodes, **choices)
+
+
+def _flag(name: str) -> str:
+    """weights= may be an array of many; its flag names one column."""
+    return "--weight" if name == "weights" else f"--{name.replace('_', '-')}"
 
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.columns import note_leaks, read_columns
 from ngat_np.data.own.dataset import NAME, OwnData, RawFeatures
 from ngat_np.data.own.edges import build_graph, find_ends
-from ngat_np.data.own.ids import find_id_column, read_ids, respelled
+from ngat_np.data.own.ids import find_id_column, nodes_of, read_ids, respelled
 from ngat_np.data.own.labels import read_labels
 from ngat_np.data.own.matrices import read_matrix
 from ngat_np.data.own.notes import Notes, count, some
@@ -29,18 +29,22 @@ _TREATMENT = {
 }
 
 
-def assemble(edges: Table, nodes: Table, matrix: Any, choices: Choices, notes: Notes) -> OwnData:
-    """Without `choices.label` there are no classes and no split: such data is for predicting."""
+def assemble(
+    edges: Table, nodes: Table | None, matrix: Any, choices: Choices, notes: Notes
+) -> OwnData:
+    """Without `choices.label` there are no classes and no split. Without `nodes`, no columns."""
+    ends = find_ends(edges, nodes, choices)
+    if nodes is None:
+        nodes = nodes_of(ends, choices)
     if not len(nodes):
         raise InputError(f"{nodes.title} lists no nodes")
     label = None if choices.label is None else nodes.find(choices.label, "--label")
-    ends = find_ends(edges, nodes, choices)
     id_column = find_id_column(nodes, ends, label, choices)
     if id_column == label:
         raise InputError(f"{nodes.title}: --id and --label name the same column")
     ends = respelled(ends, nodes, id_column)
     ids = read_ids(nodes, id_column, ends, choices, notes)
-    graph = build_graph(ends, ids, notes)
+    graph = build_graph(ends, ids, choices, notes)
 
     roles = dict.fromkeys(nodes.find_all(choices.ignore or [], "--ignore"), "ignored")
     roles[id_column] = "the id"
@@ -68,6 +72,8 @@ def assemble(edges: Table, nodes: Table, matrix: Any, choices: Choices, notes: N
         "decimal": choices.decimal,
         "source": choices.source,
         "target": choices.target,
+        "directed": bool(choices.directed),
+        "weights": _weights_again(choices.weights),
     }
     labels = np.pad(labels, (0, len(ids) - len(nodes)), constant_values=-1)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
@@ -75,6 +81,13 @@ def assemble(edges: Table, nodes: Table, matrix: Any, choices: Choices, notes: N
         NAME, graph, features, labels, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes,
     )  # fmt: skip
+
+
+def _weights_again(weights: Any) -> str | bool | None:
+    """How to ask a new table for weights. An array becomes True: the table's only such column."""
+    if weights is None or weights is True:
+        return weights
+    return True if np.ndim(weights) else str(weights)
 
 
 def _raw_features(

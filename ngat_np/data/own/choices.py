@@ -22,16 +22,21 @@ def word(text: str, *choices: str) -> Any:
 class Choices:
     """Columns are named in any letter case. Several are a list, or one text with commas."""
 
-    label: str | None = flag("the column to predict; empty cells are predicted", "COLUMN")
+    label: Any = flag("the column to predict; empty cells are predicted", "COLUMN")
     id: str | None = flag("the column of the node table that the edges refer to", "COLUMN")
     columns: str | Sequence[str] | None = flag(
         "feature columns, or none; * is a wildcard (every numeric column)", "A,B"
     )
     ignore: str | Sequence[str] | None = flag("columns that are not features", "A,B")
-    split: str | None = flag("a column of train, val and test (found by itself)", "COLUMN")
+    split: Any = flag("a column of train, val and test (found by itself)", "COLUMN")
     split_seed: int = flag("seed of the split, if no column gives it (0)", "S", 0, type=int)
     source: str | None = flag("name or number of the edges' first end", "COLUMN")
     target: str | None = flag("name or number of the edges' other end", "COLUMN")
+    directed: bool = flag("messages go from source to target only", "", False, action="store_true")
+    weights: Any = flag(
+        "name or number of the edges' weights; alone, the only such column or a matrix's entries",
+        "COLUMN", nargs="?", const=True,
+    )  # fmt: skip
     unlisted: str | None = word("what to do with nodes that only the edges name", "add", "drop")
     unlabelled: str | None = flag("a label that means none, such as NA", "TEXT")
     exact_labels: bool = flag("keep Aa and AA, 1 and 1.0 apart", "", False, action="store_true")
@@ -48,6 +53,10 @@ class Choices:
             if value is not None and "choices" in item.metadata:
                 chosen = choose(item.name, value, item.metadata["choices"])
                 object.__setattr__(self, item.name, chosen)
+        if self.weights is False:
+            object.__setattr__(self, "weights", None)
+        if self.directed not in (True, False):
+            raise InputError(f"directed must be True or False, not {self.directed!r}")
         if self.split_seed < 0:
             raise InputError(f"the split's seed must be at least 0, not {self.split_seed}")
         if self.max_memory is not None and not self.max_memory > 0:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.notes import Notes, count, some
+from ngat_np.data.own.notes import Notes, count
 from ngat_np.data.own.table import Table, loosely
+from ngat_np.data.own.weights import WEIGHT_NAMES, read_weights
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 
@@ -17,7 +18,6 @@ END_NAMES = (
     ("fromid", "toid"), ("fromnodeid", "tonodeid"), ("node1", "node2"), ("id1", "id2"),
     ("citing", "cited"), ("source", "destination"),
 )  # fmt: skip
-WEIGHT_NAMES = ("weight", "weights", "value", "count", "strength")
 
 
 class Ends(NamedTuple):
@@ -39,7 +39,7 @@ def named_ends(row: list[str], choices: Choices) -> list[int]:
     return []
 
 
-def find_ends(table: Table, nodes: Table, choices: Choices) -> Ends:
+def find_ends(table: Table, nodes: Table | None, choices: Choices) -> Ends:
     """Take the header if there is one, and read the two columns of ids."""
     width = table.cells.shape[1]
     if width < 2:
@@ -67,38 +67,39 @@ def find_ends(table: Table, nodes: Table, choices: Choices) -> Ends:
     return Ends(table, columns, codes, pd.Index(ids, dtype=object))
 
 
-def build_graph(ends: Ends, ids: pd.Index, notes: Notes) -> Graph:
-    """The undirected graph on these nodes, without the rows that name others."""
-    table, n = ends.table, len(ids)
-    pairs = ids.get_indexer(ends.ids)[ends.codes]
-    listed = (pairs >= 0).all(axis=1)
-    sources, targets = pairs[listed].T
-    graph = Graph.from_edges(sources, targets, n)
-
-    between = sources != targets
-    directed = len(pd.unique((sources * n + targets)[between]))
+def build_graph(ends: Ends, ids: pd.Index, choices: Choices, notes: Notes) -> Graph:
+    """The graph on these nodes, without the rows that name others."""
+    table, n, directed = ends.table, len(ids), bool(choices.directed)
     first, second = (table.name(column) for column in ends.columns)
     header = "" if table.names else " (no header)"
     notes.add("Edges", f"{table.title}{header}: {count(len(table), 'row')}, {first} to {second}")
+    weights = read_weights(table, ends.columns, choices, notes)
+    pairs = ids.get_indexer(ends.ids)[ends.codes]
+    listed = (pairs[:, 0] >= 0) & (pairs[:, 1] >= 0)
+    kept = listed if weights is None else listed & (weights > 0)
+    sources, targets = pairs[kept].T
+    weights = None if weights is None else weights[kept]
+    graph = Graph.from_edges(sources, targets, n, directed=directed, weights=weights)
+
+    between = sources != targets
+    distinct = np.count_nonzero(np.diff(np.sort((sources * n + targets)[between]), prepend=-1))
+    merged = "merged" if weights is None else "added up"
     changes = {
-        "dropped for an unlisted node": int((~listed).sum()),
-        "repeated and merged": int(between.sum()) - directed,
-        "merged with the reverse edge": directed - graph.n_links,
-        "from a node to itself (every node gets one self-loop)": int((~between).sum()),
+        "dropped for an unlisted node": (~listed).sum(),
+        "dropped for a weight of 0": (listed & ~kept).sum(),
+        f"repeated and {merged}": between.sum() - distinct,
+        f"{merged} with the reverse edge": distinct - graph.n_links,
+        "from a node to itself (every node gets one self-loop)": (~between).sum(),
     }
     for change, rows in changes.items():
         if rows:
-            notes.add("Edges", f"{count(rows, 'row')} {change}")
+            notes.add("Edges", f"{count(int(rows), 'row')} {change}")
+    way = f"directed, with messages from {first} to {second}" if directed else "made undirected"
     alone = int((graph.degrees == 1).sum())
-    notes.add(
-        "Edges",
-        f"made undirected: {count(graph.n_links, 'edge')}"
-        + (f"; {count(alone, 'node')} with none" if alone else ""),
-    )
+    lonely = f"; {count(alone, 'node')} with none{' coming in' * directed}" if alone else ""
+    notes.add("Edges", f"{way}: {count(graph.n_links, 'edge')}{lonely}")
     if not graph.n_links:
         notes.add("Check", f"{table.title} joins no two nodes, so the graph cannot help")
-    if others := [table.name(c) for c in range(len(table.header)) if c not in ends.columns]:
-        notes.add("Ignored", f"of the edges: {some(others)} (weights and types are not used)")
     return graph
 
 
@@ -107,7 +108,7 @@ def _numbered(choices: Choices) -> list[int]:
     return [int(text) - 1 for text in given] if all(map(str.isdecimal, given)) else []
 
 
-def _has_header(table: Table, nodes: Table, columns: list[int], choices: Choices) -> bool:
+def _has_header(table: Table, nodes: Table | None, columns: list[int], choices: Choices) -> bool:
     """Unfamiliar names are a header if they are no numbers, and the node table has neither."""
     row = table.row(0)
     if named_ends(row, choices) or (choices.source and not _numbered(choices)):
@@ -117,6 +118,8 @@ def _has_header(table: Table, nodes: Table, columns: list[int], choices: Choices
     cells = [row[column] for column in columns]
     if pd.notna(pd.to_numeric(np.array(cells, object), errors="coerce")).any():
         return False
+    if nodes is None:  # then only the numbers below them show that they are no ids
+        return len(table) > 1 and all(table.row(1)[column].isdecimal() for column in columns)
     return not any(set(cells) & set(nodes.distinct(c)[1]) for c in range(len(nodes.header)))
 
 
@@ -125,7 +128,8 @@ def _columns(table: Table, choices: Choices) -> list[int]:
         return [table.find(choices.source, "--source"), table.find(choices.target, "--target")]
     if table.names is None:
         return [0, 1]
-    others = [c for c, name in enumerate(table.names) if name and loosely(name) not in WEIGHT_NAMES]
+    weights = [*WEIGHT_NAMES, *([loosely(choices.weights)] if type(choices.weights) is str else [])]
+    others = [c for c, name in enumerate(table.names) if name and loosely(name) not in weights]
     columns = named_ends(table.names, choices) or others
     if len(columns) != 2:
         raise InputError(

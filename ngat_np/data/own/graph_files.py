@@ -37,10 +37,16 @@ def graph_tables(graph: Any, choices: Choices) -> tuple[Table, Table]:
     nodes.cells.index = pd.Index([f"of node {name!r}" for name in frame[key]])
 
     names = dict(zip(graph, nodes.text(nodes.find(choices.id or key, "--id"))))
+    if choices.directed and not graph.is_directed():
+        raise InputError(f"{title} is an undirected graph, so leave out --directed")
     links = list(graph.edges(data=True))
-    ends = pd.DataFrame([(names[a], names[b]) for a, b, _ in links], columns=["source", "target"])
-    attributes = {str(name) for *_, found in links for name in found} - {"id", *ends}
-    return from_frame(ends.assign(**dict.fromkeys(sorted(attributes), 0)), title), nodes
+    ends = [(names[a], names[b]) for a, b, _ in links]
+    defaults = graph.graph.get("edge_default", {})
+    more = pd.DataFrame([defaults | found for *_, found in links], index=range(len(links)))
+    more = more.drop(columns=["id", "source", "target"], errors="ignore")
+    edges = from_frame(pd.DataFrame(ends, columns=["source", "target"]).join(more), title)
+    edges.cells.index = pd.Index([f"of the edge from {a!r} to {b!r}" for a, b in ends])
+    return edges, nodes
 
 
 def _read(path: Path, choices: Choices) -> Any:

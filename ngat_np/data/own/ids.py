@@ -19,6 +19,17 @@ def named_like_an_id(name: str) -> bool:
     return plain or bool(re.search(r"[\s_.-](?i:id)$|[a-z]I[dD]$", name))
 
 
+def nodes_of(ends: Ends, choices: Choices) -> Table:
+    """A node table of ids alone, for edges that come without one. Numbers are put in order."""
+    if choices.label is not None:
+        raise InputError("labels come from a node table: add --nodes FILE")
+    ids = ends.ids.tolist()
+    if all(map(str.isdecimal, ids)):
+        ids.sort(key=lambda name: (len(name), name))
+    cells = pd.DataFrame({0: ids}, dtype=object)
+    return Table(f"the ends in {ends.table.title}", cells, [choices.id or "id"])
+
+
 def find_id_column(nodes: Table, ends: Ends, label: int | None, choices: Choices) -> int:
     """The chosen column, or `id`, or the one column that lists all the ends."""
     if choices.id is not None:

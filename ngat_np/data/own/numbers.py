@@ -1,6 +1,7 @@
 """A column's cells as numbers, however they are spelled."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,7 @@ _MARKS = {"point": (".", ","), "comma": (",", ".")}  # of decimals, and of thous
 
 def read_numbers(table: Table, column: int, decimal: str | None, needed: bool) -> Array | None:
     """(rows,) with NaN for a gap. None for a column of text or of gaps, unless it is `needed`."""
-    if table.cells[column].dtype.kind in "biuf":
-        values = table.cells[column].to_numpy(float)
-        wrong = np.isinf(values)
-    else:
-        values, wrong = _from_text(table, column, decimal)
+    values, wrong = parse_column(table, column, decimal)
     if not needed and np.isfinite(values).sum() < max(wrong.sum(), 1):
         return None
     if wrong.any():
@@ -36,8 +33,16 @@ def read_numbers(table: Table, column: int, decimal: str | None, needed: bool) -
     return values
 
 
-def _from_text(table: Table, column: int, decimal: str | None) -> tuple[Array, Array]:
+def parse_column(table: Table, column: int, decimal: str | None) -> tuple[Array, Array]:
     """The values, and which cells are neither a number nor a gap."""
+    cells = table.cells[column].to_numpy()
+    if cells.dtype.kind in "biuf":
+        return cells.astype(float), np.isinf(cells)
+    if (decimal or ("comma" if table.separator == ";" else "point")) == "point":
+        with suppress(ValueError):  # the usual column, of plain numbers only, in one quick step
+            values = cells.astype(float)
+            if np.isfinite(values).all() and "_" not in "".join(cells):  # Python reads 1_2 as 12
+                return values, np.zeros(len(cells), bool)
     codes, texts = table.distinct(column)
     values = _parse(texts, decimal or "point")
     if decimal is None and (table.separator == ";" or "," in "".join(texts)):

@@ -24,8 +24,8 @@ FileOrFrame: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def from_tables(
-    edges: FileOrFrame, nodes: FileOrFrame, label: str | None = None, *, features: Any = None,
-    **choices: Any,
+    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: str | None = None, *,
+    features: Any = None, **choices: Any,
 ) -> OwnData:  # fmt: skip
     """A data set from two files or data frames. Without `label`, it is only for predicting.
 
@@ -33,7 +33,9 @@ def from_tables(
     command's flags: id="new_id", columns=["age"], unlisted="drop". See docs/your-data.md.
     """
     given, notes = _choices(label=label, **choices), Notes()
-    if isinstance(nodes, pd.DataFrame):
+    if nodes is None:
+        node_table = None
+    elif isinstance(nodes, pd.DataFrame):
         node_table = from_frame(_with_index(nodes), "the node frame")
     elif kind_of(path := _path(nodes)) == ".content":
         node_table = _linqs_nodes(path, given, notes)
@@ -45,6 +47,8 @@ def from_tables(
         edge_table = read_table(
             _path(edges), lambda row: bool(named_ends(row, given)), given, notes
         )
+        if kind_of(_path(edges)) == ".cites" and given.directed and edge_table.cells.shape[1] == 2:
+            edge_table = replace(edge_table, names=["cited", "citing"])
     return assemble(edge_table, node_table, features, given, notes)
 
 
@@ -55,7 +59,7 @@ def from_networkx(
     given = _choices(label=label, **choices)
     edges, nodes = graph_tables(graph, given)
     settled = replace(given, id=given.id or nodes.name(0), source=None, target=None)
-    return replace(assemble(edges, nodes, features, settled, Notes()), reading={})
+    return _no_tables(assemble(edges, nodes, features, settled, Notes()))
 
 
 def from_arrays(
@@ -68,9 +72,7 @@ def from_arrays(
     """
     edges = edges if issparse(edges) else np.asarray(edges)
     sized = next((part for part in (labels, features) if np.shape(part)), None)
-    if sized is None and not issparse(edges):
-        raise InputError("give labels or features too, so that the number of nodes is known")
-    n = np.shape(edges if sized is None else sized)[0]
+    n = np.shape(sized)[0] if sized is not None else _implied_size(edges)
     nodes = {"id": np.arange(n)}
     for name, values in (("label", labels), ("split", split)):
         if values is not None and np.shape(values) != (n,):
@@ -80,10 +82,16 @@ def from_arrays(
     label = None if labels is None else "label"
     given = _choices(**{"label": label, "id": "id", "unlabelled": "-1"} | choices)
     tables = (
-        from_frame(_edge_frame(edges, n), "the edges"),
+        from_frame(_edge_frame(edges, n, given), "the edges"),
         from_frame(pd.DataFrame(nodes), "the nodes"),
     )
-    return replace(assemble(*tables, features, given, Notes()), reading={})
+    return _no_tables(assemble(*tables, features, given, Notes()))
+
+
+def _no_tables(data: OwnData) -> OwnData:
+    """Without the names of columns that the user never saw."""
+    made_up = ("id", "source", "target")
+    return replace(data, reading={k: v for k, v in data.reading.items() if k not in made_up})
 
 
 def _choices(**given: Any) -> Choices:
@@ -130,12 +138,19 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(drop=frame.index.name in frame.columns, allow_duplicates=True)
 
 
-def _edge_frame(edges: Any, n: int) -> pd.DataFrame:
+def _implied_size(edges: Any) -> int:
+    if issparse(edges) or (edges.ndim == 2 and edges.shape[0] == edges.shape[1] != 2):
+        return edges.shape[0]
+    return int(edges.max(initial=0)) + 1
+
+
+def _edge_frame(edges: Any, n: int, choices: Choices) -> pd.DataFrame:
     if edges.shape == (n, n):
         matrix = coo_array(edges)
         frame = pd.DataFrame({"source": matrix.row, "target": matrix.col, "weight": matrix.data})
         frame = frame[frame.weight != 0]
-        return frame.drop(columns="weight") if (frame.weight == 1).all() else frame
+        plain = choices.weights is None and (frame.weight == 1).all()
+        return frame.drop(columns="weight") if plain else frame
     if issparse(edges) or edges.ndim != 2 or 2 not in edges.shape:
         raise InputError(
             f"the edges of {n} nodes have shape (E, 2), (2, E) or ({n}, {n}), not {edges.shape}"

@@ -16,9 +16,17 @@ from ngat_np.errors import InputError
 
 def like(new: OwnData, trained: OwnData, uses_features: bool = True) -> OwnData:
     """`new` with the trained classes and scaling. Training nodes keep their labels, by id."""
+    if trained.graph.directed and not new.graph.directed:
+        raise InputError("the model was trained on directed edges: read these with directed=True")
+    if trained.graph.weights is not None and new.graph.weights is None:
+        raise InputError("the model was trained on weighted edges: read these with weights= too")
     before = pd.Index(trained.ids).get_indexer(pd.Index(new.ids))  # -1 for a new node
     notes = Notes(new.notes)
     notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
+    if new.graph.directed and not trained.graph.directed:
+        notes.add("Check", "these edges are directed, and the model was trained on undirected ones")
+    if new.graph.weights is not None and trained.graph.weights is None:
+        notes.add("Check", "these edges have weights, and the model was trained without")
     if not uses_features:
         features = csr_array((len(new.ids), trained.n_features))
     elif trained.scaling.kind == "none":
