@@ -48,6 +48,12 @@ def run_job(job: Job, data_dir: str | None) -> tuple[Job, dict[str, Any]]:
 _load = lru_cache(maxsize=5)(load)
 
 
+def fetch_data(names: set[str], data_dir: str | None) -> None:
+    """Download what is missing, so that the workers do not all do it at once."""
+    for name in sorted(names):
+        load(name, data_dir)
+
+
 def with_split(data: Dataset, split: str, seed: int) -> Dataset:
     """The data set under one of a Job's splits."""
     train, val, test = data.split

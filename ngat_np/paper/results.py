@@ -8,6 +8,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+import ngat_np
 from ngat_np.data.separators import guess_separator
 from ngat_np.errors import InputError
 from ngat_np.paper.jobs import Job
@@ -16,7 +17,7 @@ from ngat_np.settings import Recipe
 FORMAT = 1
 _JOB = ["dataset", "model", "seed", "split", "probe"]
 _MEASURED = ["epochs_run", "best_epoch", "val_accuracy", "test_accuracy", "spread", "details"]
-_COLUMNS = ["format", *_JOB, *(item.name for item in fields(Recipe)), *_MEASURED]
+_COLUMNS = ["format", "version", *_JOB, *(item.name for item in fields(Recipe)), *_MEASURED]
 
 
 class Results(dict[Job, dict[str, Any]]):
@@ -25,6 +26,7 @@ class Results(dict[Job, dict[str, Any]]):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
+        self.versions: dict[Job, str] = {}  # of the package that made each row, if it is known
         self._text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
         lines = self._text.splitlines(keepends=True)
         separator = guess_separator(lines[:5])  # a spreadsheet may have changed it
@@ -44,21 +46,26 @@ class Results(dict[Job, dict[str, Any]]):
                     f"them, under a header on line 1 ({error!r}). "
                     "Mend the file or move it away."
                 ) from None
-            self[job] = measured
+            self[job], self.versions[job] = measured, row.get("version", "")
 
     def add(self, job: Job, measured: dict[str, Any]) -> None:
         """Keep one more row, on disk at once."""
-        self[job] = measured
+        self[job], self.versions[job] = measured, ngat_np.__version__
         if self._text.startswith(_line(_COLUMNS)) and self._text.endswith("\n"):
             with self.path.open("a", encoding="utf-8", newline="") as file:
-                file.write(_row(job, measured))
+                file.write(self._row(job))
             return
         # A new file, one with a broken last line, or one from before a setting was added.
-        self._text = _line(_COLUMNS) + "".join(_row(*item) for item in self.items())
+        self._text = _line(_COLUMNS) + "".join(map(self._row, self))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_suffix(".part")
         draft.write_text(self._text, "utf-8", newline="")
         os.replace(draft, self.path)
+
+    def _row(self, job: Job) -> str:
+        cells = {name: json.dumps(self[job][name], separators=(",", ":")) for name in _MEASURED}
+        row = {"format": FORMAT, "version": self.versions.get(job, ""), **job.columns(), **cells}
+        return _line([row[name] for name in _COLUMNS])
 
 
 def _parse(row: dict[str, str]) -> tuple[Job, dict[str, Any]]:
@@ -71,12 +78,6 @@ def _parse(row: dict[str, str]) -> tuple[Job, dict[str, Any]]:
     recipe = Recipe(**settings)
     job = Job(row["dataset"], row["model"], recipe, int(row["seed"]), row["split"], row["probe"])
     return job, {name: json.loads(row[name]) for name in _MEASURED}
-
-
-def _row(job: Job, measured: dict[str, Any]) -> str:
-    cells = {name: json.dumps(measured[name], separators=(",", ":")) for name in _MEASURED}
-    row = {"format": FORMAT, **job.columns(), **cells}
-    return _line([row[name] for name in _COLUMNS])
 
 
 def _line(cells: list[Any]) -> str:

@@ -1,18 +1,24 @@
 """Run the jobs that have no row yet, on this machine's cores or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from typing import Any
 
 from tqdm import tqdm
 
 from ngat_np.errors import InputError
-from ngat_np.paper.jobs import Job, run_job
+from ngat_np.paper.jobs import Job, fetch_data, run_job
 from ngat_np.paper.results import Results
 
 Finished = Iterator[tuple[Job, dict[str, Any]]]
 
 # Rough cost of a layer on each graph, Cora's being 1, so that the time left means something.
 _COST = {"pubmed": 7, "cs": 8, "physics": 18}
+PATIENCE = 15  # seconds for which a cluster may be without workers
+_RESUME = "The finished runs are kept: run the command again to go on"
 
 
 def sweep(
@@ -44,13 +50,33 @@ def _on_cores(jobs: list[Job], workers: int, data_dir: str | None) -> Finished:
         from joblib import Parallel, delayed
     except ImportError:
         raise InputError('running experiments needs joblib: pip install ".[paper]"') from None
-    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
-    yield from parallel(delayed(run_job)(job, data_dir) for job in jobs)
+    fetch_data({job.dataset for job in jobs}, data_dir)
+    parallel = Parallel(
+        workers, return_as="generator_unordered", batch_size=1, initializer=_end_with,
+        initargs=(os.getpid(),),
+    )  # fmt: skip
+    try:
+        yield from parallel(delayed(run_job)(job, data_dir) for job in jobs)
+    except BrokenExecutor:
+        raise InputError(
+            f"a worker process died, perhaps for lack of memory.\n{_RESUME}, with fewer --jobs."
+        ) from None
+
+
+def _end_with(parent: int) -> None:
+    """Make this worker stop when its parent has gone. One that is killed cannot tell it to."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(jobs: list[Job], scheduler: str, data_dir: str | None) -> Finished:
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install ".[cluster]"') from None
     try:
@@ -58,6 +84,32 @@ def _on_cluster(jobs: list[Job], scheduler: str, data_dir: str | None) -> Finish
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
     with client:
-        futures = client.map(run_job, jobs, data_dir=data_dir, pure=False)
-        for future in as_completed(futures, loop=client.loop):
+        try:
+            names = {job.dataset for job in jobs}
+            list(_results(client, [client.submit(fetch_data, names, data_dir, pure=False)]))
+            yield from _results(client, client.map(run_job, jobs, data_dir=data_dir, pure=False))
+        except KilledWorker:
+            raise InputError(
+                f"the cluster's workers keep dying, perhaps for lack of memory.\n{_RESUME}."
+            ) from None
+        except CancelledError:
+            raise InputError(f"the scheduler at {scheduler} has gone.\n{_RESUME}.") from None
+
+
+def _results(client: Any, futures: list[Any]) -> Iterator[Any]:
+    """Each as it is finished. Dask itself would wait for ever on a cluster without workers."""
+    from distributed import as_completed
+
+    waiting, last_seen = as_completed(futures, loop=client.loop), time.monotonic()
+    while not waiting.is_empty():
+        for future in waiting.next_batch(block=False):
             yield future.result()
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > PATIENCE:
+            address = client.scheduler.address
+            raise InputError(
+                f"the Dask cluster has had no workers for {PATIENCE} s. Start some with: "
+                f"dask worker {address}\n{_RESUME}."
+            )
+        time.sleep(0.2)

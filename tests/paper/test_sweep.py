@@ -48,13 +48,15 @@ def test_a_killed_sweep_loses_at_most_its_last_row(results, cut):
 def test_rows_from_before_a_setting_existed_still_count(results):
     rows = list(csv.DictReader(results.path.read_text().splitlines()))
     with results.path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.DictWriter(file, [k for k in rows[0] if k != "ramp"], extrasaction="ignore")
+        writer = csv.DictWriter(
+            file, [k for k in rows[0] if k not in ("ramp", "version")], extrasaction="ignore"
+        )
         writer.writeheader()
         writer.writerows(rows)
     older = Results(results.path)
     assert older == results
     sweep([replace(JOBS[0], seed=9)], older, workers=1)
-    assert len(Results(results.path)) == 4
+    assert list(Results(results.path).versions.values()) == ["", "", "", ng.__version__]
 
 
 @pytest.mark.parametrize(("old", "new"), [("\n1,", "\n2,"), ("format", "Title\nformat")])
