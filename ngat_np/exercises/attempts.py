@@ -11,6 +11,7 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Op
 from ngat_np.exercises.cases import Case, agree
 from ngat_np.exercises.exercise import Exercise, Values
+from ngat_np.exercises.source import answer_below_raise
 from ngat_np.exercises.watch import OutOfTime, Watch, explain
 from ngat_np.graph import Graph
 from ngat_np.models.base import Model
@@ -24,6 +25,7 @@ class Attempt:
     answer: Values = field(default_factory=dict)
     problem: str = ""
     started: bool = True
+    unreached: str = ""  # the finding, if an answer stands below `raise NotImplementedError`
     changed: list[str] = field(default_factory=list)  # inputs that were written into
     printed: str = ""
 
@@ -83,6 +85,7 @@ def attempt(
         raise
     except BaseException as error:
         result.started = not isinstance(error, NotImplementedError)
+        result.unreached = answer_below_raise(error, watch.namespace)
         result.problem = explain(error, watch.namespace)
     result.printed = watch.printed
     return result

@@ -8,10 +8,11 @@ import numpy as np
 from ngat_np.backend import Op
 from ngat_np.exercises.attempts import Attempt, attempt
 from ngat_np.exercises.cases import Case, cases_for, cuts, make_case, tiny_graphs
-from ngat_np.exercises.diagnosis import broken_law, diagnose
+from ngat_np.exercises.diagnosis import broken_law, diagnose, matching_mistakes
 from ngat_np.exercises.example import Example
 from ngat_np.exercises.exercise import Exercise
 from ngat_np.exercises.results import FAILED, NOT_STARTED, PASSED, Result
+from ngat_np.exercises.source import borrowed_globals
 from ngat_np.exercises.watch import OutOfTime, Watch, explain
 from ngat_np.graph import Graph
 
@@ -32,6 +33,8 @@ def judge(exercise: Exercise, function: Op, forward: Op | None, watch: Watch, se
 
     try:
         attempts = [run(case) for case in cases_for(exercise, seed)]
+        if unreached := [a.unreached for a in attempts if a.unreached]:
+            return Result(exercise.name, FAILED, mistakes=unreached[:1], runs=False)
         if not any(a.started for a in attempts):
             silent = attempts[0].problem.startswith("NotImplementedError")
             return Result(exercise.name, NOT_STARTED, "" if silent else attempts[0].problem)
@@ -51,6 +54,9 @@ def judge(exercise: Exercise, function: Op, forward: Op | None, watch: Watch, se
     with np.errstate(all="ignore"):
         mistakes = diagnose(exercise, attempts)
         law = broken_law(exercise, [smallest, *attempts]) or (LINEAR if defect > 1e-3 else "")
+        borrowed = borrowed_globals(exercise, watch)
+        if borrowed and not matching_mistakes(exercise, attempts):
+            mistakes, law = [borrowed], ""  # the numbers say nothing of the derivation
         example = Example.of(exercise, smallest)
     runs = all(a.well_formed for a in attempts)
     return Result(

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class Watch:
         self.namespace, self.time_limit = namespace, time_limit
         self.deadline = time.monotonic() + time_limit
         self.calls: Counter[tuple[str, str]] = Counter()  # (module, function) in the last run
+        self.ran: dict[CodeType, None] = {}  # the student's functions, in the order of first calls
         self.printed = ""
 
     def run(self, function: Callable[..., Any], *args: Any) -> Any:
@@ -54,6 +55,8 @@ class Watch:
             self.calls[frame.f_globals.get("__name__", ""), frame.f_code.co_name] += 1
         if frame.f_globals is not self.namespace:
             return None
+        if event == "call":
+            self.ran[frame.f_code] = None
         if time.monotonic() > self.deadline:
             raise OutOfTime(too_slow(self.time_limit))
         return self._trace
