@@ -1,7 +1,9 @@
 """A piece of a graph on which one layer computes a few nodes from more."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,9 +39,34 @@ class Block(Graph):
         return ""
 
 
-def edges_into_all(graph: Graph, nodes: Array) -> Array:
-    """The numbers of the edges into these nodes, one neighbourhood after another."""
-    return ranges(graph.indptr[nodes], graph.degrees[nodes])
+class Choice(NamedTuple):
+    """Some of the edges into N targets, one neighbourhood after another."""
+
+    counts: Array  # (N,) how many each target keeps, its self-loop included
+    edges: Array  # (E,) their numbers in the graph
+    chances: Array | None = None  # (E,) the probability that each had of being kept; None for 1
+
+
+def whole_neighbourhoods(graph: Graph, targets: Array) -> Choice:
+    """Every edge into these targets."""
+    counts = graph.degrees[targets]
+    return Choice(counts, ranges(graph.indptr[targets], counts))
+
+
+def cut_block(
+    graph: Graph, targets: Array, choice: Choice, renumber: Callable[..., tuple[Array, Array]]
+) -> tuple[Block, Array]:
+    """The block of the chosen edges, and the number (S,) that each source has in the graph.
+
+    An edge that was kept with probability p stands for 1/p like it, so its weight is divided by p.
+    """
+    counts, edges, chances = choice
+    sources, nodes = renumber(targets, graph.sources[edges])
+    weights = None if graph.weights is None else graph.weights[edges]
+    if chances is not None:
+        weights = (1 if weights is None else weights) / chances
+    indptr = np.concatenate([[0], np.cumsum(counts)])
+    return Block(indptr, sources, weights=weights, whole_totals=graph.totals[nodes]), nodes
 
 
 def ranges(starts: Array, counts: Array) -> Array:

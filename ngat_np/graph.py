@@ -180,7 +180,7 @@ class Graph:
 
     def around(self, nodes: Array) -> tuple["Graph", Array]:
         """The subgraph of these nodes and their neighbours, and its nodes' numbers in this one."""
-        adjacency = self.matrix(self.edge_weights(bool))
+        adjacency = csr_array((self.edge_weights(bool), self.sources, self.indptr))
         kept = np.unique(adjacency[nodes].indices)
         part = adjacency[kept][:, kept].sorted_indices()
         weights = None if self.weights is None else part.data

@@ -7,6 +7,8 @@ from typing import Any
 
 from ngat_np.errors import InputError, choose
 
+LARGEST = 10**12  # far above any setting that can be trained, and safe to compute with
+
 
 def setting(default: Any, text: str, low: float = 0, below: float = math.inf) -> Any:
     """A number with low <= value < below."""
@@ -16,6 +18,11 @@ def setting(default: Any, text: str, low: float = 0, below: float = math.inf) ->
 def option(text: str, *choices: str) -> Any:
     """One of a few words; the first is the default."""
     return field(default=choices[0], metadata={"help": text, "choices": choices})
+
+
+def word(default: str, text: str) -> Any:
+    """A name from a table further up in the package, which checks it."""
+    return field(default=default, metadata={"help": text})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +58,15 @@ class Recipe:
     temperature: float = setting(0.3, "sharpening of the consistency target", low=0.01)
     ramp: int = setting(100, "epochs over which the consistency weight rises", low=1)
 
+    sampler: str = word("none", "train on samples: neighbour, fastgcn or ladies")
+    batch_size: int = setting(64, "nodes in a sampled step, or whole graphs in a step", low=1)
+    fanout: int = setting(10, "neighbours that `neighbour` keeps; halved at each hop", low=1)
+    layer_size: int = setting(512, "nodes that `fastgcn` and `ladies` draw for a layer", low=1)
+    pooling: str = option("how a graph's nodes are merged", "sum", "mean", "max", "attention")
+
     epochs: int = setting(500, "most epochs to train", low=1)
     patience: int = setting(20, "stop after this many epochs without improvement", low=1)
-    monitor: str = option("the validation figure that picks the best epoch", "loss", "accuracy")
+    monitor: str = option("the validation figure that picks the epoch", "loss", "accuracy", "auc")
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -61,7 +74,12 @@ class Recipe:
             if "choices" in rules:
                 object.__setattr__(self, item.name, choose(item.name, value, rules["choices"]))
                 continue
+            if item.type is str:
+                object.__setattr__(self, item.name, str(value).strip().lower())
+                continue
             whole = item.type is int
+            if isinstance(value, Integral) and abs(int(value)) > LARGEST:
+                raise InputError(f"{item.name} must be at most {LARGEST:,}")
             fits = isinstance(value, Integral if whole else Real)
             if not (fits and rules["low"] <= value < rules["below"]):
                 limit = f" and below {rules['below']}" if rules["below"] < math.inf else ""

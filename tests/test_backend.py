@@ -32,6 +32,7 @@ USED_BY = {
         {"model": "adalnet", "hidden": 16},
     ),
     "consistency": {"recipe": "consistency"},
+    "renumber": {"sampler": "neighbour"},
 }
 
 
@@ -48,7 +49,7 @@ def losses(table, **options):
     return history.train_loss + history.val_loss
 
 
-@pytest.mark.parametrize("name", [name for name in READABLE if name != "renumber"])
+@pytest.mark.parametrize("name", READABLE)
 def test_every_entry_is_called_when_swapped_and_can_read_its_cache(name, ops):
     options = USED_BY.get(name.removesuffix("_backward"), {})
     expected, counts = losses(NUMPY, **options), []

@@ -17,6 +17,7 @@ from ngat_np.settings import Recipe
 SMALL = Recipe(
     depth=3, hidden=4, heads=2, output_heads=2, input_dropout=0.1, node_dropout=0.1,
     embedding_dropout=0.1, dropout=0.1, output_dropout=0.1, attention_dropout=0.1,
+    fanout=2, layer_size=2,
 )
 # fmt: on
 

@@ -9,9 +9,9 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "9fc30eab4b83b3ca",
-    "models/base.py": "6909c38f669cd48f",
-    "models/ngat.py": "13d54b44dd0cbac3",
+    "graph.py": "aa223e745928afc1",
+    "models/base.py": "4fa8b43b2f5f9aac",
+    "models/ngat.py": "efb69842da5f1cd8",
     "ops/activations.py": "9e9c21d2ff739140",
     "ops/additive_attention.py": "35ead1f801d68ab6",
     "ops/aggregate.py": "8f18e5b602f7169a",

@@ -15,6 +15,7 @@ from ngat_np.models.label_propagation import LabelPropagation
 from ngat_np.models.lanczosnet import LanczosNet
 from ngat_np.models.mean_gcn import MeanGCN
 from ngat_np.models.ngat import NGAT, NonparametricNGAT
+from ngat_np.models.sage import SAGE
 from ngat_np.models.sgc import SGC
 from ngat_np.models.vanilla_gnn import VanillaGNN
 
@@ -25,6 +26,7 @@ MODELS: dict[str, type[Model]] = {
     "lgcn": LGCN,
     "gcn": GCN,
     "mean-gcn": MeanGCN,
+    "sage": SAGE,
     "gat": GAT,
     "agnn": AGNN,
     "jknet": JKNet,

@@ -13,15 +13,12 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
+from ngat_np.models.inputs import Inputs
+from ngat_np.models.pieces import answer
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
-
-
-class Inputs(NamedTuple):
-    graph: Graph
-    features: Sparse  # (N, F), scaled
 
 
 class Stage(NamedTuple):
@@ -51,6 +48,7 @@ class Model(ABC):
 
     uses_features = True
     needs_symmetry = False  # if so, it refuses a directed graph
+    task = "nodes"  # what it is trained on, unless `fit` is told otherwise
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
@@ -59,6 +57,7 @@ class Model(ABC):
         self.recipe, self.ops, self.dtype = recipe, ops, dtype
         self.n_features, self.n_classes = n_features, n_classes
         self.square: list[str] = []  # names of the d × d weights
+        self.running: list[str] = []  # names of those that are measured, not learned
         self.params = {name: np.array(p, dtype) for name, p in self.initial_params(rng).items()}
 
     @abstractmethod
@@ -79,6 +78,23 @@ class Model(ABC):
     def attention(self, cache: Any) -> Attention:
         """The attention in the cache of a `forward` over all nodes. By default there is none."""
         return Attention()
+
+    def statistics(self, cache: Any) -> Params:
+        """What a training pass measured for the `running` parameters, which then follow it."""
+        return {}
+
+    @property
+    def rounds(self) -> int | None:
+        """How often `forward` mixes neighbours, if each time on `inputs.graph_for(k)`.
+
+        Only then can the model be trained on samples.
+        """
+        return None
+
+    @property
+    def encoder(self) -> "Model":
+        """The network that runs on the graph: this one, unless a task has put a head on top."""
+        return self
 
     def activate(self, x: Array) -> tuple[Array, ActivationCache]:
         """The activation σ that the recipe names, entry by entry."""
@@ -104,17 +120,16 @@ class Model(ABC):
 
     def stages(self) -> list[Stage]:
         """How to train: by default all parameters at once, on the labels."""
-        recipe = self.recipe
-        return [Stage(tuple(self.params), recipe.lr, recipe.epochs, recipe.patience)]
+        recipe, learned = self.recipe, tuple(k for k in self.params if k not in self.running)
+        return [Stage(learned, recipe.lr, recipe.epochs, recipe.patience)]
 
     def predict(self, data: Dataset) -> Array:
         """(N, C) class probabilities of every node."""
-        return softmax(self.forward(self.prepare(data), ALL)[0])
+        return softmax(answer(self, self.prepare(data), ALL)[0])
 
     def embed(self, data: Dataset) -> Array:
         """(N, any) final embedding of every node, or its logits if the cache has none."""
-        logits, cache = self.forward(self.prepare(data), ALL)
-        return getattr(cache, "embedding", logits)
+        return answer(self, self.prepare(data), ALL)[1]
 
     @classmethod
     def state_width(cls, recipe: Recipe) -> int:

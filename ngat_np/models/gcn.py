@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
+from ngat_np.graph import Graph
 from ngat_np.models.base import Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.convolve import ConvolveCache
@@ -54,7 +55,7 @@ class GCN(Model):
         """Logits (R, C). The last layer is the classifier, so it takes `output_dropout` too."""
         ops, recipe, layers = self.ops, self.recipe, []
         z, embed_cache = ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
-        out, first_cache = ops.convolve(inputs.graph, z, self.power)
+        out, first_cache = self.propagate(inputs.graph_for(1), z)
         for k in range(1, recipe.depth):
             rate = recipe.embedding_dropout if k == 1 else recipe.dropout
             if k == recipe.depth - 1:
@@ -62,7 +63,7 @@ class GCN(Model):
             h, activate_cache = self.activate(out)
             h, dropout_cache = ops.dropout(h, rate, rng)
             z, linear_cache = ops.linear(h, self.params[f"w{k}"])
-            out, convolve_cache = ops.convolve(inputs.graph, z, self.power)
+            out, convolve_cache = self.propagate(inputs.graph_for(k + 1), z)
             layers.append(HiddenCache(activate_cache, dropout_cache, linear_cache, convolve_cache))
         return out[rows], GCNCache(rows, len(out), embed_cache, first_cache, layers, h[rows])
 
@@ -72,10 +73,35 @@ class GCN(Model):
         d_out = all_rows(d_logits, cache.rows, cache.n_nodes)
         for k in reversed(range(1, self.recipe.depth)):
             layer = cache.layers[k - 1]
-            d_z = ops.convolve_backward(d_out, layer.convolve)
+            d_z = self.propagate_backward(d_out, layer.convolve)
             d_h, grads[f"w{k}"] = ops.linear_backward(d_z, layer.linear)
             d_h = ops.dropout_backward(d_h, layer.dropout)
             d_out = self.activate_backward(d_h, layer.activate)
-        d_z = ops.convolve_backward(d_out, cache.convolve)
+        d_z = self.propagate_backward(d_out, cache.convolve)
         grads["w0"] = ops.embed_backward(d_z, cache.embed)
         return grads
+
+    def propagate(self, graph: Graph, z: Array) -> tuple[Array, ConvolveCache]:
+        """Mix each node with its neighbours by their degrees, Â z: (N, d) -> (N, d)."""
+        return self.ops.convolve(graph, z, self.power)
+
+    def propagate_backward(self, d_out: Array, cache: ConvolveCache) -> Array:
+        """d_z = Âᵀ d_out, shape (N, d)."""
+        return self.ops.convolve_backward(d_out, cache)
+
+    @property
+    def rounds(self) -> int:
+        """Every layer mixes neighbours."""
+        return self.recipe.depth
+
+    def state(self, k: int, inputs: Inputs, h: Array) -> Array:
+        """Round k alone and without dropout, so that a large graph can go through in pieces."""
+        if k == 0:
+            return self.ops.embed(inputs.features, self.params["w0"])[0]
+        if k > 1:
+            h, _ = self.ops.linear(self.activate(h)[0], self.params[f"w{k - 1}"])
+        return self.propagate(inputs.graph_for(k), h)[0]
+
+    def conclude(self, states: list[Array]) -> tuple[Array, Array]:
+        """The logits and the embedding of nodes whose states were worked out in pieces."""
+        return states[-1], self.activate(states[-2])[0]

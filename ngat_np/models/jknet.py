@@ -16,6 +16,10 @@ from ngat_np.models.base import Inputs
 class JKNet(LGCN):
     default_aggregator = "concat"
 
+    @property
+    def rounds(self) -> None:
+        """Its first layer reads the whole graph, so it is not trained on samples."""
+
     def first_layer(self, inputs: Inputs, rng: Generator | None) -> tuple[Array, Any]:
         """Embed the features and mix them with the neighbours', Â X w0: (N, F) -> (N, d)."""
         z, embed_cache = super().first_layer(inputs, rng)

@@ -62,7 +62,8 @@ class NGAT(LayeredModel):
 
         layer, _ = self.layer_pair
         for k in range(1, self.recipe.depth):  # Eq. 2-5
-            h, layer_cache = layer(inputs.graph, h, self.params[f"w{k}"], self.recipe.dropout, rng)
+            graph, w = inputs.graph_for(k), self.params[f"w{k}"]
+            h, layer_cache = layer(graph, h, w, self.recipe.dropout, rng)
             states.append(h)
             layers.append(layer_cache)
 
@@ -129,6 +130,17 @@ class NGAT(LayeredModel):
         mixings = [getattr(layer, "propagate", layer) for layer in cache.layers[1:]]
         edges = [mixing.weights for mixing in mixings if hasattr(mixing, "weights")]
         return Attention(edges, getattr(cache.readout, "layer_weights", None))
+
+    @property
+    def rounds(self) -> int | None:
+        """Every layer but the embedding mixes neighbours."""
+        return self.recipe.depth - 1
+
+    def state(self, k: int, inputs: Inputs, h: Array) -> Array:
+        """Layer k alone and without dropout, so that a large graph can go through in pieces."""
+        if k == 0:
+            return self.activate(self.first_layer(inputs, None)[0])[0]
+        return self.layer_pair[0](inputs.graph_for(k), h, self.params[f"w{k}"], 0.0, None)[0]
 
     @property
     def layer_pair(self) -> tuple[Op, Op]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Rows
+from ngat_np.arrays import ALL, Array, Rows
 from ngat_np.errors import InputError
 from ngat_np.models.base import Model, Params
 from ngat_np.ops.dropout import DropoutCache
@@ -84,3 +84,8 @@ class LayeredModel(Model):
         else:
             d_states = merge_backward(d_embedding, cache.merge)
         return d_states, grads
+
+    def conclude(self, states: list[Array]) -> tuple[Array, Array]:
+        """The logits and the embedding of nodes whose states were worked out in pieces."""
+        logits, cache = self.readout(states, ALL, None)
+        return logits, getattr(cache, "embedding", logits)

@@ -66,8 +66,9 @@ PUBLISHED: dict[str, Table] = {
     "lanczosnet": {"*": _LANCZOS},  # Liao et al. 2019
     "adalnet": {"*": _LANCZOS},
     "label-propagation": {"*": {"epochs": 1}},  # Zhu et al. 2003; there is nothing to set
-    # These two have no published settings for such graphs, so ours follow GCN's.
+    # These three have no published settings for such graphs, so ours follow GCN's.
     "mean-gcn": {"*": _GCN},
+    "sage": {"*": _GCN},
     "vanilla-gnn": {"*": _GCN | {"activation": "tanh", "init": "identity", "output_dropout": 0.5}},
 }
 # fmt: on

@@ -17,7 +17,14 @@ from ngat_np.kernels.mirrored import edited
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
 
-_ONLY_IN_TRAINING = ("_backward", "adam_step", "cross_entropy", "consistency", "infomax", "renumber")
+_ONLY_IN_TRAINING = (
+    "_backward",
+    "adam_step",
+    "cross_entropy",
+    "consistency",
+    "infomax",
+    "renumber",
+)
 
 
 def of(model: Model) -> dict[str, Any]:

@@ -54,6 +54,7 @@ class Report:
             "settings": asdict(best.model.recipe),
             "test_accuracy_mean": float(np.mean(accuracies)),
             "test_accuracy_std": float(np.std(accuracies, ddof=1)) if len(accuracies) > 1 else 0.0,
+            "test_auc_mean": float(np.mean([run.test_auc for run in self.runs])),
             "runs": [{key: _known(getattr(run, key)) for key in _OF_EACH_RUN} for run in self.runs],
             "interrupted": self.interrupted,
             "kept_seed": best.seed,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import ALL, Array
+from ngat_np.arrays import ALL, Array, Rows
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_logits
 from ngat_np.ops.consistency import sharpened_mean
@@ -13,7 +13,7 @@ from ngat_np.ops.consistency import sharpened_mean
 
 def loss_and_gradients(
     model: Model, inputs: Any, train: Array, labels: Array, weight: float, rng: Generator,
-    target: Array | None = None,
+    target: Array | None = None, everyone: Rows = ALL,
 ) -> tuple[float, Params]:  # fmt: skip
     """Cross-entropy on `train`, whose `labels` are given, plus `weight` times the consistency.
 
@@ -22,7 +22,7 @@ def loss_and_gradients(
     """
     ops, passes = model.ops, model.recipe.passes
     # Consistency needs the logits of every node; cross-entropy alone, only the labelled ones.
-    rows, labelled = (ALL, train) if weight else (train, ALL)
+    rows, labelled = (everyone, train) if weight else (train, ALL)
     logits, caches = zip(*(model.forward(inputs, rows, rng) for _ in range(passes)))
 
     if not weight:
@@ -41,4 +41,5 @@ def loss_and_gradients(
         loss += weight * disagreement
         d_logits += ops.consistency_backward(weight, cache).swapaxes(1, 2)
 
-    return float(loss), add_gradients(*map(model.backward, d_logits, caches))
+    grads = add_gradients(*map(model.backward, d_logits, caches))
+    return float(loss), grads | model.statistics(caches[0])

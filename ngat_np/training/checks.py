@@ -18,6 +18,7 @@ from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
 from ngat_np.ops.softmax import softmax
+from ngat_np.tasks.nodes import Nodes
 from ngat_np.tasks.objective import loss_and_gradients
 from ngat_np.training.usage import Usage
 
@@ -44,8 +45,9 @@ def check_model(
         model, settings = type(model), words | settings
     note_strays(kind := model_class(model))
     usage = Usage(SMALL, {}, get_backend(backend or "numpy"))
-    small, inputs = small_model(usage.ops, kind, **settings)
-    rows = small_dataset().split.train
+    small, _ = small_model(usage.ops, kind, **settings)
+    batch = next(Nodes(small, small_dataset(), 0).batches(np.random.default_rng(0)))
+    inputs, rows = batch.inputs, batch.train  # with a sampler, this is one sample, held fixed
 
     def forward(model: Model, rng: Any) -> tuple[Array, Any]:
         logits, cache = model.forward(inputs, rows, rng)
@@ -74,7 +76,7 @@ def check_params(
     names: Sequence[str] = (),
 ) -> Report:  # fmt: skip
     """Check `forward(model, rng)` and `backward(model, d_out, cache)` by the named parameters."""
-    start, names = model.params, list(names or model.params)
+    start, names = model.params, list(names or [k for k in model.params if k not in model.running])
     if not names:
         raise InputError(f"{type(model).__name__} has no parameters, and so no gradient to check")
     model = copy.copy(model)

@@ -1,4 +1,4 @@
-"""One training loop for every model."""
+"""One training loop for every model and every task."""
 
 import math
 import time
@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
 from ngat_np.backend import Backend, get_backend
-from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.kernels.runtime.threads import use_threads
@@ -18,19 +16,21 @@ from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays
 from ngat_np.optim import Adam
-from ngat_np.recipes import recipe_for
 from ngat_np.settings import Recipe
-from ngat_np.tasks.objective import loss_and_gradients
+from ngat_np.tasks import Task, task_class
 from ngat_np.training.run import Interrupted, Run
 from ngat_np.training.usage import Usage
 
+MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
+
 
 def fit(
-    data: Dataset,
+    data: Any,
     model: str | type[Model] = "p-ngat",
     recipe: str | Recipe = "tuned",
     seed: int = 0,
     *,
+    task: str | None = None,
     backend: str | Backend = "numba",
     threads: int | None = None,
     on_epoch: Callable[[Run], None] | None = None,
@@ -39,24 +39,21 @@ def fit(
     """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
     kind = model_class(model)
     note_strays(kind)
-    recipe = recipe_for(recipe, kind, data) if isinstance(recipe, str) else recipe
+    job = task_class(task, kind, data)
+    recipe = job.recipe(recipe, kind, data) if isinstance(recipe, str) else recipe
     if seed < 0:
         raise InputError(f"seed must be at least 0, not {seed}")
-    if not (len(data.split.train) and len(data.split.val)):
-        raise InputError("the split needs at least one training and one validation node")
     usage = Usage(recipe, settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    network = kind(usage.recipe, usage.ops, data.n_features, data.n_classes, rng)
-    run = Run(network, seed)
+    run = Run(job.build(kind, usage.recipe, usage.ops, data, rng), seed, task=job.name)
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
     with use_threads(threads), recycling(), np.errstate(all="ignore"):
-        inputs, stages = network.prepare(data), network.stages()
+        work, stages = job(run.model, data, seed), run.model.stages()
         try:
             for stage in stages:
-                steps = descend(network, stage, inputs, data, rng)
                 warn = usage.warn_once if stage is stages[-1] else None
-                stop_early(run, stage, steps, inputs, data, warn, on_epoch)
+                stop_early(run, stage, descend(work, stage, rng), work, warn, on_epoch)
         except KeyboardInterrupt:
             if not run.best_epoch:
                 raise
@@ -67,60 +64,52 @@ def fit(
             raise
         finally:
             if run.best_epoch:
-                _, run.test_accuracy = evaluate(network, inputs, data.split.test, data.labels)
+                _, run.test_accuracy, run.test_auc, run.test_ap = work.evaluate("test")
     return run
 
 
-def descend(
-    model: Model, stage: Stage, inputs: Any, data: Dataset, rng: Generator
-) -> Iterator[float]:
-    """Take a step of Adam and yield its loss, as often as the stage allows."""
-    recipe, train, start = model.recipe, data.split.train, model.params
+def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
+    """Take an epoch's steps of Adam and yield their mean loss, as often as the stage allows."""
+    model, start = task.model, task.model.params
     current = average = {name: start[name] for name in stage.moving}
+    running = {name: start[name] for name in model.running}
     adam = Adam(current, stage.lr, model.ops.adam_step)
     for epoch in range(1, stage.epochs + 1):
-        model.params = start | current
-        if stage.unsupervised_loss:
-            loss, grads = stage.unsupervised_loss(inputs, rng)
-        else:
-            weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
-            loss, grads = loss_and_gradients(model, inputs, train, data.labels[train], weight, rng)
-        grads = checked_gradients(grads, model, stage.moving)
-        grads = {name: grad + model.penalty_gradient(name) for name, grad in grads.items()}
-        current = adam.step(current, grads)
-        # Early on, the average is over the few epochs that there are.
-        average = _blend(average, current, min(recipe.averaging, 1 - 1 / epoch))
-        model.params = start | average
-        yield loss
+        losses = []
+        for batch in task.batches(rng):
+            model.params = start | current | running
+            if stage.unsupervised_loss:
+                loss, found = stage.unsupervised_loss(task.inputs, rng)
+            else:
+                loss, found = task.loss_and_gradients(batch, epoch, rng)
+            grads = checked_gradients(found, model, stage.moving)
+            grads = {name: grad + model.penalty_gradient(name) for name, grad in grads.items()}
+            current = adam.step(current, grads)
+            # Early on, an average is over the few steps that there are.
+            average = _blend(average, current, min(model.recipe.averaging, 1 - 1 / adam.steps))
+            running = _blend(running, found, min(MEMORY, 1 - 1 / adam.steps))
+            losses.append(loss)
+        model.params = start | average | running
+        yield sum(losses) / len(losses)
 
 
 def stop_early(
-    run: Run, stage: Stage, steps: Iterator[float], inputs: Any, data: Dataset,
+    run: Run, stage: Stage, epochs: Iterator[float], task: Task,
     *listeners: Callable[[Run], None] | None,
 ) -> None:  # fmt: skip
-    """Validate after each step until patience runs out, and leave the model at its best."""
+    """Validate after each epoch until patience runs out, and leave the model at its best."""
     model, history = run.model, run.history
     best_params, best_score = model.params, (math.inf, math.inf)
     try:
         start = time.perf_counter()
-        for epoch, loss in enumerate(steps, start=run.epochs + 1):
-            val_loss, accuracy = evaluate(model, inputs, data.split.val, data.labels)
-            if not math.isfinite(loss + val_loss):
-                advice = f"try a smaller learning rate than {model.recipe.lr:g}"
-                if epoch == 1 and not math.isfinite(loss):  # before any step
-                    advice = "look for a division by zero or an overflow in the model"
-                raise InputError(
-                    f"the loss is not finite at epoch {epoch}; {advice}, or scale the features"
-                )
-            history.train_loss.append(loss)
-            history.val_loss.append(val_loss)
-            history.val_accuracy.append(accuracy)
-            history.seconds.append(time.perf_counter() - start)
-            on_labels = (-accuracy if model.recipe.monitor == "accuracy" else 0, val_loss)
-            score = (0, loss) if stage.unsupervised_loss else on_labels
+        for epoch, loss in enumerate(epochs, start=run.epochs + 1):
+            marks = task.evaluate("val")
+            _require_finite(loss, marks.loss, epoch, model.recipe)
+            history.add(loss, marks, time.perf_counter() - start)
+            score = (0, loss) if stage.unsupervised_loss else marks.rank(model.recipe.monitor)
             if score < best_score:
                 best_params, best_score = model.params, score
-                run.best_epoch, run.val_accuracy = epoch, accuracy
+                run.best_epoch, run.val_accuracy, run.val_auc = epoch, marks.accuracy, marks.auc
             for listener in filter(None, listeners):
                 listener(run)
             if epoch - run.best_epoch >= stage.patience:
@@ -130,16 +119,17 @@ def stop_early(
         model.params = best_params
 
 
-def evaluate(model: Model, inputs: Any, rows: Array, labels: Array) -> tuple[float, float]:
-    """Loss and accuracy on these nodes, without dropout; NaN if there are none."""
-    if not len(rows):
-        return math.nan, math.nan
-    logits = model.forward(inputs, rows)[0]
-    loss, _ = model.ops.cross_entropy(logits, labels[rows])
-    return float(loss), float(np.mean(logits.argmax(axis=1) == labels[rows]))
+def _require_finite(loss: float, val_loss: float, epoch: int, recipe: Recipe) -> None:
+    if math.isfinite(loss + val_loss):
+        return
+    advice = f"try a smaller learning rate than {recipe.lr:g}"
+    if epoch == 1 and not math.isfinite(loss):  # before any step
+        advice = "look for a division by zero or an overflow in the model"
+    raise InputError(f"the loss is not finite at epoch {epoch}; {advice}, or scale the features")
 
 
 def _blend(old: Params, new: Params, memory: float) -> Params:
+    """A running mean, of the entries that `old` has."""
     if memory == 0:
-        return new
-    return {name: memory * old[name] + (1 - memory) * new[name] for name in new}
+        return {name: new[name] for name in old}
+    return {name: memory * old[name] + (1 - memory) * new[name] for name in old}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ngat_np.models import Model
+from ngat_np.tasks.marks import Marks
 
 
 @dataclass
@@ -16,11 +17,20 @@ class History:
     val_loss: list[float] = field(default_factory=list)
     val_accuracy: list[float] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
+    val_auc: list[float] = field(default_factory=list)
+
+    def add(self, train_loss: float, val: Marks, seconds: float) -> None:
+        """Record an epoch."""
+        self.train_loss.append(train_loss)
+        self.val_loss.append(val.loss)
+        self.val_accuracy.append(val.accuracy)
+        self.val_auc.append(val.auc)
+        self.seconds.append(seconds)
 
 
 @dataclass
 class Run:
-    """A finished training. `model` and the accuracies are those of the best epoch."""
+    """A finished training. `model` and the scores are those of the best epoch."""
 
     model: Model
     seed: int
@@ -28,6 +38,10 @@ class Run:
     best_epoch: int = 0
     val_accuracy: float = math.nan
     test_accuracy: float = math.nan
+    val_auc: float = math.nan  # for links, and for two classes
+    test_auc: float = math.nan
+    test_ap: float = math.nan  # average precision, for links
+    task: str = "nodes"
 
     @property
     def epochs(self) -> int:
@@ -36,7 +50,7 @@ class Run:
 
     @property
     def seconds_per_epoch(self) -> float:
-        """The median time of a training step plus a validation pass."""
+        """The median time of an epoch's training steps plus a validation pass."""
         return float(np.median(self.history.seconds)) if self.epochs else 0.0
 
 

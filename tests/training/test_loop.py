@@ -13,7 +13,8 @@ import ngat_np as ng
 from ngat_np.data import synthetic
 from ngat_np.kernels.runtime import threads
 from ngat_np.recipes import RECIPES
-from ngat_np.training import Interrupted, evaluate
+from ngat_np.tasks.nodes import Nodes
+from ngat_np.training import Interrupted
 
 DATA = synthetic(1400)
 
@@ -63,7 +64,7 @@ def test_an_error_in_a_helper_thread_reaches_the_caller():
 def test_early_stopping_restores_the_best_state(averaging):
     run = ng.fit(DATA, recipe="paper", patience=5, averaging=averaging)
     assert run.best_epoch == np.argmin(run.history.val_loss) + 1 == run.epochs - 5
-    loss, accuracy = evaluate(run.model, run.model.prepare(DATA), DATA.split.val, DATA.labels)
+    loss, accuracy, *_ = Nodes(run.model, DATA, 0).evaluate("val")
     assert (loss, accuracy) == (min(run.history.val_loss), run.val_accuracy)
 
 

@@ -1,0 +1,94 @@
+"""Classify nodes, from the labels of a few: on the whole graph at once, or on samples of it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ngat_np.arrays import ALL, Array, Params, Rows
+from ngat_np.backend import Backend
+from ngat_np.data.dataset import Dataset
+from ngat_np.errors import InputError, choose
+from ngat_np.models import Model, model_name
+from ngat_np.models.pieces import answer
+from ngat_np.recipes import recipe_for
+from ngat_np.samplers import SAMPLERS, Sampler
+from ngat_np.settings import Recipe
+from ngat_np.tasks.base import Task, shuffled_batches
+from ngat_np.tasks.marks import Marks, of_classes
+from ngat_np.tasks.objective import loss_and_gradients
+
+UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
+
+
+class Batch(NamedTuple):
+    inputs: Any
+    train: Array  # the rows that have labels
+    labels: Array
+    everyone: Rows  # the rows that the consistency loss is taken over
+
+
+class Nodes(Task):
+    name = "nodes"
+
+    def __init__(self, model: Model, data: Dataset, seed: int) -> None:
+        if not (len(data.split.train) and len(data.split.val)):
+            raise InputError("the split needs at least one training and one validation node")
+        self.model, self.data, self.inputs = model, data, model.prepare(data)
+        self.sampler = self._sampler()
+
+    @staticmethod
+    def recipe(name: str, model: type[Model], data: Any) -> Recipe:
+        """The recipes were made for this task."""
+        return recipe_for(name, model, data)
+
+    @staticmethod
+    def build(
+        kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,
+        dtype: Any = np.float32,
+    ) -> Model:  # fmt: skip
+        """The model gives each node's logits itself."""
+        return kind(recipe, ops, data.n_features, data.n_classes, rng, dtype)
+
+    def batches(self, rng: Generator) -> Iterator[Batch]:
+        """The whole graph once, or a sample around each batch of the training nodes."""
+        data, model = self.data, self.model
+        if self.sampler is None:
+            yield Batch(self.inputs, data.split.train, data.labels[data.split.train], ALL)
+            return
+        for train in shuffled_batches(data.split.train, model.recipe.batch_size, rng):
+            nodes = train
+            if model.recipe.consistency:
+                others = rng.integers(data.graph.n_nodes, size=UNLABELLED * len(train))
+                nodes = np.concatenate([train, np.setdiff1d(others, train)])
+            sample = self.sampler.sample(nodes, model.rounds or 0, self.inputs.features, rng)
+            yield Batch(sample, np.arange(len(train)), data.labels[train], slice(len(nodes)))
+
+    def loss_and_gradients(self, batch: Batch, epoch: int, rng: Generator) -> tuple[float, Params]:
+        """Cross-entropy, plus the consistency loss, whose weight rises over the first epochs."""
+        recipe, (inputs, train, labels, everyone) = self.model.recipe, batch
+        weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
+        return loss_and_gradients(self.model, inputs, train, labels, weight, rng, everyone=everyone)
+
+    def evaluate(self, part: str) -> Marks:
+        """On the whole graph, also after training on samples."""
+        model, rows = self.model, getattr(self.data.split, part)
+        if not len(rows):
+            return Marks()
+        # If the whole graph fits for training, it fits here, and one piece is fastest.
+        whole = self.sampler is None
+        logits, _ = model.forward(self.inputs, rows) if whole else answer(model, self.inputs, rows)
+        return of_classes(logits, self.data.labels[rows], model.ops)
+
+    def _sampler(self) -> Sampler | None:
+        model = self.model
+        name = choose("sampler", model.recipe.sampler, ["none", *SAMPLERS])
+        if name == "none":
+            return None
+        if model.rounds is None:
+            raise InputError(
+                f"{model_name(type(model))} cannot be trained on samples. Leave out the sampler, "
+                "or choose a model that docs/sampling.md lists, such as p-ngat, gcn or sage"
+            )
+        return SAMPLERS[name](self.data.graph, model.recipe, model.ops)
