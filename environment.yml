@@ -19,7 +19,7 @@ dependencies:
   - jupyterlab>=4.1
   - ipywidgets>=8.1
   - scikit-learn>=1.4
-  - joblib>=1.4
+  - joblib>=1.5
   - distributed>=2024.5
   - pytest>=8
   - hypothesis>=6.100

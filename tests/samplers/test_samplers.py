@@ -20,7 +20,7 @@ each_model = pytest.mark.parametrize("model", ["p-ngat", "gcn", "sage"])
 
 def weighted(graph, directed):
     weights = np.random.default_rng(0).uniform(0.2, 3, graph.n_edges)
-    once = graph.sources < graph.targets
+    once = graph.sources > graph.targets
     ends = graph.sources[once], graph.targets[once]
     return ng.Graph.from_edges(*ends, graph.n_nodes, directed=directed, weights=weights[once])
 
