@@ -1,0 +1,59 @@
+// The softmax of one node, close up: raise a score, and follow every weight that moves.
+
+import { byId, exact, field, fill, html, prose, signed } from "./dom.js";
+import { AXES, around } from "./example.js";
+import { forward } from "./forward.js";
+import { labelOf, onEdges } from "./quantities.js";
+import { firstCell, state } from "./state.js";
+import { STEPS } from "./steps.js";
+
+field("raise").addEventListener("input", drawRivals);
+
+export function drawRivals() {
+  const { id } = STEPS[state.step];
+  byId("rivals").hidden = !id.startsWith("softmax");
+  if (byId("rivals").hidden) return;
+
+  const { at } = state.sheet;
+  const [i, j] = (onEdges(state.chosen.name) ? state.chosen : firstCell("s")).index;
+  const [score, by] = [at("s", i, j), field("raise").valueAsNumber];
+  const raised = forward(state.problem, { cell: score, by });
+  const back = id === "softmax-back";
+  const edges = around(state.problem, i).map((k) => {
+    const [before, after] = [at("a", i, k).value, raised.at("a", i, k).value];
+    const slope = at("a", i, j).value * (Number(k === j) - before); // ∂a_ik / ∂s_ij
+    return { k, before, after, slope, dA: at("d_a", i, k).value };
+  });
+
+  const heads = back ? ["moves at", "× d_a", "= cost"] : ["was", "is now", "change"];
+  const rows = edges.map(({ k, before, after, slope, dA }) => {
+    const numbers = back
+      ? [signed(slope), exact(dA), signed(slope * dA)]
+      : [exact(before), exact(after), signed(after - before)];
+    const bar = html("div", { class: "share", style: `--before: ${before}; --after: ${after}` });
+    return rivalRow(`${AXES.node[k]} ${k === j ? "own" : "rival"}`, bar, numbers);
+  });
+  const cost = edges.reduce((total, { slope, dA }) => total + slope * dA, 0);
+  const sums = back ? ["0", "", signed(cost)] : ["1", "1", "0"];
+  const name = back ? html("span", {}, ...prose(`is ${labelOf(at("d_s", i, j))}`)) : "";
+  fill("raised", "Raise ", ...prose(labelOf(score)), ` by ${signed(by)}`);
+  fill(
+    "shares",
+    html(
+      "tr",
+      {},
+      ...["from", "weight a", ...heads].map((text) => html("th", { scope: "col" }, text)),
+    ),
+    ...rows,
+    rivalRow("the sum", name, sums),
+  );
+}
+
+/** @param {string} name @param {Node | string} middle @param {string[]} numbers */
+const rivalRow = (name, middle, numbers) =>
+  html(
+    "tr",
+    {},
+    html("th", { scope: "row" }, name),
+    ...[middle, ...numbers].map((x) => html("td", {}, x)),
+  );

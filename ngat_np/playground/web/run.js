@@ -1,0 +1,212 @@
+// One node of a saved run. saved_run.py worked the numbers out; this only draws them.
+
+import {
+  byId,
+  exact,
+  fill,
+  html,
+  onArrows,
+  revealOnPhone,
+  short,
+  signed,
+  svg,
+  themeButton,
+} from "./dom.js";
+
+/**
+ * @typedef {{name: string, value: number}} Item
+ * @typedef {{top: Item[], more: number, rest: number}} Ranking The largest, and the others' number and sum.
+ * @typedef {Item & {hops: number, features: Ranking}} Influence
+ * @typedef {{name: string, itself: boolean, predicted: string, weight: number | null, attention: number[]}} Edge
+ * @typedef {object} Run
+ * @property {string} id
+ * @property {string} about
+ * @property {string} truth
+ * @property {Ranking} classes
+ * @property {number[]} layers
+ * @property {{top: Edge[], more: number, rest: number[], order: string}} edges
+ * @property {{margin: number, nodes: {top: Influence[], more: number, rest: number}, features: Ranking} | string} gradient Or why there is none.
+ */
+
+/** @type {Run} */
+const RUN = JSON.parse(byId("data").textContent ?? "");
+const [WINNER, RUNNER_UP] = RUN.classes.top;
+const DEPTH = RUN.edges.rest.length; // layers with attention over neighbours
+
+/** @param {number} n @param {string} noun */
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+/** @param {number} p */
+const percent = (p) => `${(100 * p).toFixed(1)}%`;
+/** The user's text, kept apart from ours even if it runs from right to left. @param {string} text */
+const theirs = (text) => html("bdi", {}, text);
+/** @param {string} name @param {string} note */
+const labelled = (name, note) =>
+  html(
+    "span",
+    { class: "label", title: `${name} ${note}`.trim() },
+    theirs(name),
+    " ",
+    html("small", {}, note),
+  );
+
+/** A bar between two places on a track from 0 to 1. @type {(from: number, to: number, text: string) => Element[]} */
+function bar(from, to, text) {
+  const style = `left: ${100 * Math.min(from, to)}%; width: ${100 * Math.abs(to - from)}%`;
+  const track = html(
+    "span",
+    { class: "track" },
+    html("i", { style, class: to < from && "against" }),
+  );
+  return [track, html("span", { class: "amount" }, text)];
+}
+
+/** A bar to the right or the left of the middle. @param {Item} item @param {Item[]} all */
+function signedBar({ value }, all) {
+  const largest = Math.max(...all.map((item) => Math.abs(item.value)));
+  return bar(0.5, 0.5 + value / (2 * largest), signed(value));
+}
+
+/** @param {Ranking} ranking @param {string} noun */
+const leftOut = ({ more, rest }, noun) =>
+  more ? `Left out: ${counted(more, noun)} more, with ${signed(rest)} in all.` : "";
+
+function drawPrediction() {
+  const { classes, layers } = RUN;
+  document.title = `${RUN.id}: predicted ${WINNER.name}`;
+  fill("about", RUN.about);
+  fill(
+    "headline",
+    html("span", {}, "Node "),
+    theirs(RUN.id),
+    html("span", {}, " is predicted to be "),
+    theirs(WINNER.name),
+  );
+  fill("truth", RUN.truth);
+  const row = (/** @type {Element} */ label, /** @type {number} */ share) =>
+    html("div", { class: "bar" }, label, ...bar(0, share, percent(share)));
+  fill("classes", ...classes.top.map(({ name, value }) => row(labelled(name, ""), value)));
+  fill(
+    "classes-note",
+    classes.more ? `Left out: ${classes.more} more, with ${percent(classes.rest)} in all.` : "",
+  );
+  const reach = (/** @type {number} */ k) =>
+    k ? `up to ${counted(k, "edge")} away` : "its own features";
+  fill("layers", ...layers.map((share, k) => row(labelled(`layer ${k}`, reach(k)), share)));
+  fill("layers-note", layers.length ? "" : "This model reports no attention over layers.");
+}
+
+let layer = 0; // 0 is the mean over the layers
+
+/** @param {number} k */
+function showLayer(k) {
+  layer = Math.max(0, Math.min(DEPTH, k));
+  const { top, more, rest, order } = RUN.edges;
+  const inLayer = (/** @type {number[]} */ values) =>
+    layer ? values[layer - 1] : values.reduce((a, b) => a + b, 0) / DEPTH;
+  const buttons = Array.from({ length: DEPTH && DEPTH + 1 }, (_, n) =>
+    html(
+      "button",
+      { id: `layer-${n}`, "aria-pressed": String(n === layer), click: () => showLayer(n) },
+      n ? `layer ${n}` : "mean",
+    ),
+  );
+  const largest = Math.max(...top.flatMap(({ attention }) => attention), 1e-9);
+  const sources = top.map(({ name, itself, predicted, weight, attention }) => {
+    const note = `${itself ? "itself" : `predicted ${predicted}`}${weight === null ? "" : `, edge weight ${exact(weight)}`}`;
+    return html(
+      "div",
+      { class: "source" },
+      labelled(name, note),
+      html("span", { class: "amount" }, DEPTH ? short(inLayer(attention)) : ""),
+    );
+  });
+  const curves = top.map(({ attention }, n) => {
+    const [from, to] = [n + 0.5, top.length / 2];
+    const width = DEPTH ? 0.5 + (12 * inLayer(attention)) / largest : 1.5;
+    return svg("path", { d: `M0,${from}C0.55,${from} 0.4,${to} 1,${to}`, "stroke-width": width });
+  });
+  fill("switch", ...buttons);
+  fill(
+    "fan",
+    html("div", {}, ...sources),
+    svg(
+      "svg",
+      { viewBox: `0 0 1 ${top.length}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      ...curves,
+    ),
+    html("div", { class: "arrow" }),
+    html("div", { class: "target label" }, theirs(RUN.id)),
+  );
+  const degree = top.length + more;
+  fill(
+    "edges-note",
+    DEPTH
+      ? `Equal shares would be ${exact(1 / degree)} each. `
+      : "This model reports no attention over neighbours. ",
+    more > 0 &&
+      `These are the strongest by ${order}. Left out: ${more.toLocaleString("en")} of ${counted(degree, "edge")}`,
+    more > 0 && (DEPTH ? `, with ${short(inLayer(rest))} of the attention.` : "."),
+  );
+}
+
+/** @param {Influence} [only] The node whose features to show, if not those of all. */
+function showGradient(only) {
+  const { gradient } = RUN;
+  if (typeof gradient === "string") {
+    byId("features-panel").hidden = true;
+    return fill("method", gradient);
+  }
+  const { margin, nodes } = gradient;
+  const features = only?.features ?? gradient.features;
+  fill(
+    "method",
+    "The logit of ",
+    html("b", {}, theirs(WINNER.name)),
+    " leads that of ",
+    html("b", {}, theirs(RUNNER_UP.name)),
+    ` by ${exact(margin)}. A bar is features × that lead's gradient: + widens the lead, and − narrows it. Click a node for its features.`,
+  );
+  const rows = nodes.top.map((node, n) => {
+    const where = node.hops ? `${counted(node.hops, "edge")} away` : "itself";
+    const click = () => {
+      showGradient(node === only ? undefined : node);
+      revealOnPhone("features-panel");
+    };
+    const attributes = {
+      id: `influence-${n}`,
+      class: "bar",
+      "aria-pressed": String(node === only),
+      click,
+    };
+    return html(
+      "button",
+      attributes,
+      labelled(node.name, node.hops < 0 ? "no path leads here" : where),
+      ...signedBar(node, nodes.top),
+    );
+  });
+  fill("nodes", ...rows);
+  fill(
+    "nodes-note",
+    rows.length ? leftOut(nodes, "node") : "The gradient is 0 for every feature that a node has.",
+  );
+  fill(
+    "whose",
+    ...(only
+      ? ["In node ", html("b", {}, theirs(only.name)), " alone. Click it again for all nodes."]
+      : ["Added up over all nodes."]),
+  );
+  fill(
+    "features",
+    ...features.top.map((item) =>
+      html("div", { class: "bar" }, labelled(item.name, ""), ...signedBar(item, features.top)),
+    ),
+  );
+  fill("features-note", leftOut(features, "feature"));
+}
+
+themeButton();
+onArrows((by) => showLayer(layer + by));
+drawPrediction();
+showLayer(0);
+showGradient();

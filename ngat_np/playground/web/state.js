@@ -1,0 +1,77 @@
+// What the reader has chosen, and the numbers that follow from it.
+
+import { takeStep, wholePass } from "./backward.js";
+import { example } from "./example.js";
+import { cellsIn, keyOf } from "./formula.js";
+import { onEdges, onNodes } from "./quantities.js";
+import { STEPS } from "./steps.js";
+
+/** @import {Cell} from "./formula.js" */
+
+const first = wholePass(example());
+
+export const state = {
+  problem: example(),
+  mistake: "",
+  step: 0,
+  sheet: first,
+  truth: first, // the same pass without the mistake
+  chosen: first.at("w0", 0, 0),
+  node: 0, // whose neighbourhood is in front
+  /** The loss before each of Adam's steps. @type {number[]} */
+  losses: [],
+};
+
+/** Called after every change. @type {(() => void)[]} */
+export const views = [];
+
+/** @param {Cell} cell */
+export function choose(cell) {
+  state.chosen = cell;
+  if (onNodes(cell.name)) state.node = cell.index[0];
+  for (const draw of views) draw();
+}
+
+/** A table's first number about a node; of edges, one from a neighbour. @param {string} name */
+export function firstCell(name, node = state.node) {
+  const cells = state.sheet.table(name).filter(({ index }) => !onNodes(name) || index[0] === node);
+  return cells.find(({ index }) => !onEdges(name) || index[1] !== node) ?? cells[0];
+}
+
+/** @param {number} step @param {Cell} [cell] */
+export function goTo(step, cell) {
+  if (!STEPS[step]) return;
+  state.step = step;
+  const { main } = STEPS[step];
+  const sameEdge = onEdges(main) && onEdges(state.chosen.name);
+  choose(cell ?? (sameEdge ? state.sheet.at(main, ...state.chosen.index) : firstCell(main)));
+}
+
+/** Work everything out again, after an edit. */
+export function recompute() {
+  state.sheet = wholePass(state.problem, state.mistake);
+  state.truth = state.mistake ? wholePass(state.problem) : state.sheet;
+  const { name, index } = state.chosen;
+  choose(state.sheet.find(name, ...index) ?? firstCell(name));
+}
+
+/** @param {number} steps */
+export function train(steps) {
+  for (let k = 0; k < steps; k++) state.losses.push(takeStep(state.problem, state.mistake));
+  recompute();
+}
+
+export function reset() {
+  Object.assign(state, { problem: example(), mistake: "", losses: [] });
+  recompute();
+}
+
+/** The numbers that the chosen one was made from. */
+export const inputs = () => cellsIn(state.chosen.formula);
+/** @param {Cell} cell */
+export const isLit = (cell) => inputs().some((input) => keyOf(input) === keyOf(cell));
+/** @param {Cell} cell */
+export const rightValue = (cell) => state.truth.at(cell.name, ...cell.index).value;
+/** @param {Cell} cell */
+export const isWrong = (cell) =>
+  Math.abs(cell.value - rightValue(cell)) > 1e-13 + 1e-6 * Math.abs(rightValue(cell));
