@@ -37,6 +37,7 @@ from ngat_np.ops.layer_attention import (
     parametric_attention,
     parametric_attention_backward,
 )
+from ngat_np.ops.layer_norm import layer_norm, layer_norm_backward
 from ngat_np.ops.layer_pooling import (
     concat_layers,
     concat_layers_backward,
@@ -116,6 +117,8 @@ class Backend:
     mean_layers_backward: Op = mean_layers_backward
     concat_layers: Op = concat_layers
     concat_layers_backward: Op = concat_layers_backward
+    layer_norm: Op = layer_norm
+    layer_norm_backward: Op = layer_norm_backward
     limit_norm: Op = limit_norm
     limit_norm_backward: Op = limit_norm_backward
     prelu: Op = prelu

@@ -40,6 +40,9 @@ class Recipe:
     activation: str = option("σ in Eq. 1 and 4", "relu", "elu", "tanh")
     scaling: str = option("scale each node's features to sum or length 1", "none", "sum", "length")
     init: str = option("how the d × d weights start", "glorot", "identity")
+    reads: str = option("what ngat-plus is told of each node", "features", "degrees", "both")
+    norm: str = option("how ngat-plus normalises a state before reading it", "layer", "none")
+    sharpness: float = setting(1.0, "the β from which ngat-plus's attention starts", low=1e-6)
 
     input_dropout: float = setting(0.0, "dropout on the entries of X", below=1)
     node_dropout: float = setting(0.0, "dropout on whole rows of X", below=1)
@@ -56,6 +59,7 @@ class Recipe:
     consistency: float = setting(0.0, "weight of the consistency loss")
     passes: int = setting(1, "noisy passes in each training step", low=1)
     temperature: float = setting(0.3, "sharpening of the consistency target", low=0.01)
+    confidence: float = setting(0.0, "consistency counts only nodes predicted this surely", below=1)
     ramp: int = setting(100, "epochs over which the consistency weight rises", low=1)
 
     sampler: str = word("none", "train on samples: neighbour, fastgcn or ladies")

@@ -1,4 +1,4 @@
-"""Where the paper's data sets are published, and the SHA-256 of each file."""
+"""Where the data sets are published, and the SHA-256 of each file."""
 
 # Yang, Cohen & Salakhutdinov 2016 (MIT); data by Sen et al. 2008 and Namata et al. 2012.
 PLANETOID_URL = (
@@ -8,8 +8,19 @@ PLANETOID_URL = (
 COAUTHOR_URL = (
     "https://github.com/shchur/gnn-benchmark/raw/1e72912a0810cdf27ae54fd589a3b43358a2b161/data/npz/"
 )
+# Platonov et al. 2023 (MIT); chameleon after Rozemberczki et al. 2019, and actor and wisconsin
+# after Pei et al. 2020.
+HETEROPHILOUS_URL = (
+    "https://github.com/yandex-research/heterophilous-graphs/raw/"
+    "a431395582e929d88271309716bea4fe24ce6318/data/"
+)
 
 SHA256 = {
+    "minesweeper.npz": "e664c8dacf1e8ac466c2c09ed4b237bd2c5541f47a6eae9c6092cb87f16412b3",
+    "tolokers.npz": "dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667",
+    "actor.npz": "c350eef06b2c2a9bf8218be2b57cac6d4003d0922eb597a039e9123f75817816",
+    "wisconsin.npz": "2543c89838cfc75f737f7c4664cc1d097f8268602c20b2d1bd4f21407df9c074",
+    "chameleon_filtered.npz": "bf46f07e1fb5249280447e5fe3100f3e82fc4b93ad1e13ffcfdec924b6ac0bb5",
     "ind.citeseer.allx": "2ac30345d95c9ec933a817ee0bdd6a5f077f8c184a20e696910192d534414668",
     "ind.citeseer.ally": "f704b2d986dde6c2669934de1f3ae5696a6cf9455c0f6b2646a2d135ea0a1c95",
     "ind.citeseer.graph": "d79a4ef9d3e7169aee8946145f6b7306e35bc79bffad26346cfb94e10e9912a7",

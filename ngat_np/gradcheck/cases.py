@@ -74,6 +74,7 @@ def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
         **{name: (normal(3, n, d),) for name in over_layers},
         "cross_entropy": (normal(n, 3), (np.arange(n) + 1) % 4 - 1),
         "consistency": (normal(2, 3, n), softmax(normal(3, n), axis=0)),
+        "layer_norm": (normal(n, d),),
         "limit_norm": (normal(d, d),),
         "prelu": (normal(n, d), normal(1)),
         "infomax": (normal(n, d), normal(n, d), normal(d, d)),

@@ -10,11 +10,13 @@ from ngat_np.models.base import Model
 from ngat_np.models.dgi import DGI
 from ngat_np.models.gat import GAT
 from ngat_np.models.gcn import GCN
+from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.models.jknet import JKNet
 from ngat_np.models.label_propagation import LabelPropagation
 from ngat_np.models.lanczosnet import LanczosNet
 from ngat_np.models.mean_gcn import MeanGCN
 from ngat_np.models.ngat import NGAT, NonparametricNGAT
+from ngat_np.models.ngat_plus import MeanPlus, NGATPlus
 from ngat_np.models.sage import SAGE
 from ngat_np.models.sgc import SGC
 from ngat_np.models.vanilla_gnn import VanillaGNN
@@ -22,6 +24,8 @@ from ngat_np.models.vanilla_gnn import VanillaGNN
 MODELS: dict[str, type[Model]] = {
     "p-ngat": NGAT,
     "np-ngat": NonparametricNGAT,
+    "ngat-plus": NGATPlus,
+    "mean-plus": MeanPlus,
     "ngcn": NGCN,
     "lgcn": LGCN,
     "gcn": GCN,
@@ -32,6 +36,7 @@ MODELS: dict[str, type[Model]] = {
     "jknet": JKNet,
     "vanilla-gnn": VanillaGNN,
     "sgc": SGC,
+    "grand-linear": GrandLinear,
     "dgi": DGI,
     "lanczosnet": LanczosNet,
     "adalnet": AdaLanczosNet,

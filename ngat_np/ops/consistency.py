@@ -23,6 +23,14 @@ def sharpened_mean(logits: Array, temperature: float) -> Array:
     return powers / powers.sum(axis=0)
 
 
+def confident_nodes(logits: Array, confidence: float) -> Array:
+    """The numbers of the nodes whose mean prediction gives some class more than `confidence`.
+
+    Sharpening a guess only hardens it, so GRAND+ (Feng et al. 2022) leaves the others out.
+    """
+    return np.flatnonzero(softmax(logits, axis=1).mean(axis=0).max(axis=0) > confidence)
+
+
 class ConsistencyCache(NamedTuple):
     probabilities: Array  # (S, C, N)
     target: Array  # (C, N)

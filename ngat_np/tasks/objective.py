@@ -8,7 +8,7 @@ from numpy.random import Generator
 from ngat_np.arrays import ALL, Array, Rows
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_logits
-from ngat_np.ops.consistency import sharpened_mean
+from ngat_np.ops.consistency import confident_nodes, sharpened_mean
 
 
 def loss_and_gradients(
@@ -35,11 +35,25 @@ def loss_and_gradients(
         d_logits[s, labelled] = ops.cross_entropy_backward(1 / passes, cache)
     if weight:
         by_class = np.array([one.T for one in logits], order="C")
-        if target is None:
-            target = sharpened_mean(by_class, model.recipe.temperature)
-        disagreement, cache = ops.consistency(by_class, target)
-        loss += weight * disagreement
-        d_logits += ops.consistency_backward(weight, cache).swapaxes(1, 2)
+        disagreement, d_by_class = _consistency_term(model, by_class, weight, target)
+        loss += disagreement
+        d_logits += d_by_class.swapaxes(1, 2)
 
     grads = add_gradients(*map(model.backward, d_logits, caches))
     return float(loss), grads | model.statistics(caches[0])
+
+
+def _consistency_term(
+    model: Model, logits: Array, weight: float, target: Array | None
+) -> tuple[float, Array]:
+    """λ L_reg and its gradient (S, C, N), over the nodes on which the passes are confident."""
+    recipe, d_logits = model.recipe, np.zeros_like(logits)
+    if target is None:
+        target = sharpened_mean(logits, recipe.temperature)
+    nodes = confident_nodes(logits, recipe.confidence) if recipe.confidence else ALL
+    if not target[:, nodes].size:
+        return 0.0, d_logits
+    chosen, target = (np.ascontiguousarray(x[..., nodes]) for x in (logits, target))
+    disagreement, cache = model.ops.consistency(chosen, target)
+    d_logits[..., nodes] = model.ops.consistency_backward(weight, cache)
+    return weight * disagreement, d_logits

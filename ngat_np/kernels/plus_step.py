@@ -1,0 +1,321 @@
+"""One whole layer of `ngat-plus`, for any graph, with its steps interleaved as in `layer.py`.
+
+Its twin is `NGATPlus.step` on the NumPy ops. With u = key / |key|, the notation is
+w_ij = exp(β (u_i · u_j - 1)), s_i = Σ_j w_ij and a_ij = w_ij / s_i.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ngat_np.arrays import Array, Params, floats
+from ngat_np.graph import Graph
+from ngat_np.kernels.layer_norm import standardise, standardise_backward
+from ngat_np.kernels.node_attention import average
+from ngat_np.kernels.norms import measure
+from ngat_np.kernels.product import multiply, multiply_transposed
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.masks import draw_mask
+from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.team import BLOCK_SIZE, Team, next_block, stay_awake, together
+from ngat_np.kernels.runtime.vectors import (
+    as_vectors,
+    dot,
+    fetch_ahead,
+    greater,
+    load,
+    store,
+    zeros,
+)
+
+_TAYLOR = np.array([1 / math.factorial(n) for n in range(18)])
+
+
+class FusedStepCache(NamedTuple):
+    graph: Graph
+    w: Params
+    beta: float  # 0 for the plain mean
+    scale: float  # 1 / (1 - rate)
+    x: Array  # (S, d)
+    inverse_spreads: Array  # (S,), or empty without normalisation
+    u: Array  # (S, key width)
+    inverse_norms: Array  # (S,)
+    exps: Array  # (E,) w
+    inverse_sums: Array  # (N,)
+    mixed: Array  # (N, d)
+    change: Array  # (N, d) after ReLU and dropout
+
+    @property
+    def weights(self) -> Array:
+        """(E,) the attention a of each edge."""
+        return self.exps * self.inverse_sums[self.graph.targets]
+
+
+@kernel
+def _exp(scores: Array) -> None:
+    """In place, for scores up to 0, several at a time: exp(x) = exp(x / 64) ^ 64, by Taylor."""
+    terms = 9 if np.finfo(scores.dtype).bits == 32 else 18
+    for e in range(len(scores)):
+        small, total = max(np.float64(scores[e]), -40.0) / 64, 0.0
+        for n in range(terms):
+            total = total * small + _TAYLOR[terms - 1 - n]
+        for _ in range(6):
+            total *= total
+        scores[e] = total
+
+
+@kernel
+def _weigh(
+    start: int, stop: int, indptr: Array, sources: Array, log_shares: Array, u: Array, beta: float,
+    exps: Array,
+) -> None:  # fmt: skip
+    """Writes w. A self-loop's cosine is 1, so subtracting β does the job of the maximum."""
+    if beta == 0:
+        exps[indptr[start] : indptr[stop]] = 0
+    else:
+        for i in range(start, stop):
+            u_i = beta * load(u, i)
+            for e in range(indptr[i], indptr[i + 1]):
+                fetch_ahead(u, sources, e)
+                exps[e] = min(dot(u_i, load(u, sources[e])) - beta, exps.dtype.type(0))
+    if len(log_shares):  # unless the edges have weights
+        for i in range(start, stop):
+            top = exps.dtype.type(-np.inf)
+            for e in range(indptr[i], indptr[i + 1]):
+                exps[e] += log_shares[e]
+                top = max(top, exps[e])
+            for e in range(indptr[i], indptr[i + 1]):
+                exps[e] -= top
+    _exp(exps[indptr[start] : indptr[stop]])
+
+
+@kernel
+def _least(a: int, b: int) -> int:
+    return min(a, b)  # numba cannot infer its type on the results of `next_block`
+
+
+@kernel
+def _scale(start: int, stop: int, factors: Array, x: Array) -> None:
+    for i in range(start, stop):
+        store(x, i, factors[i] * load(x, i))
+
+
+@kernel
+def _add(start: int, stop: int, a: Array, b: Array, out: Array) -> None:
+    for i in range(start, stop):
+        store(out, i, load(a, i) + load(b, i))
+
+
+@kernel
+def _activate(start: int, stop: int, other: Array, bias: Array, scale: float, z: Array) -> None:
+    for i in range(start, stop):
+        z_i = load(z, i) + load(other, i) + load(bias, 0)
+        store(z, i, scale * greater(z_i, 0) * z_i)
+
+
+@kernel
+def _activate_backward(
+    start: int, stop: int, change: Array, scale: float, d_out: Array, g: Array, d_bias: Array
+) -> None:
+    """An entry passed ReLU and dropout exactly if it is positive, so no mask is kept."""
+    total = zeros(g)
+    for i in range(start, stop):
+        store(g, i, scale * greater(load(change, i), 0) * load(d_out, i))
+        total += load(g, i)
+    store(d_bias, start // BLOCK_SIZE, total)
+
+
+@kernel
+def _drop(x: Array, keep: Array) -> None:
+    for k in range(len(keep)):
+        x[k] *= x.dtype.type(keep[k])
+
+
+@kernel
+def _forward(
+    team: Team, indptr: Array, sources: Array, log_shares: Array, h: Array, w_key: Array,
+    w_own: Array, w_heard: Array, bias: Array, beta: float, keep: Array, scale: float, x: Array,
+    x_rows: Array, inverse_spreads: Array, u: Array, inverse_norms: Array, exps: Array,
+    inverse_sums: Array, mixed: Array, mixed_rows: Array, change: Array, flat_change: Array,
+    out: Array,
+) -> None:  # fmt: skip
+    """Two rounds, because a node needs the x and u of neighbours in other blocks."""
+    d = len(w_own)
+    start, stop = next_block(team, 0, 0)
+    while stop:
+        if len(inverse_spreads):
+            standardise(start, stop, d, h, inverse_spreads, x_rows)
+        if beta:
+            multiply(start, stop, x, w_key, u)
+            measure(start, stop, u, inverse_norms)
+            _scale(start, stop, inverse_norms, u)
+        start, stop = next_block(team, 0, stop - start)
+    start, stop = next_block(team, 1, 0)
+    while stop:
+        end = _least(stop, len(out))  # the later sources of a Block are no targets
+        if start < end:
+            _weigh(start, end, indptr, sources, log_shares, u, beta, exps)
+            average(start, end, indptr, sources, x_rows, exps, inverse_sums, mixed_rows)
+            multiply(start, end, x, w_own, out)
+            multiply(start, end, mixed, w_heard, change)
+            _activate(start, end, out, bias, scale, change)
+            _drop(flat_change[start * d : end * d], keep[start * d : end * d])
+            _add(start, end, h, change, out)
+        start, stop = next_block(team, 1, stop - start)
+    stay_awake(team)
+
+
+def fused_step(
+    normalised: bool, graph: Graph, h: Array, w: Params, rate: float, rng: Generator | None
+) -> tuple[Array, FusedStepCache]:
+    """`NGATPlus.step` with σ = ReLU, or `MeanPlus`'s if w has no key: (S, d) -> (N, d)."""
+    d, n, s = len(w["own"]), graph.n_nodes, graph.n_sources
+    h = floats(h, (s, d))
+    real, w = h.dtype, {name: floats(p, dtype=h.dtype) for name, p in w.items()}
+    beta = np.exp(w["log_beta"][0]) if "key" in w else real.type(0)
+    w_key = w.get("key", w["own"])  # never read without attention, but a kernel needs an array
+    keep = draw_mask((n, d), rate, rng) if rng and rate else np.empty(0, bool)
+    scale = real.type(1 / (1 - rate) if keep.size else 1)
+    log_shares = np.empty(0, real) if graph.weights is None else graph.log_shares.astype(real)
+
+    x, inverse_spreads = empty((s, d), real) if normalised else h, np.empty(s * normalised, real)
+    u, inverse_norms = empty((s if beta else 0, w_key.shape[1]), real), np.empty(s, real)
+    exps, inverse_sums = empty((graph.n_edges,), real), np.empty(n, real)
+    mixed, change, out = (empty((n, d), real) for _ in range(3))
+    together(
+        _forward, s, unsigned(graph.indptr), unsigned(graph.sources), log_shares,
+        *map(as_vectors, (h, w_key, w["own"], w["heard"], w["bias"])), beta, keep.ravel(), scale,
+        x, as_vectors(x), inverse_spreads, as_vectors(u), inverse_norms, exps, inverse_sums,
+        mixed, as_vectors(mixed), as_vectors(change), change.ravel(), as_vectors(out),
+    )  # fmt: skip
+    saved = x, inverse_spreads, u, inverse_norms, exps, inverse_sums, mixed, change
+    return out, FusedStepCache(graph, w, beta, scale, *saved)
+
+
+@kernel
+def _as_targets(
+    start: int, stop: int, indptr: Array, sources: Array, x: Array, u: Array, exps: Array,
+    mixed: Array, d_mixed: Array, d_scores: Array, d_u: Array,
+) -> float:  # fmt: skip
+    """Writes d_score, and starts d_u / β. Returns these rows' part of d_β."""
+    d_beta = 0.0
+    for i in range(start, stop):
+        g_i, total = load(d_mixed, i), zeros(u)  # already divided by s_i
+        mean = dot(g_i, load(mixed, i))
+        for e in range(indptr[i], indptr[i + 1]):
+            fetch_ahead(x, sources, e)
+            fetch_ahead(u, sources, e)
+            d_score = exps[e] * (dot(g_i, load(x, sources[e])) - mean)
+            d_scores[e] = d_score
+            total += d_score * load(u, sources[e])
+        store(d_u, i, total)
+        d_beta += dot(total, load(u, i))
+    return d_beta
+
+
+@kernel
+def _as_sources(
+    start: int, stop: int, indptr: Array, targets: Array, edges: Array, exps_out: Array,
+    d_mixed: Array, beta: float, u: Array, inverse_norms: Array, d_scores: Array, d_u: Array,
+    d_x: Array,
+) -> None:  # fmt: skip
+    """Along the edges out of each node: adds the messages' part to d_x, and turns d_u to d_key."""
+    for j in range(start, stop):
+        d_x_j = load(d_x, j)
+        if beta:
+            u_j, d_u_j = load(u, j), load(d_u, j)
+            for t in range(indptr[j], indptr[j + 1]):
+                fetch_ahead(d_mixed, targets, t)
+                fetch_ahead(u, targets, t)
+                fetch_ahead(d_scores, edges, t)
+                d_x_j += exps_out[t] * load(d_mixed, targets[t])
+                d_u_j += d_scores[edges[t]] * load(u, targets[t])
+            store(d_u, j, beta * inverse_norms[j] * (d_u_j - dot(d_u_j, u_j) * u_j))
+        else:
+            for t in range(indptr[j], indptr[j + 1]):
+                fetch_ahead(d_mixed, targets, t)
+                d_x_j += exps_out[t] * load(d_mixed, targets[t])
+        store(d_x, j, d_x_j)
+
+
+@kernel
+def _backward(
+    team: Team, csr: Any, transpose: Any, w_key_t: Array, w_own_t: Array, w_heard_t: Array,
+    beta: float, scale: float, x: Array, x_rows: Array, inverse_spreads: Array, u: Array,
+    inverse_norms: Array, exps: Array, inverse_sums: Array, mixed: Array, mixed_rows: Array,
+    change: Array, d_out: Array, d_mixed: Array, g: Array, d_scores: Array, d_keys: Array,
+    d_u: Array, d_x: Array, spare: Array, d_own: Array, d_heard: Array, d_bias: Array,
+    d_key: Array, d_beta: Array,
+) -> None:  # fmt: skip
+    """Two rounds, because a node needs the d_mixed and d_scores of neighbours in other blocks."""
+    (indptr, sources), (out_indptr, targets, edges, exps_out) = csr, transpose
+    start, stop = next_block(team, 0, 0)
+    while stop:
+        block, end = start // BLOCK_SIZE, _least(stop, len(d_out))
+        if start < end:
+            # g, the gradient before ReLU, waits where d_mixed will be.
+            _activate_backward(start, end, change, scale, d_out, d_mixed, d_bias)
+            multiply_transposed(start, end, x, d_mixed, d_own[block])
+            multiply_transposed(start, end, mixed, d_mixed, d_heard[block])
+            multiply(start, end, g, w_own_t, d_x)
+            multiply(start, end, g, w_heard_t, d_mixed)
+            _scale(start, end, inverse_sums, d_mixed)
+            if beta:
+                d_beta[block] = _as_targets(
+                    start, end, indptr, sources, x_rows, u, exps, mixed_rows, d_mixed, d_scores, d_u
+                )
+        start, stop = next_block(team, 0, stop - start)
+    start, stop = next_block(team, 1, 0)
+    while stop:
+        _as_sources(
+            start, stop, out_indptr, targets, edges, exps_out, d_mixed, beta, u, inverse_norms,
+            d_scores, d_u, d_x,
+        )  # fmt: skip
+        if beta:
+            multiply_transposed(start, stop, x, d_u, d_key[start // BLOCK_SIZE])
+            multiply(start, stop, d_keys, w_key_t, spare)
+            _add(start, stop, d_x, spare, d_x)
+        if len(inverse_spreads):
+            standardise_backward(start, stop, len(w_own_t), x_rows, inverse_spreads, d_x, d_x)
+        _add(start, _least(stop, len(d_out)), d_x, d_out, d_x)  # and now it is d_h
+        start, stop = next_block(team, 1, stop - start)
+    stay_awake(team)
+
+
+def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Params]:
+    """d_h (S, d), and the gradient of each entry of w."""
+    graph, w, beta, scale, x, inverse_spreads, u, inverse_norms, exps, *rest = cache
+    (inverse_sums, mixed, change), real, d = rest, x.dtype, x.shape[1]
+    n, w_key = graph.n_nodes, w.get("key", w["own"])
+    d_out, d_mixed = floats(d_out, mixed.shape, real), empty(mixed.shape, real)
+    d_h, spare, d_u, d_scores = (empty(like.shape, real) for like in (x, x, u, exps))
+    d_h[n:] = d_u[n:] = 0
+    blocks = math.ceil(n / BLOCK_SIZE)  # each has a part of its own in the sums over nodes
+    d_own, d_heard = empty((blocks, d, d), real), empty((blocks, d, d), real)
+    d_key = empty((math.ceil(len(u) / BLOCK_SIZE), *w_key.shape), real)
+    d_bias, d_beta = np.empty((blocks, d), real), np.empty(blocks, real)
+    exps_out = exps if graph.is_plain else exps.take(graph.transpose.edges)  # there w_ij = w_ji
+    together(
+        _backward, len(x), (unsigned(graph.indptr), unsigned(graph.sources)),
+        (*map(unsigned, graph.transpose), exps_out),
+        *(as_vectors(p.T.copy()) for p in (w_key, w["own"], w["heard"])), beta, scale, x,
+        as_vectors(x), inverse_spreads, as_vectors(u), inverse_norms, exps, inverse_sums, mixed,
+        *map(as_vectors, (mixed, change, d_out, d_mixed)), d_mixed, d_scores, d_u,
+        *map(as_vectors, (d_u, d_h, spare)), as_vectors(d_own).reshape(-1, d),
+        as_vectors(d_heard).reshape(-1, d), as_vectors(d_bias), as_vectors(d_key).reshape(-1, d),
+        d_beta,
+    )  # fmt: skip
+    d_w = {"own": d_own.sum(axis=0), "heard": d_heard.sum(axis=0), "bias": d_bias.sum(axis=0)}
+    if "key" in w:
+        d_w["key"] = d_key.sum(axis=0)
+        d_w["log_beta"] = beta * d_beta.sum(keepdims=True) if beta else np.zeros(1, real)
+    return d_h, d_w
+
+
+def fused_pair(normalised: bool) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """The forward, with or without layer normalisation, and its backward."""
+    return partial(fused_step, normalised), fused_step_backward

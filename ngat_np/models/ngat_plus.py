@@ -1,0 +1,272 @@
+"""NGAT with its limits lifted. docs/models.md has the ablation that supports each part.
+
+In NGAT one matrix makes both the scores and the messages, two neighbours' weights differ by at
+most e², and a node's own state is averaged away. A layer here is
+
+    x   = layer_norm(h)
+    a   = softmax over the neighbourhood of β cos(x_i W_key, x_j W_key)
+    out = h + dropout(σ(x W_own + (Σ_j a_ij x_j) W_heard + b))
+
+Read each forward downward and its backward upward: they are the same steps.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import hstack
+
+from ngat_np.arrays import Array, Params, Rows
+from ngat_np.backend import Op, both_ways
+from ngat_np.data.dataset import Dataset
+from ngat_np.data.degrees import DEGREE_COLUMNS, degree_features
+from ngat_np.graph import Graph
+from ngat_np.kernels.mirrored import edited
+from ngat_np.models.base import Attention, Inputs, Model, all_rows
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.cosine import CosineCache
+from ngat_np.ops.dropout import DropoutCache
+from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
+from ngat_np.ops.glorot import glorot
+from ngat_np.ops.layer_norm import LayerNormCache
+from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.rewiring import defined_in
+
+KEY_WIDTH = 16
+
+
+class ScoreCache(NamedTuple):
+    project: LinearCache
+    cosine: CosineCache
+    beta: Array  # (1,)
+    scores: Array  # (E,)
+
+
+class StepCache(NamedTuple):
+    norm: LayerNormCache | None
+    score: ScoreCache | None
+    softmax: EdgeSoftmaxCache
+    aggregate: AggregateCache
+    own: LinearCache
+    heard: LinearCache
+    activate: ActivationCache
+    dropout: DropoutCache
+
+    @property
+    def weights(self) -> Array:
+        """(E,) the attention a of each edge."""
+        return self.softmax.weights
+
+
+class PlusCache(NamedTuple):
+    rows: Rows
+    n_nodes: int
+    first: tuple[EmbedCache, ActivationCache, DropoutCache]
+    steps: list[StepCache]  # steps[k - 1] is layer k
+    embedding: Array  # (R, d)
+    last: tuple[LayerNormCache | None, DropoutCache, LinearCache]
+
+
+class NGATPlus(Model):
+    """An embedding, K - 1 layers that each add to the state, and a classifier."""
+
+    def initial_params(self, rng: Generator) -> Params:
+        """The embedding's, then "own1", "heard1" and so on for each layer, and the classifier's."""
+        d, reads = self.recipe.hidden, self.recipe.reads
+        width = self.n_features * (reads != "degrees") + DEGREE_COLUMNS * (reads != "features")
+        params = {"w0": glorot(width, d, rng), "bias0": np.zeros(d)}
+        for k in range(1, self.recipe.depth):
+            params |= {f"{name}{k}": p for name, p in self.step_params(rng).items()}
+        return params | {
+            "classifier": glorot(d, self.n_classes, rng),
+            "bias": np.zeros(self.n_classes),
+        }
+
+    def step_params(self, rng: Generator) -> Params:
+        """One layer's. Two halves of one Glorot matrix, since their products are added."""
+        d = self.recipe.hidden
+        own, heard = np.split(glorot(2 * d, d, rng), 2)
+        return {"own": own, "heard": heard, "bias": np.zeros(d), **self.score_params(rng)}
+
+    def score_params(self, rng: Generator) -> Params:
+        """W_key, and ln β: in the logarithm, Adam's small steps can still double β or halve it."""
+        d = self.recipe.hidden
+        return {
+            "key": glorot(d, min(d, KEY_WIDTH), rng),
+            "log_beta": np.log([self.recipe.sharpness]),
+        }
+
+    def decay(self, name: str) -> float:
+        """Only what scales a state is decayed. A cosine does not depend on the size of W_key."""
+        return 0.0 if name.startswith(("bias", "key", "log_beta")) else super().decay(name)
+
+    def prepare(self, data: Dataset) -> Inputs:
+        """The features, the degrees or both, as the recipe says."""
+        inputs = super().prepare(data)
+        if self.recipe.reads == "features":
+            return inputs
+        columns = degree_features(data.graph).astype(self.dtype)
+        if self.recipe.reads == "both":
+            columns = hstack([inputs.features, columns], format="csr")
+        return inputs._replace(features=columns)
+
+    def forward(
+        self, inputs: Inputs, rows: Rows, rng: Generator | None = None
+    ) -> tuple[Array, PlusCache]:
+        """Classify the nodes in `rows`: logits (R, C)."""
+        ops, params, recipe = self.ops, self.params, self.recipe
+        h, embed = ops.embed(self.noisy_features(inputs, rng), params["w0"])
+        h, activate = self.activate(h + params["bias0"])
+        h, first_dropout = ops.dropout(h, recipe.embedding_dropout, rng)
+
+        (step, _), steps = self.step_pair, []
+        for k in range(1, recipe.depth):
+            h, step_cache = step(inputs.graph_for(k), h, self.weights_of(k), recipe.dropout, rng)
+            steps.append(step_cache)
+
+        embedding, norm = self.normalise(h[rows])
+        dropped, last_dropout = ops.dropout(embedding, recipe.output_dropout, rng)
+        logits, classify = ops.linear(dropped, params["classifier"])
+        first, last = (embed, activate, first_dropout), (norm, last_dropout, classify)
+        return logits + params["bias"], PlusCache(rows, len(h), first, steps, embedding, last)
+
+    def backward(self, d_logits: Array, cache: PlusCache) -> Params:
+        """The same steps, last to first."""
+        ops, grads = self.ops, {"bias": d_logits.sum(axis=0)}
+        (embed, activate, first_dropout), (norm, last_dropout, classify) = cache.first, cache.last
+        d_rows, grads["classifier"] = ops.linear_backward(d_logits, classify)
+        d_rows = self.normalise_backward(ops.dropout_backward(d_rows, last_dropout), norm)
+        d_h = all_rows(d_rows, cache.rows, cache.n_nodes)
+
+        _, step_backward = self.step_pair
+        for k in reversed(range(1, self.recipe.depth)):
+            d_h, d_w = step_backward(d_h, cache.steps[k - 1])
+            grads |= {f"{name}{k}": grad for name, grad in d_w.items()}
+
+        d_h = self.activate_backward(ops.dropout_backward(d_h, first_dropout), activate)
+        return grads | {"bias0": np.einsum("nd->d", d_h), "w0": ops.embed_backward(d_h, embed)}
+
+    def weights_of(self, k: int) -> Params:
+        """The parameters of layer k, under the names that `step_params` gave them."""
+        named = ((name.rstrip("0123456789"), name) for name in self.params)
+        return {stem: self.params[name] for stem, name in named if name == f"{stem}{k}"}
+
+    def step(
+        self, graph: Graph, h: Array, w: Params, rate: float, rng: Generator | None
+    ) -> tuple[Array, StepCache]:
+        """One layer: listen to the neighbours, and add what was learned. (N, d) -> (N, d)."""
+        ops, n = self.ops, graph.n_nodes  # in a sampled block, only the first n get a new state
+        x, norm = self.normalise(h)
+        scores, score = self.score(graph, x, w)
+        weights, softmax = ops.edge_softmax(graph, scores)
+        mixed, aggregate = ops.aggregate(graph, weights, x)
+        from_self, own = ops.linear(x[:n], w["own"])
+        from_others, heard = ops.linear(mixed, w["heard"])
+        change, activate = self.activate(from_self + from_others + w["bias"])
+        change, dropout = ops.dropout(change, rate, rng)
+        cache = StepCache(norm, score, softmax, aggregate, own, heard, activate, dropout)
+        return h[:n] + change, cache
+
+    def step_backward(self, d_out: Array, cache: StepCache) -> tuple[Array, Params]:
+        """x is used three times and h twice, so their gradients are sums: d_h (N, d), and d_w."""
+        ops, n = self.ops, len(d_out)
+        d_sum = self.activate_backward(ops.dropout_backward(d_out, cache.dropout), cache.activate)
+        d_w = {"bias": d_sum.sum(axis=0)}
+        d_mixed, d_w["heard"] = ops.linear_backward(d_sum, cache.heard)
+        d_x_own, d_w["own"] = ops.linear_backward(d_sum, cache.own)
+        d_weights, d_x = ops.aggregate_backward(d_mixed, cache.aggregate)
+        d_scores = ops.edge_softmax_backward(d_weights, cache.softmax)
+        d_x_scores, d_w_scores = self.score_backward(d_scores, cache.score)
+        d_x = d_x + d_x_scores
+        d_x[:n] += d_x_own
+        d_h = self.normalise_backward(d_x, cache.norm)
+        d_h[:n] += d_out
+        return d_h, d_w | d_w_scores
+
+    def score(self, graph: Graph, x: Array, w: Params) -> tuple[Array, Any]:
+        """β times the cosine of the keys at the two ends of each edge: (N, d) -> (E,)."""
+        keys, project = self.ops.linear(x, w["key"])
+        cosines, cosine = self.ops.cosine_scores(graph, keys)
+        beta = np.exp(w["log_beta"])
+        scores = beta * cosines
+        return scores, ScoreCache(project, cosine, beta, scores)
+
+    def score_backward(self, d_scores: Array, cache: Any) -> tuple[Array | float, Params]:
+        """d_x (N, d), d_key, and d_ln β = Σ_e d_score β cos."""
+        d_keys = self.ops.cosine_scores_backward(cache.beta * d_scores, cache.cosine)
+        d_x, d_key = self.ops.linear_backward(d_keys, cache.project)
+        return d_x, {"key": d_key, "log_beta": np.sum(d_scores * cache.scores, keepdims=True)}
+
+    def normalise(self, h: Array) -> tuple[Array, LayerNormCache | None]:
+        """Layer normalisation, unless the recipe turns it off."""
+        return self.ops.layer_norm(h) if self.recipe.norm == "layer" else (h, None)
+
+    def normalise_backward(self, d_out: Array, cache: LayerNormCache | None) -> Array:
+        """d_h (N, d)."""
+        return d_out if cache is None else self.ops.layer_norm_backward(d_out, cache)
+
+    def attention(self, cache: PlusCache) -> Attention:
+        """The weights of the edges in each layer."""
+        return Attention([step.weights for step in cache.steps])
+
+    @property
+    def rounds(self) -> int | None:
+        """Every layer but the embedding mixes neighbours."""
+        return self.recipe.depth - 1
+
+    def state(self, k: int, inputs: Inputs, h: Array) -> Array:
+        """Layer k alone and without dropout, so that a large graph can go through in pieces."""
+        if k == 0:
+            z = self.ops.embed(inputs.features, self.params["w0"])[0]
+            return self.activate(z + self.params["bias0"])[0]
+        return self.step_pair[0](inputs.graph_for(k), h, self.weights_of(k), 0.0, None)[0]
+
+    def conclude(self, states: list[Array]) -> tuple[Array, Array]:
+        """The logits and the embedding of nodes whose states were worked out in pieces."""
+        embedding = self.normalise(states[-1])[0]
+        logits = self.ops.linear(embedding, self.params["classifier"])[0]
+        return logits + self.params["bias"], embedding
+
+    @property
+    def step_pair(self) -> tuple[Op, Op]:
+        """`step` and `step_backward`, or kernels that do the same if nothing was changed."""
+        files = __name__, Model.__module__
+        if (
+            self.recipe.activation == "relu"
+            and self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster
+            and all(map(self.ops.is_kernel, _FUSED_OPS))
+            and all(defined_in(getattr(self, name), files, name) for name in _FUSED_METHODS)
+            and not edited()
+        ):
+            from ngat_np.kernels.plus_step import fused_pair
+
+            return fused_pair(self.recipe.norm == "layer")
+        return self.step, self.step_backward
+
+
+# What those kernels replace, and what reads their caches.
+_FUSED_OPS = both_ways(
+    ["layer_norm", "linear", "cosine_scores", "edge_softmax", "aggregate", "relu", "dropout"]
+)
+_FUSED_METHODS = *both_ways(["step", "score", "normalise", "activate"]), "forward", "backward"
+
+
+class MeanPlus(NGATPlus):
+    """The same network with the plain mean in place of attention, to show what attention adds."""
+
+    def score_params(self, rng: Generator) -> Params:
+        """None."""
+        return {}
+
+    def score(self, graph: Graph, x: Array, w: Params) -> tuple[Array, Any]:
+        """Equal scores give equal weights."""
+        return np.zeros(graph.n_edges, x.dtype), None
+
+    def score_backward(self, d_scores: Array, cache: Any) -> tuple[Array | float, Params]:
+        """The scores depend on nothing."""
+        return 0.0, {}
+
+    def attention(self, cache: PlusCache) -> Attention:
+        """None."""
+        return Attention()

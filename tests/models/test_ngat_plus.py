@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import dense
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import ngat_np as ng
+from ngat_np.arrays import ALL
+from ngat_np.data import synthetic
+from ngat_np.data.degrees import degree_features
+from ngat_np.gradcheck.cases import small_arrows, small_block, small_dataset
+from ngat_np.kernels.plus_step import fused_step_backward
+from ngat_np.models import NGATPlus
+from ngat_np.training.checks import small_model
+
+NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
+DATA = small_dataset()
+A, X = dense.adjacency(DATA.graph), DATA.features.toarray().astype(float)
+
+
+def standardised(h):
+    return (h - h.mean(axis=1, keepdims=True)) / np.sqrt(h.var(axis=1, keepdims=True) + 1e-5)
+
+
+def attention(x, p, k):
+    if f"key{k}" not in p:
+        return A / A.sum(axis=1, keepdims=True)
+    keys, beta = x @ p[f"key{k}"], np.exp(p[f"log_beta{k}"][0])
+    return dense.propagation(A, lambda i, j: beta * dense.cos(keys[i], keys[j]))
+
+
+@pytest.mark.parametrize("norm", ["layer", "none"])
+@pytest.mark.parametrize("name", ["ngat-plus", "mean-plus"])
+def test_forward_is_the_equations(ops, name, norm):
+    model, inputs = small_model(ops, name, norm=norm, sharpness=3)
+    p, normalise = model.params, standardised if norm == "layer" else np.asarray
+    h = dense.relu(X @ p["w0"] + p["bias0"])
+    for k in (1, 2):
+        x = normalise(h)
+        heard = attention(x, p, k) @ x @ p[f"heard{k}"]
+        h = h + dense.relu(x @ p[f"own{k}"] + heard + p[f"bias{k}"])
+    expected = normalise(h) @ p["classifier"] + p["bias"]
+    for rows in (ALL, np.array([7, 3])):
+        assert_allclose(model.forward(inputs, rows)[0], expected[rows], atol=1e-11)
+
+
+def hubs():
+    rng = np.random.default_rng(0)
+    ends = (rng.random((2, 5000)) ** 4 * 700).astype(int)
+    return ng.Graph.from_edges(*ends, 700, directed=True, weights=1e60 * rng.random(5000))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("ngat-plus", {}),
+        ("ngat-plus", {"sharpness": 500}),
+        ("ngat-plus", {"norm": "none"}),
+        ("mean-plus", {}),
+    ],
+    ids=str,
+)
+def test_the_fused_step_is_the_readable_one(name, settings, awkward_graph):
+    def through(ops, graph, h, rate):
+        model = small_model(ops, name, **settings)[0]
+        forward, backward = model.step_pair
+        assert (backward is fused_step_backward) == (ops is NUMBA)
+        out, cache = forward(graph, h, model.weights_of(2), rate, np.random.default_rng(1))
+        d_h, d_w = backward(np.random.default_rng(2).standard_normal(out.shape), cache)
+        return {"out": out, "weights": cache.weights, "d_h": d_h, **d_w}
+
+    for graph in (awkward_graph, synthetic(1100).graph, small_arrows(), small_block(), hubs()):
+        h = np.random.default_rng(0).standard_normal((graph.n_sources, 4))
+        h[1::3] = 0
+        for rate in (0, 0.3):
+            fast, readable = (through(ops, graph, h, rate) for ops in (NUMBA, NUMPY))
+            assert fast.keys() == readable.keys()
+            for key, value in readable.items():
+                assert_allclose(fast[key], value, rtol=1e-7, atol=1e-8, err_msg=key)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"depth": 1}, {"activation": "elu"}, {"reads": "both", "norm": "none"}], ids=str
+)
+def test_gradients_of_its_variants(settings):
+    assert (report := ng.check_model("ngat-plus", **settings)), str(report)
+
+
+def test_layers_past_the_ninth_keep_their_own_weights():
+    model = small_model(NUMPY, "ngat-plus", depth=13)[0]
+    assert model.weights_of(1)["own"] is model.params["own1"]
+    assert model.weights_of(11)["own"] is model.params["own11"]
+
+
+def test_an_override_or_a_swapped_op_runs_on_the_fast_backend():
+    class Deaf(NGATPlus):
+        def score(self, graph, x, w):
+            return np.where(graph.sources == graph.targets, 0.0, -1000), None
+
+    def flat(graph, z):
+        return np.zeros(graph.n_edges), None
+
+    def weights(ops, kind):
+        model, inputs = small_model(ops, kind)
+        return model.attention(model.forward(inputs, ALL)[1]).edges[0]
+
+    graph = DATA.graph
+    assert_allclose(weights(NUMBA, Deaf), graph.sources == graph.targets)
+    swapped = replace(NUMBA, cosine_scores=flat)
+    assert_allclose(weights(swapped, NGATPlus), 1 / graph.degrees[graph.targets])
+
+
+def test_degree_features_share_one_between_two_powers_of_two():
+    star = ng.Graph.from_edges([0] * 5, range(1, 6), 7, directed=True)
+    columns = degree_features(star).toarray()
+    into, out = columns[:, :16], columns[:, 16:]
+    assert_allclose(2 ** (into @ np.arange(16)), [1, 2, 2, 2, 2, 2, 1])
+    assert_allclose(2 ** (out @ np.arange(16)), [6, 1, 1, 1, 1, 1, 1], rtol=1e-6)
+    assert_allclose(degree_features(DATA.graph).sum(axis=1), 1)
