@@ -11,10 +11,8 @@ import numpy as np
 from search_stages import STAGES
 
 from ngat_np.models import MODELS
-from ngat_np.paper.jobs import Job
-from ngat_np.paper.results import Results
-from ngat_np.paper.sweep import sweep
 from ngat_np.settings import Recipe
+from ngat_np.training.sweep import Bench, Job, Results, run_missing
 
 
 def main(names: list[str]) -> None:
@@ -31,7 +29,7 @@ def main(names: list[str]) -> None:
             ]
             for changes in candidates
         ]
-        sweep([job for group in groups for job in group], results)
+        run_missing([job for group in groups for job in group], results, Bench())
         print(f"\n{name}: validation accuracy on {', '.join(datasets)}, {seeds} seeds; epochs")
         means = [
             [

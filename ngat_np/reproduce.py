@@ -7,8 +7,8 @@ from ngat_np import cli
 from ngat_np.errors import InputError, choose
 from ngat_np.paper import tables
 from ngat_np.paper.grid import Grid
-from ngat_np.paper.results import Results
-from ngat_np.paper.sweep import sweep
+from ngat_np.paper.probes import ProbingBench
+from ngat_np.training.sweep import Results, run_missing
 
 ITEMS = ("table1", "table2", "table3", "table4", "table5", "fig4", "fig5", "fig6")
 
@@ -34,7 +34,7 @@ def _reproduce(args: argparse.Namespace) -> None:
     grid, results = Grid(args.quick), Results(folder / "runs.csv")
     studies = {item: getattr(grid, item)() for item in (ITEMS if "all" in asked else asked)}
     jobs = [job for cells in studies.values() for seeds in cells.values() for job in seeds]
-    sweep(jobs, results, args.jobs or -1, args.scheduler, args.data_dir)
+    run_missing(jobs, results, ProbingBench(args.data_dir), args.jobs or -1, args.scheduler)
 
     for item, cells in studies.items():
         runs = {key: [results[job] for job in seeds] for key, seeds in cells.items()}

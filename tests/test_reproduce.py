@@ -4,16 +4,15 @@ from pathlib import Path
 import pytest
 
 from ngat_np import reproduce
-from ngat_np.paper import sweep
 from ngat_np.paper.grid import BASELINES, Arm, Grid
-from ngat_np.paper.results import Results
 from ngat_np.paper.tables import t_tests
+from ngat_np.training.sweep import Results, workers
 
 ROOT = Path(__file__).parents[1]
 
 
 def test_the_committed_rows_are_complete_and_the_docs_show_them(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "_on_cores", lambda jobs, *_: pytest.fail(f"no row for {jobs[0]}"))
+    monkeypatch.setattr(workers, "_on_cores", lambda jobs, *_: pytest.fail(f"no row: {jobs[0]}"))
     shutil.copy(ROOT / "figures" / "runs.csv", tmp_path)
     assert reproduce.main(["--out", str(tmp_path)]) == 0
     docs = (ROOT / "docs" / "reproduction.md").read_text("utf-8")

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ngat_np.claims import BENCHMARKS
-from ngat_np.paper.jobs import Job
 from ngat_np.recipes import get_recipe
+from ngat_np.training.sweep import Job
 
 
 class Arm(NamedTuple):

@@ -11,6 +11,8 @@ from ngat_np.errors import InputError
 from ngat_np.models.base import Model
 from ngat_np.ops.normalise import normalise
 from ngat_np.ops.softmax import softmax
+from ngat_np.training import Run
+from ngat_np.training.sweep import Bench, Job
 
 
 def spread(embedding: Array) -> float:
@@ -72,3 +74,14 @@ PROBES: dict[str, Callable[[Model, Dataset], dict[str, Any]]] = {
     "importance": layer_importance,
     "tsne": importance_and_tsne,
 }
+
+
+class ProbingBench(Bench):
+    """The bench of the paper's studies."""
+
+    def measure(self, job: Job, run: Run, data: Dataset) -> dict[str, Any]:
+        """The scores, the spread of the embeddings, and the job's probe."""
+        return super().measure(job, run, data) | {
+            "spread": round(spread(run.model.embed(data)), 4),
+            "details": PROBES[job.probe](run.model, data) if job.probe else {},
+        }

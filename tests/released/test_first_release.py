@@ -21,8 +21,8 @@ from offline import offline  # noqa: F401
 
 import ngat_np as ng
 from ngat_np import exercises
-from ngat_np.paper.jobs import run_job
-from ngat_np.paper.results import Results
+from ngat_np.paper.probes import ProbingBench
+from ngat_np.training.sweep import Results
 
 RELEASED = Path(__file__).parent / "0.1.0"
 LOSSES = json.loads((RELEASED / "losses.json").read_text())
@@ -68,9 +68,9 @@ def test_rows_of_results_are_found_again_and_rerun_alike(tmp_path):
     results = Results(shutil.copy(RELEASED / "runs.csv", tmp_path / "runs.csv"))
     assert [job.model for job in results] == ["p-ngat", "gcn", "p-ngat"]
     for job, kept in results.items():
-        now = run_job(job, None)[1]
+        now = ProbingBench().run(job)[1]
         for key in ("epochs_run", "best_epoch", "val_accuracy", "test_accuracy", "spread"):
-            assert now[key] == pytest.approx(kept[key], abs=3e-3, nan_ok=True)
+            assert now.get(key, np.nan) == pytest.approx(kept[key], abs=3e-3, nan_ok=True)
         assert kept["details"].keys() <= now["details"].keys()
 
 

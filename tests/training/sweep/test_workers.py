@@ -5,20 +5,18 @@ import sys
 import pytest
 
 import ngat_np as ng
-from ngat_np.paper import jobs, sweep
-from ngat_np.paper.results import Results
 from ngat_np.settings import Recipe
+from ngat_np.training.sweep import Bench, Results, jobs, run_missing, workers
 
 JOBS = [jobs.Job("karate", "gcn", Recipe(epochs=1), seed) for seed in range(2)]
 SLEEPERS = """
 import os, time
-from pathlib import Path
-from ngat_np.paper import jobs, results, sweep
 from ngat_np.settings import Recipe
+from ngat_np.training.sweep import Bench, Job, Results, run_missing
 
-sweep.run_job = lambda *_: os.write(1, b"started\\n") and time.sleep(60)
-two = [jobs.Job("karate", "gcn", Recipe(), seed) for seed in range(2)]
-sweep.sweep(two, results.Results(Path("runs.csv")), workers=2)
+bench = Bench()
+bench.run = lambda _: os.write(1, b"started\\n") and time.sleep(60)
+run_missing([Job("karate", "gcn", Recipe(), seed) for seed in range(2)], Results(), bench, 2)
 """
 
 
@@ -31,26 +29,27 @@ def test_the_workers_end_when_the_sweep_is_killed(tmp_path):
         process.communicate(timeout=30)  # the pipe closes only when the last worker has ended
 
 
-def test_a_worker_that_dies_is_a_message(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "run_job", lambda *_: os._exit(1))
+def test_a_worker_that_dies_is_a_message():
+    bench = Bench()
+    bench.run = lambda _: os._exit(1)
     with pytest.raises(ng.InputError, match="(?s)worker process died.*--jobs"):
-        sweep.sweep(JOBS, Results(tmp_path / "runs.csv"), workers=2)
+        run_missing(JOBS, Results(), bench, workers=2)
 
 
 def test_the_data_is_fetched_once_before_any_run(tmp_path, monkeypatch):
     events = []
     monkeypatch.setattr(jobs, "load", lambda name, _: events.append(name))
-    monkeypatch.setattr(sweep, "run_job", lambda job, _: events.append(job.seed))
-    list(sweep._on_cores(JOBS, 1, None))
+    monkeypatch.setattr(Bench, "run", lambda _, job: events.append(job.seed))
+    list(workers._on_cores(JOBS, 1, Bench()))
     assert events == ["karate", 0, 1]
 
 
 def test_a_cluster_without_workers_is_a_message(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(sweep, "PATIENCE", 0.1)
+    monkeypatch.setattr(workers, "PATIENCE", 0.1)
     local = dict(host="127.0.0.1", protocol="tcp://", dashboard_address="127.0.0.1:0")
     with (
         distributed.LocalCluster(n_workers=0, processes=False, **local) as cluster,
         pytest.raises(ng.InputError, match="no workers.*dask worker tcp://127.0.0.1"),
     ):
-        sweep.sweep(JOBS, Results(tmp_path / "runs.csv"), scheduler=cluster.scheduler_address)
+        run_missing(JOBS, Results(), Bench(), scheduler=cluster.scheduler_address)

@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,12 +8,12 @@ import pytest
 import ngat_np as ng
 from ngat_np.data import synthetic
 from ngat_np.paper import probes
-from ngat_np.paper.jobs import Job, with_split
-from ngat_np.paper.results import Results
-from ngat_np.paper.sweep import sweep
 from ngat_np.settings import Recipe
+from ngat_np.training.sweep import Job, Results, run_missing
+from ngat_np.training.sweep.jobs import with_split
 
 JOBS = [Job("karate", "p-ngat", Recipe(epochs=3), seed, probe="importance") for seed in range(3)]
+sweep = partial(run_missing, bench=probes.ProbingBench())
 
 
 @pytest.fixture

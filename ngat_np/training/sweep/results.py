@@ -11,23 +11,26 @@ from typing import Any
 import ngat_np
 from ngat_np.data.separators import guess_separator
 from ngat_np.errors import InputError
-from ngat_np.paper.jobs import Job
 from ngat_np.settings import Recipe
+from ngat_np.training.sweep.jobs import SCORES, Job
 
 FORMAT = 1
 _JOB = ["dataset", "model", "seed", "split", "probe"]
-_MEASURED = ["epochs_run", "best_epoch", "val_accuracy", "test_accuracy", "spread", "details"]
+_MEASURED = ["epochs_run", "best_epoch", *SCORES, "spread", "details"]
 _COLUMNS = ["format", "version", *_JOB, *(item.name for item in fields(Recipe)), *_MEASURED]
 
 
 class Results(dict[Job, dict[str, Any]]):
-    """What was measured for each job. Rows that no study asks for any more are kept."""
+    """What was measured for each job. Rows that no study asks for any more are kept.
 
-    def __init__(self, path: Path) -> None:
+    Without a path, the rows stay in memory.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
         super().__init__()
         self.path = path
         self.versions: dict[Job, str] = {}  # of the package that made each row, if it is known
-        self._text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
+        self._text = path.read_text("utf-8-sig", errors="replace") if path and path.exists() else ""
         lines = self._text.splitlines(keepends=True)
         separator = guess_separator(lines[:5])  # a spreadsheet may have changed it
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -42,7 +45,7 @@ class Results(dict[Job, dict[str, Any]]):
                 if 2 <= reader.line_num == len(lines) and not lines[-1].endswith("\n") and self:
                     break  # the sweep was killed while it wrote this row
                 raise InputError(
-                    f"{path}, line {reader.line_num}: not a row of results as `reproduce` writes "
+                    f"{path}, line {reader.line_num}: not a row of results as a sweep writes "
                     f"them, under a header on line 1 ({error!r}). "
                     "Mend the file or move it away."
                 ) from None
@@ -51,6 +54,8 @@ class Results(dict[Job, dict[str, Any]]):
     def add(self, job: Job, measured: dict[str, Any]) -> None:
         """Keep one more row, on disk at once."""
         self[job], self.versions[job] = measured, ngat_np.__version__
+        if self.path is None:
+            return
         if self._text.startswith(_line(_COLUMNS)) and self._text.endswith("\n"):
             with self.path.open("a", encoding="utf-8", newline="") as file:
                 file.write(self._row(job))
@@ -63,9 +68,9 @@ class Results(dict[Job, dict[str, Any]]):
         os.replace(draft, self.path)
 
     def _row(self, job: Job) -> str:
-        cells = {name: json.dumps(self[job][name], separators=(",", ":")) for name in _MEASURED}
+        cells = {name: json.dumps(x, separators=(",", ":")) for name, x in self[job].items()}
         row = {"format": FORMAT, "version": self.versions.get(job, ""), **job.columns(), **cells}
-        return _line([row[name] for name in _COLUMNS])
+        return _line([row.get(name, "") for name in _COLUMNS])
 
 
 def _parse(row: dict[str, str]) -> tuple[Job, dict[str, Any]]:
@@ -77,7 +82,9 @@ def _parse(row: dict[str, str]) -> tuple[Job, dict[str, Any]]:
     settings = {key: type(value)(row[key]) for key, value in asdict(Recipe()).items() if key in row}
     recipe = Recipe(**settings)
     job = Job(row["dataset"], row["model"], recipe, int(row["seed"]), row["split"], row["probe"])
-    return job, {name: json.loads(row[name]) for name in _MEASURED}
+    if not row.get("details"):  # the last column
+        raise ValueError("the row ends early")
+    return job, {name: json.loads(row[name]) for name in _MEASURED if row.get(name)}
 
 
 def _line(cells: list[Any]) -> str:

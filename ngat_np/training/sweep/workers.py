@@ -10,31 +10,34 @@ from typing import Any
 from tqdm import tqdm
 
 from ngat_np.errors import InputError
-from ngat_np.paper.jobs import Job, fetch_data, run_job
-from ngat_np.paper.results import Results
+from ngat_np.training.sweep.jobs import Bench, Job
+from ngat_np.training.sweep.results import Results
 
 Finished = Iterator[tuple[Job, dict[str, Any]]]
 
 # Rough cost of a layer on each graph, Cora's being 1, so that the time left means something.
-_COST = {"pubmed": 7, "cs": 8, "physics": 18}
+_COST = {"pubmed": 7, "cs": 8, "physics": 18, "actor": 2, "minesweeper": 4, "tolokers": 25}
 PATIENCE = 15  # seconds for which a cluster may be without workers
 _RESUME = "The finished runs are kept: run the command again to go on"
 
 
-def sweep(
-    jobs: Iterable[Job], results: Results, workers: int = -1, scheduler: str | None = None,
-    data_dir: str | None = None,
+def run_missing(
+    jobs: Iterable[Job], results: Results, bench: Bench, workers: int = -1,
+    scheduler: str | None = None, progress: bool = True,
 ) -> None:  # fmt: skip
     """Add each missing row as its run ends. Only this process writes to the file."""
     missing = [job for job in dict.fromkeys(jobs) if job not in results]
     if not missing:
         return
     if scheduler:
-        finished = _on_cluster(missing, scheduler, data_dir)
+        finished = _on_cluster(missing, scheduler, bench)
     else:
-        finished = _on_cores(missing, workers, data_dir)
+        finished = _on_cores(missing, workers, bench)
     layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
-    with tqdm(total=sum(map(_cost, missing)), bar_format=layout, smoothing=0, leave=False) as bar:
+    total = sum(map(_cost, missing))
+    with tqdm(
+        total=total, bar_format=layout, smoothing=0, leave=False, disable=not progress
+    ) as bar:
         for done, (job, measured) in enumerate(finished, start=1):
             results.add(job, measured)
             bar.set_postfix_str(f"{done} of {len(missing)} runs", refresh=False)
@@ -45,18 +48,21 @@ def _cost(job: Job) -> int:
     return _COST.get(job.dataset, 1) * job.recipe.depth * job.recipe.passes
 
 
-def _on_cores(jobs: list[Job], workers: int, data_dir: str | None) -> Finished:
+def _on_cores(jobs: list[Job], workers: int, bench: Bench) -> Finished:
+    bench.fetch({job.dataset for job in jobs})
+    if workers == 1 or len(jobs) == 1:
+        yield from map(bench.run, jobs)
+        return
     try:
         from joblib import Parallel, delayed
     except ImportError:
         raise InputError('running experiments needs joblib: pip install ".[paper]"') from None
-    fetch_data({job.dataset for job in jobs}, data_dir)
     parallel = Parallel(
         workers, return_as="generator_unordered", batch_size=1, initializer=_end_with,
         initargs=(os.getpid(),),
     )  # fmt: skip
     try:
-        yield from parallel(delayed(run_job)(job, data_dir) for job in jobs)
+        yield from parallel(delayed(bench.run)(job) for job in jobs)
     except BrokenExecutor:
         raise InputError(
             f"a worker process died, perhaps for lack of memory.\n{_RESUME}, with fewer --jobs."
@@ -74,7 +80,7 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(jobs: list[Job], scheduler: str, data_dir: str | None) -> Finished:
+def _on_cluster(jobs: list[Job], scheduler: str, bench: Bench) -> Finished:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -86,14 +92,19 @@ def _on_cluster(jobs: list[Job], scheduler: str, data_dir: str | None) -> Finish
     with client:
         try:
             names = {job.dataset for job in jobs}
-            list(_results(client, [client.submit(fetch_data, names, data_dir, pure=False)]))
-            yield from _results(client, client.map(run_job, jobs, data_dir=data_dir, pure=False))
+            there = client.submit(bench.fetch, names, pure=False)  # so a user's data travels once
+            list(_results(client, [there]))
+            yield from _results(client, [client.submit(_run, there, j, pure=False) for j in jobs])
         except KilledWorker:
             raise InputError(
                 f"the cluster's workers keep dying, perhaps for lack of memory.\n{_RESUME}."
             ) from None
         except CancelledError:
             raise InputError(f"the scheduler at {scheduler} has gone.\n{_RESUME}.") from None
+
+
+def _run(bench: Bench, job: Job) -> tuple[Job, dict[str, Any]]:
+    return bench.run(job)
 
 
 def _results(client: Any, futures: list[Any]) -> Iterator[Any]:

@@ -1,0 +1,136 @@
+"""`ng.sweep`: every combination of data sets, models, settings and seeds, as a data frame."""
+
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from hashlib import sha256
+from itertools import product
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from ngat_np.backend import BACKENDS
+from ngat_np.errors import InputError, choose
+from ngat_np.models import MODELS, Model, model_class, model_name
+from ngat_np.settings import Recipe
+from ngat_np.tasks import task_class
+from ngat_np.training.sweep.jobs import SCORES, Bench, Job
+from ngat_np.training.sweep.results import Results
+from ngat_np.training.sweep.workers import run_missing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_RUNS = 100_000
+
+
+def sweep(
+    data: Any,
+    models: Any = "p-ngat",
+    seeds: Iterable[int] | int = (0,),
+    recipe: str | Recipe = "tuned",
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    task: str | None = None,
+    backend: str = "numba",
+    data_dir: str | PathLike[str] | None = None,
+    **settings: Any,
+) -> "pd.DataFrame":
+    """Train every combination, and return a row for each run: sweep(data, lr=[0.01, 0.02]).
+
+    `data`, `models`, `seeds` and each setting are one value or a list. With `out`, a CSV file,
+    each finished run is kept at once, and a run that the file already has is not trained again.
+    """
+    import pandas as pd
+
+    names = [choose("setting", name, [item.name for item in fields(Recipe)]) for name in settings]
+    axes = {"data": data, "models": models, **dict(zip(names, settings.values())), "seeds": seeds}
+    lists = {name: _listed(name, values) for name, values in axes.items()}
+    if np.prod([len(values) for values in lists.values()], dtype=float) > MAX_RUNS:
+        raise InputError(f"a sweep has at most {MAX_RUNS:,} runs")
+    if not all(isinstance(seed, Integral) and int(seed) >= 0 for seed in lists["seeds"]):
+        raise InputError(f"seeds must be whole numbers from 0, not {seeds!r}")
+    if jobs is not None and (scheduler or not isinstance(jobs, Integral) or jobs < 1):
+        raise InputError("jobs must be a whole number from 1, and is not for a Dask cluster")
+
+    options = {"threads": 1, "task": task, "backend": choose("backend", backend, BACKENDS)}
+    bench = Bench(data_dir, given=tuple(names), options=options)
+    datasets = [_enter_data(bench, one) for one in lists.pop("data")]
+    kinds = [_enter_model(bench, one) for one in lists.pop("models")]
+    grid = []
+    for key, kind in product(datasets, kinds):
+        one = bench.data(key)
+        work = task_class(task, kind, one)
+        base = work.recipe(recipe, kind, one) if isinstance(recipe, str) else recipe
+        # A row has no column for the task, so another task goes by another name.
+        if work.name != getattr(one, "task", "nodes"):
+            bench.datasets[key := f"{key} {work.name}"] = one
+        for *values, seed in product(*lists.values()):
+            changed = base.changed(**dict(zip(names, values)))
+            grid.append((one.name, Job(key, model_name(kind), changed, int(seed))))
+
+    results = Results(None if out is None else _writable(Path(out).expanduser()))
+    run_missing([job for _, job in grid], results, bench, jobs or -1, scheduler)
+    rows = [job.columns() | {"dataset": name} | results[job] for name, job in grid]
+    columns = ["dataset", "model", *names, "seed", "epochs_run", "best_epoch", *SCORES]
+    return pd.DataFrame(rows, columns=columns).dropna(axis="columns", how="all")
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    single = isinstance(values, str) or is_dataclass(values) or not np.iterable(values)
+    listed = [values] if single else [value for value, _ in zip(values, range(MAX_RUNS + 1))]
+    if not listed:
+        raise InputError(f"{name} is empty, so there is nothing to sweep")
+    return listed
+
+
+def _writable(path: Path) -> Path:
+    """Find out before the first run, not after it."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("a").close()
+    except OSError as error:
+        raise InputError(f"out must be a file that can be written: {error}") from None
+    return path
+
+
+def _enter_data(bench: Bench, data: Any) -> str:
+    """Its name in the rows. Data in memory goes by its content, so changed data is run again."""
+    if isinstance(data, str):
+        return bench.data(data).name
+    if not is_dataclass(data):
+        raise InputError(f"data must be a data set or the name of one, not {type(data).__name__}")
+    digest = sha256()
+    for array in _arrays_in(data):
+        digest.update(f"{array.shape}".encode() + array.tobytes())
+    key = f"{getattr(data, 'name', 'data')} {digest.hexdigest()[:12]}"
+    bench.datasets[key] = data
+    return key
+
+
+def _arrays_in(value: Any) -> Iterable[np.ndarray]:
+    """All the numbers of a data set."""
+    if is_dataclass(value):
+        value = tuple(getattr(value, item.name) for item in fields(value))
+    elif issparse(value):
+        value = value.data, value.indices, value.indptr, value.shape
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _arrays_in(part)
+    elif isinstance(value, np.ndarray | int) and np.asarray(value).dtype != object:
+        yield np.asarray(value)
+
+
+def _enter_model(bench: Bench, model: str | type[Model]) -> type[Model]:
+    if isinstance(model, str) and model.strip().lower() == "auto":
+        raise InputError("auto is a small sweep itself: call fit(data, 'auto'), or name the models")
+    kind = model_class(model)
+    name = model_name(kind)
+    if bench.classes.setdefault(name, MODELS.get(name, kind)) is not kind:
+        raise InputError(f"two of the models are called {name}, and a row has only the name")
+    return kind

@@ -1,0 +1,95 @@
+"""One training run of a sweep: its full description, and how it becomes a row of results."""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ngat_np.data import Dataset, load
+from ngat_np.data.heterophilous import ManySplits
+from ngat_np.data.splits import first_of_each_class, random_split
+from ngat_np.models import Model
+from ngat_np.settings import Recipe
+from ngat_np.training.loop import fit
+from ngat_np.training.run import Run
+
+SCORES = "val_accuracy", "test_accuracy", "val_auc", "test_auc"
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything that decides a run's result."""
+
+    dataset: str
+    model: str
+    recipe: Recipe
+    seed: int
+    split: str = "standard"  # or "random", "hidden-test", or "<n>-per-class"
+    probe: str = ""  # what else to measure: a key of paper/probes.py's PROBES
+
+    def columns(self) -> dict[str, Any]:
+        """The job as the first columns of its row."""
+        own = asdict(self)
+        settings = own.pop("recipe")
+        return own | settings
+
+
+@dataclass
+class Bench:
+    """What a worker needs besides a job, which holds only names."""
+
+    data_dir: str | PathLike[str] | None = None
+    datasets: dict[str, Any] = field(default_factory=dict)  # those that `load` does not know
+    classes: dict[str, type[Model]] = field(default_factory=dict)  # a user's models
+    given: tuple[str, ...] = ()  # the settings to warn of, if a model does not use them
+    # For `fit`. One thread, since a sweep gives each core a job of its own.
+    options: dict[str, Any] = field(default_factory=lambda: {"threads": 1})
+
+    def fetch(self, names: set[str]) -> "Bench":
+        """Download what is missing, so that the workers do not all do it at once."""
+        for name in sorted(names - self.datasets.keys()):
+            load(name, self.data_dir)
+        return self
+
+    def data(self, name: str) -> Any:
+        """The data set that jobs call by this name."""
+        return self.datasets[name] if name in self.datasets else _load(name, self.data_dir)
+
+    def run(self, job: Job) -> tuple[Job, dict[str, Any]]:
+        """Train, and measure."""
+        data = with_split(self.data(job.dataset), job.split, job.seed)
+        given = {name: getattr(job.recipe, name) for name in self.given}
+        model = self.classes.get(job.model, job.model)
+        run = fit(data, model, job.recipe, job.seed, **self.options, **given)
+        return job, self.measure(job, run, data)
+
+    def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:
+        """The last columns of the job's row. A figure that does not apply is left out."""
+        scores = {name: getattr(run, name) for name in SCORES}
+        known = {name: round(score, 4) for name, score in scores.items() if not np.isnan(score)}
+        return {"epochs_run": run.epochs, "best_epoch": run.best_epoch, **known, "details": {}}
+
+
+_load: Any = lru_cache(maxsize=5)(load)
+
+
+def with_split(data: Dataset, split: str, seed: int) -> Dataset:
+    """The data set under one of a Job's splits."""
+    if split == "standard":
+        return data
+    data = data.for_seed(seed) if isinstance(data, ManySplits) else data
+    train, val, test = data.split
+    if split == "random":
+        return replace(
+            data, split=random_split(data.labels, seed, (len(train), len(val), len(test)))
+        )
+    if split == "hidden-test":  # for choosing settings: the test labels are not even there
+        labels = data.labels.copy()
+        labels[test] = -1
+        return replace(data, labels=labels, split=data.split._replace(test=test[:0]))
+    free = np.setdiff1d(np.flatnonzero(data.labels >= 0), np.concatenate([val, test]))
+    order = np.random.default_rng(seed).permutation(free)
+    train = first_of_each_class(order, data.labels, int(split.removesuffix("-per-class")))
+    return replace(data, split=data.split._replace(train=train))
