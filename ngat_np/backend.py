@@ -15,6 +15,8 @@ from ngat_np.kernels.mirrored import edited
 from ngat_np.ops.activations import elu, elu_backward, relu, relu_backward, tanh, tanh_backward
 from ngat_np.ops.additive_attention import additive_attention, additive_attention_backward
 from ngat_np.ops.aggregate import aggregate, aggregate_backward
+from ngat_np.ops.batch_norm import batch_norm, batch_norm_backward
+from ngat_np.ops.binary_cross_entropy import binary_cross_entropy, binary_cross_entropy_backward
 from ngat_np.ops.consistency import consistency, consistency_backward
 from ngat_np.ops.contraction import limit_norm, limit_norm_backward
 from ngat_np.ops.convolve import convolve, convolve_backward
@@ -23,11 +25,22 @@ from ngat_np.ops.cross_entropy import cross_entropy, cross_entropy_backward
 from ngat_np.ops.dropout import drop_features, dropout, dropout_backward
 from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
 from ngat_np.ops.filter_bank import filter_bank, filter_bank_backward
+from ngat_np.ops.gin import gin_sum, gin_sum_backward
 from ngat_np.ops.graph_kernel import (
     degree_normalise,
     degree_normalise_backward,
     gaussian_kernel,
     gaussian_kernel_backward,
+)
+from ngat_np.ops.graph_pooling import (
+    attention_pool,
+    attention_pool_backward,
+    max_pool,
+    max_pool_backward,
+    mean_pool,
+    mean_pool_backward,
+    sum_pool,
+    sum_pool_backward,
 )
 from ngat_np.ops.infomax import infomax, infomax_backward
 from ngat_np.ops.lanczos import lanczos, lanczos_backward
@@ -57,6 +70,7 @@ from ngat_np.ops.node_attention import (
     scaled_attention,
     scaled_attention_backward,
 )
+from ngat_np.ops.pair_scores import pair_scores, pair_scores_backward
 from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.ops.renumber import renumber
 from ngat_np.optim import adam_step
@@ -137,6 +151,22 @@ class Backend:
     matrix_powers_backward: Op = matrix_powers_backward
     filter_bank: Op = filter_bank
     filter_bank_backward: Op = filter_bank_backward
+    sum_pool: Op = sum_pool
+    sum_pool_backward: Op = sum_pool_backward
+    mean_pool: Op = mean_pool
+    mean_pool_backward: Op = mean_pool_backward
+    max_pool: Op = max_pool
+    max_pool_backward: Op = max_pool_backward
+    attention_pool: Op = attention_pool
+    attention_pool_backward: Op = attention_pool_backward
+    gin_sum: Op = gin_sum
+    gin_sum_backward: Op = gin_sum_backward
+    batch_norm: Op = batch_norm
+    batch_norm_backward: Op = batch_norm_backward
+    pair_scores: Op = pair_scores
+    pair_scores_backward: Op = pair_scores_backward
+    binary_cross_entropy: Op = binary_cross_entropy
+    binary_cross_entropy_backward: Op = binary_cross_entropy_backward
     cross_entropy: Op = cross_entropy
     cross_entropy_backward: Op = cross_entropy_backward
     consistency: Op = consistency

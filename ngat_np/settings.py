@@ -66,6 +66,8 @@ class Recipe:
     batch_size: int = setting(64, "nodes in a sampled step, or whole graphs in a step", low=1)
     fanout: int = setting(10, "neighbours that `neighbour` keeps; halved at each hop", low=1)
     layer_size: int = setting(512, "nodes that `fastgcn` and `ladies` draw for a layer", low=1)
+    embedding_size: int = setting(32, "width of a node's vector, for links and graphs", low=1)
+    length: float = setting(0.0, "if above 0, scale each vector to this before scoring links")
     pooling: str = option("how a graph's nodes are merged", "sum", "mean", "max", "attention")
 
     epochs: int = setting(500, "most epochs to train", low=1)

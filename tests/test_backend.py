@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.backend import READABLE, STEPS, both_ways
-from ngat_np.gradcheck.cases import op_arguments, small_dataset, small_graph
+from ngat_np.gradcheck.cases import op_arguments, small_dataset, small_graph, small_graph_set
 from ngat_np.training.checks import check_op
 
 DATA, NUMPY = small_dataset(), ng.get_backend("numpy")
@@ -33,6 +33,12 @@ USED_BY = {
     ),
     "consistency": {"recipe": "consistency"},
     "renumber": {"sampler": "neighbour"},
+    **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin"}),
+    **dict.fromkeys(("pair_scores", "binary_cross_entropy"), {"task": "links"}),
+    **{
+        f"{name}_pool": {"data": small_graph_set(), "pooling": name}
+        for name in ("sum", "mean", "max", "attention")
+    },
 }
 
 
@@ -44,8 +50,8 @@ def spy(function, calls):
     return call
 
 
-def losses(table, **options):
-    history = ng.fit(DATA, backend=table, epochs=2, **options).history
+def losses(table, data=DATA, **options):
+    history = ng.fit(data, backend=table, epochs=2, **options).history
     return history.train_loss + history.val_loss
 
 

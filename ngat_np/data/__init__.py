@@ -1,10 +1,12 @@
-"""Data sets by name: three built in, the paper's five, and five where neighbours differ."""
+"""Data sets by name. docs/reference.md says what each is, and whose."""
 
 from os import PathLike
+from typing import Any
 
 from ngat_np.data.builtin import karate, synthetic
 from ngat_np.data.coauthor import load_coauthor
 from ngat_np.data.dataset import Dataset, Split
+from ngat_np.data.graph_lists import SETS, load_graph_list
 from ngat_np.data.heterophilous import FILES, load_heterophilous
 from ngat_np.data.lookalikes import lookalikes
 from ngat_np.data.planetoid import load_planetoid
@@ -22,11 +24,15 @@ DATASETS = (
     "physics",
     *FILES,
     "lookalikes",
+    *SETS,
 )
 
 
-def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -> Dataset:
-    """Read a data set from `data_dir`, $NGAT_DATA or the user's cache, downloading it once."""
+def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -> Any:
+    """Read a data set from `data_dir`, $NGAT_DATA or the user's cache, downloading it once.
+
+    It is a `Dataset`, or a `GraphSet` if it consists of many graphs.
+    """
     name = choose("data set", name, DATASETS)
     if name == "synthetic":
         return synthetic()
@@ -34,6 +40,8 @@ def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -
         return karate()
     if name == "lookalikes":
         return lookalikes()
+    if name in SETS:
+        return load_graph_list(name, data_dir)
     if name in FILES:
         return load_heterophilous(name, data_dir)
     if name in ("cs", "physics"):

@@ -83,6 +83,10 @@ class Dataset:
         """C."""
         return int(self.labels.max()) + 1
 
+    def for_seed(self, seed: int) -> "Dataset":
+        """The data that a training with this seed sees: all the same, unless it has many splits."""
+        return self
+
     def summary(self) -> dict[str, str | int]:
         """Name and sizes; edges are the distinct ones between different nodes."""
         return {

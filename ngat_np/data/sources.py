@@ -14,8 +14,17 @@ HETEROPHILOUS_URL = (
     "https://github.com/yandex-research/heterophilous-graphs/raw/"
     "a431395582e929d88271309716bea4fe24ce6318/data/"
 )
+# Debnath et al. 1991, Borgwardt et al. 2005, Wale et al. 2008 and Yanardag & Vishwanathan 2015, in
+# the text form of Zhang et al. 2018 (MIT). Each file is in a folder of its name.
+GRAPH_LIST_URL = (
+    "https://github.com/muhanzhang/pytorch_DGCNN/raw/50f504131ca66382f3f078ae98e59aa3ae35b795/data/"
+)
 
 SHA256 = {
+    "MUTAG.txt": "5897dae243f6c773aab54ec99e86551c3b1e8601acef254714073042c632d30e",
+    "PROTEINS.txt": "ed0730f9bf9da68aa6a8c80f2f2b6ecea5d05791ca254c709f3efab3b45d937b",
+    "NCI1.txt": "415d2e0861484c2baef1e40ee3ca62dd13c06d6b99549fb25774f43533e9321d",
+    "IMDBBINARY.txt": "1068c698677c07c04f3ad56fc4a175cb2161523c840abfdaf50e101ecc30504f",
     "minesweeper.npz": "e664c8dacf1e8ac466c2c09ed4b237bd2c5541f47a6eae9c6092cb87f16412b3",
     "tolokers.npz": "dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667",
     "actor.npz": "c350eef06b2c2a9bf8218be2b57cac6d4003d0922eb597a039e9123f75817816",

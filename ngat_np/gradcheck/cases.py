@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from ngat_np.arrays import Array
 from ngat_np.block import Block
 from ngat_np.data.dataset import Dataset, Split
+from ngat_np.data.graph_set import GraphSet, unlabelled
 from ngat_np.graph import Graph
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
@@ -17,7 +18,7 @@ from ngat_np.settings import Recipe
 SMALL = Recipe(
     depth=3, hidden=4, heads=2, output_heads=2, input_dropout=0.1, node_dropout=0.1,
     embedding_dropout=0.1, dropout=0.1, output_dropout=0.1, attention_dropout=0.1,
-    fanout=2, layer_size=2,
+    fanout=2, layer_size=2, embedding_size=3,
 )
 # fmt: on
 
@@ -48,6 +49,15 @@ def small_dataset(graph: Graph | None = None) -> Dataset:
     return Dataset("small", graph or small_graph(), features, np.arange(8) % 3, split)
 
 
+def small_graph_set() -> GraphSet:
+    """Five graphs in two classes: the small graph's two parts, a path, a pair, and no edges."""
+    ends = [0, 0, 0, 0, 1, 4, 5, 8, 9, 11], [1, 2, 3, 4, 2, 5, 6, 9, 10, 12]
+    features = np.random.default_rng(0).standard_normal((15, 5))
+    nodes = unlabelled("small", Graph.from_edges(*ends, 15), features)
+    split = Split(np.array([0, 1, 4]), np.array([2]), np.array([3]))
+    return GraphSet("small", nodes, np.array([0, 7, 8, 11, 13, 15]), np.arange(5) % 2, split)
+
+
 def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
     """Random arguments for each op that has a backward."""
     rng = np.random.default_rng(seed)
@@ -56,6 +66,7 @@ def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
     def normal(*shape: int) -> Array:
         return rng.standard_normal(shape)
 
+    starts = np.array([0, 3, 4, 8])  # of three graphs in a batch
     over_layers = ("last_layer", "max_layers", "mean_layers", "concat_layers")
     return {
         "linear": (normal(n, d), normal(d, 3)),
@@ -84,4 +95,10 @@ def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
         "lanczos": (graph, normal(e), 4),
         "matrix_powers": (normal(d, d) / 2, (2, 5)),
         "filter_bank": (normal(2, 3, 3), normal(3, 5), normal(2, 5, d)),
+        **{f"{name}_pool": (starts, normal(8, d)) for name in ("sum", "mean", "max")},
+        "attention_pool": (starts, normal(8, d), normal(d)),
+        "gin_sum": (graph, normal(n, d), normal(1)),
+        "batch_norm": (normal(8, d), normal(d), normal(d)),
+        "pair_scores": (rng.integers(n, size=(12, 2)), normal(n, d)),
+        "binary_cross_entropy": (3 * normal(6), np.arange(6) < 4),
     }

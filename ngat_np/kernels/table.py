@@ -5,13 +5,16 @@ from typing import Any
 
 from ngat_np.kernels import (
     additive_attention,
+    batch_norm,
     convolve,
     edges,
     elementwise,
+    gin,
     layer_attention,
     layer_norm,
     linear,
     node_attention,
+    pair_scores,
     renumber,
 )
 
@@ -42,6 +45,12 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "edge_softmax_backward": edges.edge_softmax_backward,
     "aggregate": edges.aggregate,
     "aggregate_backward": edges.aggregate_backward,
+    "gin_sum": gin.gin_sum,
+    "gin_sum_backward": gin.gin_sum_backward,
+    "batch_norm": batch_norm.batch_norm,
+    "batch_norm_backward": batch_norm.batch_norm_backward,
+    "pair_scores": pair_scores.pair_scores,
+    "pair_scores_backward": pair_scores.pair_scores_backward,
     "renumber": renumber.renumber,
     "drop_features": elementwise.drop_features,
     "adam_step": elementwise.adam_step,

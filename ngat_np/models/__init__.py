@@ -7,9 +7,12 @@ from ngat_np.models.ablations import LGCN, NGCN
 from ngat_np.models.adalnet import AdaLanczosNet
 from ngat_np.models.agnn import AGNN
 from ngat_np.models.base import Model
+from ngat_np.models.counting_ngat import CountingNGAT
 from ngat_np.models.dgi import DGI
+from ngat_np.models.gae import GAE
 from ngat_np.models.gat import GAT
 from ngat_np.models.gcn import GCN
+from ngat_np.models.gin import GIN
 from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.models.jknet import JKNet
 from ngat_np.models.label_propagation import LabelPropagation
@@ -40,6 +43,9 @@ MODELS: dict[str, type[Model]] = {
     "dgi": DGI,
     "lanczosnet": LanczosNet,
     "adalnet": AdaLanczosNet,
+    "gin": GIN,
+    "counting-ngat": CountingNGAT,
+    "gae": GAE,
     "label-propagation": LabelPropagation,
 }
 

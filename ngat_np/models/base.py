@@ -48,7 +48,8 @@ class Model(ABC):
 
     uses_features = True
     needs_symmetry = False  # if so, it refuses a directed graph
-    task = "nodes"  # what it is trained on, unless `fit` is told otherwise
+    task = "nodes"  # what its `forward` scores
+    usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,

@@ -66,9 +66,11 @@ PUBLISHED: dict[str, Table] = {
     "lanczosnet": {"*": _LANCZOS},  # Liao et al. 2019
     "adalnet": {"*": _LANCZOS},
     "label-propagation": {"*": {"epochs": 1}},  # Zhu et al. 2003; there is nothing to set
-    # These three have no published settings for such graphs, so ours follow GCN's.
+    # These have no published settings for such graphs, so ours follow GCN's.
     "mean-gcn": {"*": _GCN},
     "sage": {"*": _GCN},
+    "gae": {"*": _GCN},  # on nodes it is a GCN; recipes/links.py has its own settings
+    "gin": {"*": _GCN | {"depth": 3, "scaling": "length", "output_dropout": 0.5, "patience": 50}},
     "vanilla-gnn": {"*": _GCN | {"activation": "tanh", "init": "identity", "output_dropout": 0.5}},
 }
 # fmt: on

@@ -2,14 +2,25 @@
 
 from typing import Any
 
-from ngat_np.errors import choose
+from ngat_np.errors import InputError, choose
 from ngat_np.models import Model
 from ngat_np.tasks.base import Task
+from ngat_np.tasks.graphs import Graphs
+from ngat_np.tasks.links import Links
 from ngat_np.tasks.nodes import Nodes
 
-TASKS: dict[str, type[Task]] = {"nodes": Nodes}
+TASKS: dict[str, type[Task]] = {"nodes": Nodes, "links": Links, "graphs": Graphs}
 
 
 def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
     """The task of that name, or else the one that the data or the model is made for."""
-    return TASKS[choose("task", getattr(data, "task", kind.task) if name is None else name, TASKS)]
+    name = getattr(data, "task", kind.usual_task) if name is None else name
+    task = TASKS[choose("task", name, TASKS)]
+    if isinstance(data, task.takes):
+        return task
+    if fitting := [name for name, other in TASKS.items() if isinstance(data, other.takes)]:
+        raise InputError(f"{data.name} is data for the task {' or '.join(fitting)}, not {name}")
+    raise InputError(
+        f"data comes from ng.load or a reader such as ng.from_arrays or ng.from_graphs, and is "
+        f"not a {type(data).__name__}"
+    )

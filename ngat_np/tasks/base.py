@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Params
 from ngat_np.backend import Backend
+from ngat_np.data.dataset import Dataset
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
 from ngat_np.tasks.marks import Marks
@@ -18,6 +19,7 @@ class Task(ABC):
     """One model on one data set. `inputs` is what the model prepared of it."""
 
     name: str
+    takes: type = Dataset
     model: Model
     inputs: Any
 

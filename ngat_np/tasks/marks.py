@@ -45,3 +45,10 @@ def auc(scores: Array, truth: Array) -> float:
         return math.nan
     beaten = false.searchsorted(true, "left") + false.searchsorted(true, "right")
     return float(beaten.mean() / (2 * len(false)))
+
+
+def average_precision(scores: Array, truth: Array) -> float:
+    """Going down the ranking, the share of true cases so far, averaged over the true cases."""
+    from sklearn.metrics import average_precision_score
+
+    return float(average_precision_score(truth, scores)) if np.isfinite(scores).all() else math.nan

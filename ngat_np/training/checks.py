@@ -10,15 +10,15 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend, get_backend
-from ngat_np.errors import InputError
-from ngat_np.gradcheck.cases import SMALL, op_arguments, small_dataset, small_graph
+from ngat_np.errors import InputError, choose
+from ngat_np.gradcheck.cases import SMALL, op_arguments, small_dataset, small_graph, small_graph_set
 from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
 from ngat_np.ops.softmax import softmax
-from ngat_np.tasks.nodes import Nodes
+from ngat_np.tasks import TASKS, Task
 from ngat_np.tasks.objective import loss_and_gradients
 from ngat_np.training.usage import Usage
 
@@ -33,42 +33,58 @@ SMALL_CONSTANTS = {
 
 
 def check_model(
-    model: str | type[Model] | Model, *, backend: str | Backend | None = None, **settings: Any
-) -> Report:
+    model: str | type[Model] | Model, *, backend: str | Backend | None = None, task: str = "nodes",
+    **settings: Any,
+) -> Report:  # fmt: skip
     """Check a model's whole backward, from the logits of some nodes to every parameter.
 
     A small float64 model of that class is built for the check, so a given one is not touched.
+    For another task, the check starts from that task's loss.
     """
     if isinstance(model, Model):
         backend = backend or model.ops
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
-        model, settings = type(model), words | settings
+        model, settings = type(model.encoder), words | settings
     note_strays(kind := model_class(model))
     usage = Usage(SMALL, {}, get_backend(backend or "numpy"))
-    small, _ = small_model(usage.ops, kind, **settings)
-    batch = next(Nodes(small, small_dataset(), 0).batches(np.random.default_rng(0)))
-    inputs, rows = batch.inputs, batch.train  # with a sampler, this is one sample, held fixed
+    work = small_task(usage.ops, kind, task, **settings)
+    batch = next(iter(work.batches(np.random.default_rng(0))))  # any sample is then held fixed
 
-    def forward(model: Model, rng: Any) -> tuple[Array, Any]:
-        logits, cache = model.forward(inputs, rows, rng)
-        return checked_logits(logits, model, len(rows)), cache
+    def logits(model: Model, rng: Any) -> tuple[Array, Any]:
+        found, cache = model.forward(batch.inputs, batch.train, rng)
+        return checked_logits(found, model, len(batch.train)), cache
 
-    report = check_params(small, forward, type(small).backward)
+    def loss(model: Model, rng: Any) -> tuple[float, Params]:
+        work.model = model
+        return work.loss_and_gradients(batch, 1, rng)
+
+    if work.model.task == "nodes":
+        report = check_params(work.model, logits, type(work.model).backward)
+    else:
+        report = check_params(work.model, loss, _scaled)
     if report:
         usage.warn(kind, stacklevel=3)
     return report
 
 
-def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
-    """A float64 model for `small_dataset`, and its inputs."""
-    data, rng, full = small_dataset(), np.random.default_rng(1), model_class(model)
+def small_task(ops: Backend, model: str | type[Model], task: str, **settings: Any) -> Task:
+    """A float64 model at work on the small data."""
+    job, full = TASKS[choose("task", task, TASKS)], model_class(model)
+    rng = np.random.default_rng(1)
+    data = small_dataset() if isinstance(small_dataset(), job.takes) else small_graph_set()
     constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
     changes = constants | guards(full)
     kind = type(full.__name__, (full,), changes) if changes else full
-    small = kind(SMALL.changed(**settings), ops, data.n_features, data.n_classes, rng, np.float64)
+    small = job.build(kind, SMALL.changed(**settings), ops, data, rng, np.float64)
     # Off the start, where a bias of 0 would sit on a kink.
     small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
-    return small, small.prepare(data)
+    return job(small, data, 0)
+
+
+def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
+    """A float64 model for `small_dataset`, and its inputs."""
+    work = small_task(ops, model, "nodes", **settings)
+    return work.model, work.inputs
 
 
 def check_params(
@@ -137,6 +153,8 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
     return {
         **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
+        "links": lambda ops: check_model("p-ngat", backend=ops, task="links", length=2),
+        "graphs": lambda ops: check_model("gin", backend=ops, task="graphs", pooling="attention"),
         "dgi-contrast": partial(check_unsupervised_loss, name="dgi"),
         "objective": partial(check_objective, weight=0.0),
         "objective+consistency": partial(check_objective, weight=0.7),

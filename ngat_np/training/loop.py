@@ -49,7 +49,7 @@ def fit(
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
     with use_threads(threads), recycling(), np.errstate(all="ignore"):
-        work, stages = job(run.model, data, seed), run.model.stages()
+        work, stages = job(run.model, data.for_seed(seed), seed), run.model.stages()
         try:
             for stage in stages:
                 warn = usage.warn_once if stage is stages[-1] else None

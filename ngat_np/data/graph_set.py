@@ -1,0 +1,118 @@
+"""Many graphs, each with one label. They are kept as one graph with no edge between them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.block import ranges
+from ngat_np.data.dataset import Dataset, Split, as_split
+from ngat_np.data.own.notes import Notes
+from ngat_np.errors import InputError
+from ngat_np.graph import Graph
+
+VALIDATION = 0.1  # the share of the training folds that picks the epoch
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GraphSet:
+    """The nodes of graph g are `starts[g]:starts[g + 1]`, and the split names graphs."""
+
+    name: str
+    nodes: Dataset  # of all graphs together, without labels
+    starts: Array  # (G + 1,)
+    labels: Array  # (G,) from 0 to C - 1, and -1 where there is none
+    split: Split
+    ids: Array = field(default_factory=lambda: np.empty(0))  # (G,) text; by default the numbers
+    classes: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)  # what the reader of a user's files understood
+
+    task = "graphs"
+
+    def __post_init__(self) -> None:
+        graph, n = self.nodes.graph, len(self.labels)
+        ends = self.starts[0], self.starts[-1], len(self.starts)
+        if ends != (0, graph.n_nodes, n + 1) or (np.diff(self.starts) < 1).any():
+            raise InputError("every graph needs one label and at least one node")
+        member = np.repeat(np.arange(n), np.diff(self.starts))
+        if (member[graph.sources] != member[graph.targets]).any():
+            raise InputError("an edge joins the nodes of two different graphs")
+        object.__setattr__(self, "split", as_split(self.split, n))
+        used = np.concatenate(self.split)
+        if (self.labels[used] < 0).any() or len(np.unique(used)) < len(used):
+            raise InputError("the split names a graph twice, or one that has no label")
+        if not len(self.ids):
+            object.__setattr__(self, "ids", np.arange(n).astype(str).astype(object))
+        if not self.classes:
+            object.__setattr__(self, "classes", [str(k) for k in range(self.labels.max() + 1)])
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_features(self) -> int:
+        """F, of a node."""
+        return self.nodes.n_features
+
+    @property
+    def n_classes(self) -> int:
+        """C."""
+        return len(self.classes)
+
+    def for_seed(self, seed: int) -> "GraphSet":
+        """The split is the same for every seed."""
+        return self
+
+    def batch(self, graphs: Array) -> tuple[Dataset, Array]:
+        """These graphs side by side, as one block-diagonal graph, and where each starts in it."""
+        whole, first = self.nodes.graph, self.starts[graphs]
+        sizes = self.starts[np.add(graphs, 1)] - first
+        nodes, starts = ranges(first, sizes), np.concatenate([[0], np.cumsum(sizes)])
+        n_edges = whole.indptr[first + sizes] - whole.indptr[first]
+        edges = ranges(whole.indptr[first], n_edges)
+        graph = Graph(
+            np.concatenate([[0], np.cumsum(whole.degrees[nodes])]),
+            whole.sources[edges] + np.repeat(starts[:-1] - first, n_edges),
+            whole.directed,
+            None if whole.weights is None else whole.weights[edges],
+        )
+        return unlabelled(self.name, graph, self.nodes.features[nodes]), starts
+
+    def folds(self, count: int = 10, seed: int = 0) -> list["GraphSet"]:
+        """The same graphs with `count` splits, so that each labelled graph is tested on once.
+
+        Every fold has the classes in the same shares. Validation takes a tenth of the others.
+        """
+        from sklearn.model_selection import StratifiedKFold
+
+        from ngat_np.data.own.splitting import stratified_split
+
+        known = np.flatnonzero(self.labels >= 0)
+        rarest = np.unique(self.labels[known], return_counts=True)[1].min(initial=len(known))
+        if not 2 <= count <= rarest:
+            raise InputError(
+                f"folds must be at least 2, and at most the {rarest:,} graphs of the rarest "
+                f"class, not {count}"
+            )
+        folds, cutter = [], StratifiedKFold(count, shuffle=True, random_state=seed % 2**32)
+        for _, test in cutter.split(known, self.labels[known]):
+            others = self.labels.copy()
+            others[known[test]] = -1
+            train, val, _ = stratified_split(others, seed, val=VALIDATION, test=0)
+            folds.append(replace(self, split=Split(train, val, known[test])))
+        return folds
+
+    def summary(self) -> dict[str, str | int]:
+        """Name and sizes, of all graphs together."""
+        mine: dict[str, str | int] = {"graphs": len(self), "classes": self.n_classes}
+        return self.nodes.summary() | {"name": self.name} | mine
+
+    def __repr__(self) -> str:
+        text = "{name}: {graphs:,} graphs, {nodes:,} nodes, {edges:,} edges, "
+        return (text + "{features:,} features, {classes} classes").format(**self.summary())
+
+
+def unlabelled(name: str, graph: Graph, features: Any) -> Dataset:
+    """Nodes and their features alone."""
+    return Dataset(name, graph, features, np.full(graph.n_nodes, -1), Split(*np.empty((3, 0), int)))

@@ -1,0 +1,86 @@
+"""The head for whole graphs: encode every node, pool each graph's nodes, and classify that."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ngat_np.arrays import ALL, Array, Params, Rows
+from ngat_np.data.graph_set import GraphSet
+from ngat_np.models.base import all_rows
+from ngat_np.models.head import Head
+from ngat_np.ops.glorot import glorot
+from ngat_np.ops.graph_pooling import AttentionPoolCache, GraphPoolCache
+from ngat_np.ops.mlp import MLPCache
+from ngat_np.ops.softmax import softmax
+
+_MLP = ("head_w1", "head_b1", "head_w2", "head_b2")
+PIECE = 2**14  # nodes that are evaluated at a time
+
+
+class GraphInputs(NamedTuple):
+    nodes: Any  # the encoder's inputs
+    starts: Array  # (G + 1,)
+
+
+class GraphCache(NamedTuple):
+    rows: Rows
+    encoder: Any
+    pool: GraphPoolCache | AttentionPoolCache
+    embedding: Array  # (R, d) the pooled vectors
+    classify: MLPCache
+
+
+class GraphClassifier(Head):
+    task = "graphs"
+
+    def initial_params(self, rng: Generator) -> Params:
+        """A perceptron from d to C, and the query (d,) of attention pooling, at first 0: a mean."""
+        d, c = self.recipe.embedding_size, self.n_classes
+        params = dict(zip(_MLP, (glorot(d, d, rng), np.zeros(d), glorot(d, c, rng), np.zeros(c))))
+        return params | ({"head_query": np.zeros(d)} if self.recipe.pooling == "attention" else {})
+
+    def prepare(self, data: Any, graphs: Array | None = None) -> GraphInputs:
+        """These graphs of a `GraphSet`, or all of them, as one block-diagonal graph."""
+        nodes, starts = data.batch(np.arange(len(data)) if graphs is None else graphs)
+        return GraphInputs(self.encoder.prepare(nodes), starts)
+
+    def forward(
+        self, inputs: GraphInputs, rows: Rows, rng: Generator | None = None
+    ) -> tuple[Array, GraphCache]:
+        """Logits (R, C) of the graphs in `rows`."""
+        pool, _ = self.ops.pair(f"{self.recipe.pooling}_pool")
+        query = [self.params["head_query"]] if "head_query" in self.own else []
+        h, encoder_cache = self.encoder.forward(inputs.nodes, ALL, rng)
+        pooled, pool_cache = pool(inputs.starts, h, *query)
+        logits, classify_cache = self.ops.mlp(pooled[rows], *(self.params[name] for name in _MLP))
+        return logits, GraphCache(rows, encoder_cache, pool_cache, pooled[rows], classify_cache)
+
+    def backward(self, d_logits: Array, cache: GraphCache) -> Params:
+        """The same three steps, last to first."""
+        _, pool_backward = self.ops.pair(f"{self.recipe.pooling}_pool")
+        d_pooled, *d_mlp = self.ops.mlp_backward(d_logits, cache.classify)
+        d_pooled = all_rows(d_pooled, cache.rows, len(cache.pool.starts) - 1)
+        grads = dict(zip(_MLP, d_mlp))
+        if "head_query" in self.own:
+            d_h, grads["head_query"] = pool_backward(d_pooled, cache.pool)
+        else:
+            d_h = pool_backward(d_pooled, cache.pool)
+        return grads | self.encoder.backward(d_h, cache.encoder)
+
+    def pieces(self, data: GraphSet, graphs: Array) -> Iterator[GraphInputs]:
+        """The inputs for these graphs, in their order, in batches that are small enough."""
+        piece = np.cumsum(np.diff(data.starts)[graphs]) // PIECE
+        for some in np.split(graphs, np.flatnonzero(np.diff(piece)) + 1):
+            yield self.prepare(data, some)
+
+    def predict(self, data: Any) -> Array:
+        """(G, C) class probabilities of every graph of a `GraphSet`."""
+        pieces = self.pieces(data, np.arange(len(data)))
+        return softmax(np.concatenate([self.forward(one, ALL)[0] for one in pieces]))
+
+    def embed(self, data: Any) -> Array:
+        """(G, d) the pooled vector of every graph."""
+        pieces = self.pieces(data, np.arange(len(data)))
+        return np.concatenate([self.forward(one, ALL)[1].embedding for one in pieces])

@@ -1,0 +1,103 @@
+"""From the vectors of a graph's nodes to one vector for the graph, whatever the nodes' order.
+
+A batch holds G graphs, one after another: the nodes of graph g are `starts[g]:starts[g + 1]`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngat_np.arrays import Array, floats
+from ngat_np.errors import InputError
+
+
+class GraphPoolCache(NamedTuple):
+    starts: Array  # (G + 1,)
+    shares: Array  # (N, 1) or (N, d): the part that each entry has in its graph's result
+    width: int  # d
+
+
+def sum_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
+    """Add up each graph's nodes, so that a larger graph gets a larger vector: (N, d) -> (G, d)."""
+    h = _nodes(starts, h)
+    return _sums(starts, h), GraphPoolCache(starts, np.ones((len(h), 1), h.dtype), h.shape[1])
+
+
+def sum_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
+    """Every node gets its graph's gradient: d_h_i = d_out_g, shape (N, d)."""
+    starts, _, d = cache
+    return _to_nodes(starts, floats(d_out, (len(starts) - 1, d)))
+
+
+def mean_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
+    """Average each graph's nodes, which forgets how many there are: (N, d) -> (G, d)."""
+    h = _nodes(starts, h)
+    shares = _to_nodes(starts, 1 / np.diff(starts)[:, None]).astype(h.dtype)
+    return _sums(starts, shares * h), GraphPoolCache(starts, shares, h.shape[1])
+
+
+def mean_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
+    """The n nodes of a graph share its gradient: d_h_i = d_out_g / n, shape (N, d)."""
+    return cache.shares * sum_pool_backward(d_out, cache)
+
+
+def max_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
+    """Keep the largest value of each column in each graph: (N, d) -> (G, d)."""
+    h = _nodes(starts, h)
+    out = np.maximum.reduceat(h, starts[:-1], axis=0)
+    winners = (h == _to_nodes(starts, out)).astype(h.dtype)
+    shares = winners / _to_nodes(starts, _sums(starts, winners))
+    return out, GraphPoolCache(starts, shares, h.shape[1])
+
+
+def max_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
+    """Only the node that won a column gets its gradient, and nodes that tied share it: (N, d)."""
+    return cache.shares * sum_pool_backward(d_out, cache)
+
+
+class AttentionPoolCache(NamedTuple):
+    starts: Array  # (G + 1,)
+    shares: Array  # (N, 1) the attention a
+    h: Array  # (N, d)
+    query: Array  # (d,)
+
+
+def attention_pool(starts: Array, h: Array, query: Array) -> tuple[Array, AttentionPoolCache]:
+    """Take a mean of each graph's nodes, in which those that match a learned query count for more.
+
+    out_g = Σ_i a_i h_i, with a = softmax of h_i · query over the graph. (N, d), (d,) -> (G, d).
+    """
+    h = _nodes(starts, h)
+    query = floats(query, h.shape[1:])
+    scores = h @ query[:, None]
+    exps = np.exp(scores - _to_nodes(starts, np.maximum.reduceat(scores, starts[:-1], axis=0)))
+    a = exps / _to_nodes(starts, _sums(starts, exps))
+    return _sums(starts, a * h), AttentionPoolCache(starts, a, h, query)
+
+
+def attention_pool_backward(d_out: Array, cache: AttentionPoolCache) -> tuple[Array, Array]:
+    """h is both what is averaged and what is scored, so d_h (N, d) is a sum of two. Also d_query.
+
+    d_a_i = d_out_g · h_i, and the softmax gives d_score = a (d_a - Σ over the graph of a d_a).
+    """
+    starts, a, h, query = cache
+    d_each = _to_nodes(starts, floats(d_out, (len(starts) - 1, h.shape[1])))
+    d_a = np.sum(d_each * h, axis=1, keepdims=True)
+    d_scores = a * (d_a - _to_nodes(starts, _sums(starts, a * d_a)))
+    return a * d_each + d_scores * query, d_scores[:, 0] @ h
+
+
+def _sums(starts: Array, x: Array) -> Array:
+    """(N, ...) -> (G, ...)."""
+    return np.add.reduceat(x, starts[:-1], axis=0)
+
+
+def _to_nodes(starts: Array, x: Array) -> Array:
+    """Each node gets its graph's row: (G, ...) -> (N, ...)."""
+    return np.repeat(x, np.diff(starts), axis=0)
+
+
+def _nodes(starts: Array, h: Array) -> Array:
+    if starts[0] != 0 or (np.diff(starts) < 1).any():
+        raise InputError("starts must rise from 0, since every graph has at least one node")
+    return floats(h, (int(starts[-1]), -1))
