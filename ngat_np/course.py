@@ -23,6 +23,14 @@ QUICK = Recipe(
     weight_decay=1e-3, epochs=60, patience=60,
 )  # fmt: skip
 
+# It is always shown, because a kernel that has gone cannot say so. The style hides JupyterLab's
+# "model not found", which is all that is left of a widget from an earlier kernel.
+SLIDER_ADVICE = "No slider, or the picture does not follow it? Run all the cells down to this one."
+_SLIDER_ADVICE_HTML = (
+    "<style>.jp-OutputArea:has(.ngat-advice) .jp-OutputArea-output.jupyter-widgets:not(:has(*))"
+    f' {{display: none}}</style><small class="ngat-advice">{SLIDER_ADVICE}</small>'
+)
+
 
 def load_cora() -> Dataset:
     """Cora or, where it cannot be had, a line that says so and the built-in graph."""
@@ -40,12 +48,12 @@ def load_cora() -> Dataset:
 def explore(view: Callable[..., Any], **options: Iterable[Any]) -> None:
     """Show what `view` returns, with a slider over the options of each named argument.
 
-    A slider starts at its argument's default, or else at its first option. The picture is an
-    ordinary output that is replaced in place, not part of a widget, so that it is saved with
-    the notebook and shows where no kernel runs. A tuple from `view` is shown item by item.
+    A slider starts at its argument's default, or else at its first option. A tuple from `view`
+    is shown item by item. If `view` raises, the error takes the picture's place.
     """
-    from IPython.display import display
-    from ipywidgets import SelectionSlider
+    from IPython.core.formatters import format_display_data
+    from IPython.display import clear_output, display
+    from ipywidgets import Box, Output, SelectionSlider, VBox
 
     sliders = {}
     for name, values in options.items():
@@ -55,20 +63,30 @@ def explore(view: Callable[..., Any], **options: Iterable[Any]) -> None:
             options=list(values), description=name, continuous_update=False,
             layout={"width": "32em"}, **start,
         )  # fmt: skip
-        bundle = sliders[name]._repr_mimebundle_()
-        display(bundle | {"text/plain": f"(Run this cell to get a slider for {name}.)"}, raw=True)
 
-    def outputs() -> tuple[Any, ...]:
+    def items() -> tuple[Any, ...]:
         result = view(**{name: slider.value for name, slider in sliders.items()})
         return result if isinstance(result, tuple) else (result,)
 
     def redraw(_: Any) -> None:
-        for handle, output in zip(handles, outputs()):
-            handle.update(output)
+        with screen:
+            clear_output(wait=True)
+            display(*items())
 
-    handles = [display(output, display_id=True) for output in outputs()]
+    # The picture is inside a widget, since a reloaded page finds only widgets again.
+    stills = [format_display_data(item)[0] for item in items()]
+    screen = Output(
+        outputs=[{"output_type": "display_data", "data": data, "metadata": {}} for data in stills]
+    )
     for slider in sliders.values():
         slider.observe(redraw, "value")
+
+    # Each output is a widget or, where there are none (GitHub, a printout), one starting picture.
+    widgets = [VBox([*sliders.values(), screen]), *(Box() for _ in stills[1:])]
+    for widget, still in zip(widgets, stills):
+        link = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+        display(still | {"application/vnd.jupyter.widget-view+json": link}, raw=True)
+    display({"text/plain": SLIDER_ADVICE, "text/html": _SLIDER_ADVICE_HTML}, raw=True)
 
 
 def filled_equation(graph: Graph, z: Array, node: int) -> Any:

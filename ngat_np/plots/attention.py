@@ -18,12 +18,14 @@ from ngat_np.plots.panels import numbers
 from ngat_np.plots.style import BLUE, GREY, INK, ORANGE, RED, new_figure
 
 
-def draw_vector(ax: Axes, end: Array, colour: str, name: str, start: Array | None = None) -> None:
-    """An arrow in the plane, named beyond its tip."""
+def draw_vector(
+    ax: Axes, end: Array, colour: str, name: str, start: Array | None = None, gap: float = 11
+) -> None:
+    """An arrow in the plane, named `gap` points beyond its tip."""
     start = np.zeros(2) if start is None else start
     arrow = {"arrowstyle": "-|>", "color": colour, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", tuple(end), (start[0], start[1]), arrowprops=arrow)
-    x, y = (end - start) / (np.linalg.norm(end - start) or 1) * 11
+    x, y = (end - start) / (np.linalg.norm(end - start) or 1) * gap
     ax.annotate(
         name, tuple(end), (x, y), textcoords="offset points", ha="center", va="center", size=11
     )
@@ -57,9 +59,11 @@ def graph_and_vectors(
         figure.legend(loc="outside lower right", ncols=2, frameon=False, fontsize=9)
         left.set_title(f"weights of the messages into node {node}", size=11)
         right.set_title(f"the vectors, and node {node}'s new one", size=11)
-    for j, vector in enumerate(z):
-        draw_vector(right, vector, colours[j], f"$z_{j}$")
     reach = np.linalg.norm(z, axis=1).max() + 1
+    for j, vector in enumerate(z):
+        # Where tips meet, their names queue up beyond them.
+        ahead = np.sum(np.linalg.norm(z[:j] - vector, axis=1) < reach / 8)
+        draw_vector(right, vector, colours[j], f"$z_{j}$", gap=11 + 18 * ahead)
     right.set(xlim=(-reach, reach), ylim=(min(0, z[:, 1].min()) - 0.9, reach), aspect="equal")
     return figure
 

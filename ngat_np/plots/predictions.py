@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from ngat_np.arrays import Array
 from ngat_np.graph import Graph
 from ngat_np.plots.graphs import class_colours, draw_graph
+from ngat_np.plots.lettering import drawable, with_fonts
 from ngat_np.plots.style import BLUE, COLOURS, GREY, INK, MARKERS, new_figure
 
 MAX_NAMED, MAX_POINTS = 20, 3000
@@ -52,7 +53,7 @@ def confusion_and_baselines(
             matrix.text(
                 column, row, confusion[row, column], ha="center", va="center", c=colour, size=9
             )
-    return figure
+    return with_fonts(figure)
 
 
 def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> Figure:
@@ -75,7 +76,7 @@ def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> F
         names = [_short(classes[k]) if k >= 0 else "no label" for k in present]
         look = {"frameon": False, "markerscale": (40 / size) ** 0.5}
         figure.legend(ax.collections, names, loc="outside right center", **look)
-    return figure
+    return with_fonts(figure)
 
 
 def neighbours_and_layers(
@@ -105,7 +106,7 @@ def neighbours_and_layers(
         ax.set(xlabel="layer (edges away)", xticks=range(0, len(layers), 1 + len(layers) // 12))
         ax.set_title("weight of each layer (dashed: equal)", size=10)
         ax.grid(False, axis="x")
-    return figure
+    return with_fonts(figure)
 
 
 def _fan(ax: Axes, names: list[str], kinds: list[int], weights: Array) -> None:
@@ -132,4 +133,5 @@ def _marker(k: int) -> str:
 
 def _short(name: str, limit: int = 24) -> str:
     """A user's text, cut to size, in which a dollar sign does not start a formula."""
-    return (name if len(name) <= limit else name[: limit - 1] + "…").replace("$", r"\$")
+    cut = name if len(name) <= limit else name[: limit - 1] + "…"
+    return drawable(cut).replace("$", r"\$")

@@ -6,6 +6,7 @@ from matplotlib.collections import PolyCollection
 
 from ngat_np.data import synthetic
 from ngat_np.gradcheck.cases import small_graph
+from ngat_np.graph import Graph
 from ngat_np.ops.node_attention import node_attention
 from ngat_np.plots import attention, charts, gradients, layers, learned, panels
 from ngat_np.plots.graphs import hops_from, patch_around
@@ -55,6 +56,19 @@ def test_the_star_is_the_output_of_the_layer():
     _, plane = attention.graph_and_vectors(graph, z, [0] * 8, 4, cache.weights).axes
     star, ring = (line.get_xydata()[0] for line in plane.lines)
     assert np.allclose(star, out[4]) and np.allclose(ring, z[[0, 4, 5]].mean(axis=0))
+
+
+@pytest.mark.parametrize("degrees", [0, 15, 150])
+def test_the_names_of_vectors_do_not_overprint(degrees):
+    z = np.array([[4.0, 3], [3, 4], [2, 0], [0, 0], [-3, 0]])
+    angle = np.radians(degrees) + np.arctan2(3, 4)
+    z[3] = 5 * np.cos(angle), 5 * np.sin(angle)
+    graph = Graph.from_edges([0, 0, 0, 1, 3], [1, 2, 3, 2, 4], 5)
+    figure = attention.graph_and_vectors(graph, z, [0] * 5, 0, np.ones(15) / 4)
+    plane = figure.axes[1]
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in plane.texts if text.get_text()]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
 
 
 def test_examples_run_from_the_most_helped_to_the_most_misled(data, weights):

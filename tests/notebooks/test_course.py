@@ -21,27 +21,18 @@ def test_with_cora_nothing_is_said(real_data, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_slider_starts_at_the_default_and_replaces_each_output(monkeypatch):
+def test_a_slider_starts_at_the_default_and_its_picture_shows_without_widgets(monkeypatch):
     page, sliders = [], {}
-
-    class Handle:
-        def __init__(self, output, **_):
-            self.place = len(page)
-            page.append(output)
-
-        def update(self, output):
-            page[self.place] = output
 
     def slider(**options):
         return sliders.setdefault(options["description"], SelectionSlider(**options))
 
-    monkeypatch.setattr("IPython.display.display", Handle)
+    monkeypatch.setattr("IPython.display.display", lambda *items, **_: page.extend(items))
     monkeypatch.setattr("ipywidgets.SelectionSlider", slider)
     course.explore(lambda a, b=20: (a + b, a * b), a=range(1, 4), b=[10, 20])
-    assert page[0]["text/plain"] == "(Run this cell to get a slider for a.)"
-    assert page[2:] == [21, 20]
+    assert [output["text/plain"] for output in page] == ["21", "20", course.SLIDER_ADVICE]
     sliders["a"].value = 3
-    assert page[2:] == [23, 60]
+    assert page[3:] == [23, 60]
 
 
 def test_the_filled_equation_has_the_numbers_worked_by_hand():

@@ -1,0 +1,55 @@
+"""Notebook 8 with a student's files in its marked cell, and nothing else changed."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from cells import NOTEBOOKS, code_cells, read, script, slow, solution_in, tagged
+
+import ngat_np as ng
+
+N = 60
+CASES = {
+    "some unlabelled": {},
+    "all labelled": {"unlabelled": 0},
+    "numbers as ids and classes": {"ids": np.arange(N) + 100, "classes": [3, 7]},
+    "no features": {"columns": ["id", "topic"]},
+    "edges to unlisted nodes": {"listed": N - 5, "options": {"unlisted": "add"}},
+    "edge columns by name": {"ends": ["a", "b"], "options": {"source": "b", "target": "a"}},
+    "chinese": {"ids": [f"学生{i}" for i in range(N)], "classes": ["数学", "物理"]},
+}
+
+
+def write_files(
+    ids=None, classes=("maths", "physics"), unlabelled=6, listed=N, columns=("id", "x", "topic"),
+    ends=("source", "target"), options=None,
+):  # fmt: skip
+    rng, kind = np.random.default_rng(0), np.arange(N) % 2
+    ids = np.array([f"p{i}" for i in range(N)] if ids is None else ids)
+    topic = [str(classes[k]) if i >= unlabelled else "" for i, k in enumerate(kind)]
+    nodes = pd.DataFrame({"id": ids, "x": kind + rng.normal(0, 0.3, N), "topic": topic})
+    nodes[:listed][list(columns)].to_csv("people.csv", index=False)
+    who = np.repeat(np.arange(N), 3)
+    whom = (who + 2 * rng.integers(1, 9, len(who))) % N
+    pd.DataFrame(dict(zip(ends, (ids[who], ids[whom])))).to_csv("links.csv", index=False)
+    return f'edges, nodes, label = "links.csv", "people.csv", "topic"\noptions = {options or {}}'
+
+
+@slow
+@pytest.mark.parametrize("case", CASES)
+def test_everything_follows_from_the_marked_cell(case, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ng, "fit", lambda *data, fit=ng.fit, **how: fit(*data, **how, epochs=25))
+    notebook, names = read(NOTEBOOKS[8]), {}
+    (marked,) = tagged(notebook, "your-data")
+    marked.source += "\n" + write_files(**CASES[case]) + "\ndel friends, students, club, n"
+    for solution in map(solution_in, tagged(notebook, "solution")):
+        name = solution.partition(" = ")[0]
+        (cell,) = [cell for cell in code_cells(notebook) if cell.source.startswith(f"{name} = ")]
+        cell.source = solution + cell.source.partition("\n")[2]
+    with pd.option_context("display.float_format", None):
+        for cell in code_cells(notebook):
+            exec(script(cell), names)
+
+    assert set(names["shuffled"].ids) == set(names["data"].ids)
+    assert len(ng.Predictor.load("my_run", "numpy").predictions()) == N
+    assert ("That does it." in capsys.readouterr().out) == (case != "no features")
