@@ -13,16 +13,23 @@ from ngat_np.optim import Adam
 from ngat_np.runs.scores import assess
 from ngat_np.training import fit
 from ngat_np.training.checks import check_model
+from ngat_np.training.sweep import sweep
 
 if TYPE_CHECKING:
-    from ngat_np.data.own.readers import from_arrays, from_networkx, from_tables
+    from ngat_np.data.own.readers import (
+        from_arrays,
+        from_file,
+        from_networkx,
+        from_pyg,
+        from_tables,
+    )
     from ngat_np.runs.predictor import Predictor
 
 __version__ = "0.1.0"
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
-    "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_networkx",
-    "from_tables", "get_backend", "load",
+    "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_file",
+    "from_networkx", "from_pyg", "from_tables", "get_backend", "load", "sweep",
 ]  # fmt: skip
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import ngat_np as ng
+from ngat_np.data.own.wording import worded
 
 NODES = """id,age,income,topic
 007,34,1250.5,music
@@ -21,8 +22,9 @@ IDS = ["007", "NA", "George Fox", "Zoë", "e", "f", "g"]
 QUICK = {"backend": "numpy", "epochs": 3}
 
 
+@worded("flags")
 def read(edges=EDGES, nodes=NODES, label="topic", **choices):
-    """Write both texts into the current folder, and read them."""
+    """Write both texts into the current folder, and read them as a command would."""
     Path("edges.csv").write_bytes(edges.encode())
     Path("nodes.csv").write_bytes(nodes.encode())
     return ng.from_tables("edges.csv", "nodes.csv", label, **choices)

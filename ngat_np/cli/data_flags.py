@@ -8,14 +8,19 @@ from typing import Any
 
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.dataset import OwnData
+from ngat_np.data.own.wording import flag_of, worded
 from ngat_np.errors import InputError
 
 FILES = {
-    "edges": "table of edges: CSV, TSV or LINQS .cites, also as .gz",
+    "edges": "table of edges, adjacency lists or matrix; also .mtx, .sif, .net, .cites or .gz",
     "nodes": "table with a row a node, or LINQS .content",
-    "graph": "a .graphml, .gml or .gexf file, in place of the two tables",
+    "graph": "one file with both: .graphml, .gml, .gexf, .json, .net, .xlsx, .npz or .mat",
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
+SETTLED_BY_THE_RUN = (
+    "label", "columns", "ignore", "categories", "text", "split", "split_seed", "unlabelled",
+    "exact_labels",
+)  # fmt: skip
 _NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
 
 
@@ -26,7 +31,7 @@ def add_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) ->
         group.add_argument(f"--{name}", type=Path, metavar="FILE", help=text)
     for item in fields(Choices):
         if item.name not in without:
-            group.add_argument(_flag(item.name), dest=item.name, default=None, **item.metadata)
+            group.add_argument(flag_of(item.name), dest=item.name, default=None, **item.metadata)
 
 
 def names_own_graph(args: argparse.Namespace) -> bool:
@@ -37,46 +42,43 @@ def names_own_graph(args: argparse.Namespace) -> bool:
         return True
     for name in ("nodes", "features", *_given(args)):
         if getattr(args, name) is not None and name != "max_memory":
-            raise InputError(f"{_flag(name)} is for your own graph, which {_NEEDS}")
+            raise InputError(f"{flag_of(name)} is for your own graph, which {_NEEDS}")
     return False
 
 
 def read_for_training(args: argparse.Namespace, labelled: bool = True) -> OwnData:
     """The graph that the flags name. Unless it must be `labelled`, the edges alone will do."""
     if not labelled:
-        return read(args)
-    if not (args.graph or args.nodes):
-        raise InputError(f"the labels are missing: your own graph {_NEEDS}")
-    linqs = args.nodes and args.nodes.name.lower().removesuffix(".gz").endswith(".content")
-    if args.label is None and not linqs:
-        raise InputError("name the column to predict with --label")
-    return read(args, label="label")
+        data = read(args)
+        for name in sorted({"split", "split_seed"} & set(_given(args))):
+            data.notes.add("Check", f"{flag_of(name)} has no effect, since the edges are split")
+        return data
+    return read(args, label=True)  # those that the file marks as labels, unless --label names any
 
 
 def read_like(args: argparse.Namespace, trained: OwnData) -> OwnData:
     """The graph that the flags name, read as the `trained` one was, for `Predictor.on`."""
-    if trained.columns and not (args.graph or args.nodes):
-        raise InputError(f"the model's features are missing: the new graph {_NEEDS}")
-    of_tables = ("id", "source", "target") if args.graph else ()
+    of_tables = ("id", "source", "target", "layout") if args.graph else ()
     as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
     as_before.setdefault("directed", trained.graph.directed)
     as_before.setdefault("weights", trained.graph.weights is not None)
-    return read(args, columns=trained.columns, **as_before)
+    return read(args, **{"columns": trained.columns} | as_before)
 
 
+@worded("flags")
 def read(args: argparse.Namespace, **defaults: Any) -> OwnData:
     """The graph that the flags name. They go before the `defaults`."""
-    from ngat_np.data.own.readers import from_networkx, from_tables
+    from ngat_np.data.own.readers import from_file, from_tables
 
-    choices = defaults | _given(args) | {"features": args.features}
+    encodings = defaults.pop("encodings", None)  # `Predictor.on` applies those of a saved run
+    choices = {"label": None} | defaults | _given(args) | {"features": args.features}
+    columns = encodings or defaults.get("columns") not in (None, [], "none")
+    if (choices["label"] or columns) and not (args.graph or args.nodes):
+        missing = "the labels" if choices["label"] else "the model's features"
+        raise InputError(f"{missing} are missing: your own graph {_NEEDS}")
     if args.graph:
-        return from_networkx(args.graph, **choices)
+        return from_file(args.graph, **choices)
     return from_tables(args.edges, args.nodes, **choices)
-
-
-def _flag(name: str) -> str:
-    """weights= may be an array of many; its flag names one column."""
-    return "--weight" if name == "weights" else f"--{name.replace('_', '-')}"
 
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data import sources
 from ngat_np.data.download import fetch
 from ngat_np.data.graph_set import GraphSet, unlabelled
+from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 
@@ -32,8 +33,6 @@ class GraphList(NamedTuple):
 
 def load_graph_list(name: str, data_dir: str | PathLike[str] | None) -> GraphSet:
     """A node's features are its tag, or its degree if all tags are alike. The split is 80/10/10."""
-    from ngat_np.data.own.splitting import stratified_split
-
     stem = SETS[name]
     (path,) = fetch([f"{stem}.txt"], f"{sources.GRAPH_LIST_URL}{stem}/", data_dir)
     edges, starts, names, tags, _ = parse(path.read_text("ascii").splitlines(), path.name)

@@ -9,6 +9,7 @@ from ngat_np.arrays import Array
 from ngat_np.block import ranges
 from ngat_np.data.dataset import Dataset, Split, as_split
 from ngat_np.data.own.notes import Notes
+from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 
@@ -85,8 +86,6 @@ class GraphSet:
         Every fold has the classes in the same shares. Validation takes a tenth of the others.
         """
         from sklearn.model_selection import StratifiedKFold
-
-        from ngat_np.data.own.splitting import stratified_split
 
         known = np.flatnonzero(self.labels >= 0)
         rarest = np.unique(self.labels[known], return_counts=True)[1].min(initial=len(known))

@@ -1,4 +1,4 @@
-"""Seeded splits in the style of Planetoid."""
+"""Seeded splits: in the style of Planetoid, by chance, and by shares of each class."""
 
 import numpy as np
 
@@ -20,6 +20,18 @@ def random_split(labels: Array, seed: int, sizes: tuple[int, ...]) -> Split:
     """Parts of these three sizes, drawn without regard to class (Table 3)."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
     return Split(*(np.sort(part) for part in np.split(order, np.cumsum(sizes))[:3]))
+
+
+def stratified_split(labels: Array, seed: int, val: float = 0.2, test: float = 0.2) -> Split:
+    """These shares of each class. Its first node goes to training, its second to validation."""
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
+    order = order[np.argsort(labels[order], kind="stable")]
+    parts = np.full(len(labels), -1)
+    for nodes in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+        n_val = max(round(val * len(nodes)), len(nodes) > 1)
+        n_test = round(test * len(nodes))
+        parts[nodes] = np.repeat([0, 1, 2], [len(nodes) - n_val - n_test, n_val, n_test])
+    return Split(*(np.flatnonzero(parts == part) for part in range(3)))
 
 
 def first_of_each_class(nodes: Array, labels: Array, count: int) -> Array:

@@ -55,7 +55,7 @@ def test_index_lists_may_grow_but_a_matrix_may_not():
     assert_same_for_the_old_nodes(predictor, grown)
     assert "1 index above 7" in str(predictor.on(grown).data.notes)
     for features in (None, np.ones((30, 9))):
-        with pytest.raises(ng.InputError, match="trained with 8 columns from --features"):
+        with pytest.raises(ng.InputError, match="trained with 8 columns from a matrix"):
             predictor.on(ng.from_tables(EDGES, NODES, features=features))
 
 

@@ -9,18 +9,23 @@ from scipy.sparse import csr_array, hstack
 from ngat_np.arrays import Array
 from ngat_np.data.dataset import Split
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.columns import note_leaks, read_columns
+from ngat_np.data.own.columns import ENCODED, encoded_columns, read_columns
 from ngat_np.data.own.dataset import NAME, OwnData, RawFeatures
-from ngat_np.data.own.edges import build_graph, find_ends
-from ngat_np.data.own.ids import find_id_column, nodes_of, read_ids, respelled
+from ngat_np.data.own.edges import build_graph
+from ngat_np.data.own.encodings import Encoding, encode, fit_encoding
+from ngat_np.data.own.ends import find_ends
+from ngat_np.data.own.ids import find_id_column, nodes_of, read_ids
 from ngat_np.data.own.labels import read_labels
 from ngat_np.data.own.matrices import read_matrix
 from ngat_np.data.own.notes import Notes, count, some
 from ngat_np.data.own.scaling import Scaling, fit_scaling
-from ngat_np.data.own.splitting import find_split_column, read_split
+from ngat_np.data.own.splitting import find_split_columns, read_split
+from ngat_np.data.own.suspicions import note_leaks, note_totals
 from ngat_np.data.own.table import Table
+from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
+WIDE = 50  # numeric columns, above which their text is not worth keeping
 _TREATMENT = {
     "none": "none, so a node is known by its neighbours alone",
     "counts": "treated as word counts: the recipe scales each node's row",
@@ -33,36 +38,42 @@ def assemble(
     edges: Table, nodes: Table | None, matrix: Any, choices: Choices, notes: Notes
 ) -> OwnData:
     """Without `choices.label` there are no classes and no split. Without `nodes`, no columns."""
-    ends = find_ends(edges, nodes, choices)
-    if nodes is None:
-        nodes = nodes_of(ends, choices)
-    if not len(nodes):
+    if nodes is not None and not len(nodes):
         raise InputError(f"{nodes.title} lists no nodes")
-    label = None if choices.label is None else nodes.find(choices.label, "--label")
+    ends = find_ends(edges, nodes, choices, notes)
+    nodes = nodes_of(ends, choices) if nodes is None else nodes
+    if not len(nodes):
+        raise InputError(f"{edges.title} lists no edges")
+    if choices.label is True:
+        raise InputError(
+            f"{nodes.title}: name the column to predict with {option('label')}; {nodes.listing()}"
+        )
+    label = None if choices.label is None else nodes.find(choices.label, option("label"))
     id_column = find_id_column(nodes, ends, label, choices)
     if id_column == label:
-        raise InputError(f"{nodes.title}: --id and --label name the same column")
-    ends = respelled(ends, nodes, id_column)
-    ids = read_ids(nodes, id_column, ends, choices, notes)
-    graph = build_graph(ends, ids, choices, notes)
+        both = f"{option('id')} and {option('label')}"
+        raise InputError(f"{nodes.title}: {both} name the same column")
+    ids, numbers = read_ids(nodes, id_column, ends, choices, notes)
+    graph = build_graph(ends, numbers, len(ids), choices, notes)
 
-    roles = dict.fromkeys(nodes.find_all(choices.ignore or [], "--ignore"), "ignored")
-    roles[id_column] = "the id"
+    roles = _roles(nodes, id_column, label, choices)
     labels, classes = np.full(len(nodes), -1), list[str]()
     split = Split(*np.empty((3, 0), int))
     if label is not None:
-        roles[label] = "the label"
         labels, classes = read_labels(nodes, label, choices, notes)
-        free = [column for column in range(len(nodes.header)) if column not in roles]
-        if (split_column := find_split_column(nodes, free, choices)) is not None:
-            roles[split_column] = "the split"
-        split = read_split(nodes, split_column, labels, classes, choices.split_seed, notes)
+        split_columns = [column for column, role in roles.items() if role == "the split"]
+        split = read_split(nodes, split_columns, labels, classes, choices, notes)
 
     columns = read_columns(nodes, roles, choices, matrix is not None, notes)
     raw = _raw_features(columns, matrix, ids, len(nodes), choices, notes)
+    encodings = [
+        fit_encoding(nodes, c, kind, notes) for c, kind in roles.items() if kind in ENCODED
+    ]
+    raw = _with_encoded(raw, nodes, encodings, columns)
     scaling = fit_scaling(raw.values)
+    note_totals(nodes, ids.to_numpy(), graph, columns, (labels < 0) & bool(classes), notes)
     if label is not None:
-        note_leaks(columns, labels, notes)
+        _note_leaks(raw, nodes, list(columns), encodings, labels, notes)
         _note_scaling(scaling, notes)
     features = scaling.apply(raw.values)
     if scaling.kind == "none":
@@ -70,10 +81,12 @@ def assemble(
     reading = {
         "id": nodes.name(id_column),
         "decimal": choices.decimal,
+        "layout": choices.layout,
         "source": choices.source,
         "target": choices.target,
         "directed": bool(choices.directed),
         "weights": _weights_again(choices.weights),
+        "encodings": encodings,
     }
     labels = np.pad(labels, (0, len(ids) - len(nodes)), constant_values=-1)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
@@ -81,6 +94,21 @@ def assemble(
         NAME, graph, features, labels, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes,
     )  # fmt: skip
+
+
+def _roles(nodes: Table, id_column: int, label: int | None, choices: Choices) -> dict[int, str]:
+    """What each column is that is not left for the numeric features."""
+    roles = dict.fromkeys(nodes.find_all(choices.ignore or [], option("ignore")), "ignored")
+    roles[id_column] = "the id"
+    if label is not None:
+        roles[label] = "the label"
+    roles |= encoded_columns(nodes, roles, choices)
+    named = choices.columns.split(",") if isinstance(choices.columns, str) else choices.columns
+    wanted = set(() if named is None else named)
+    free = [c for c, name in enumerate(nodes.header) if c not in roles and name not in wanted]
+    split_columns = find_split_columns(nodes, free, choices)
+    rest = {column: role for column, role in roles.items() if column not in split_columns}
+    return rest | dict.fromkeys(split_columns, "the split")
 
 
 def _weights_again(weights: Any) -> str | bool | None:
@@ -111,6 +139,28 @@ def _raw_features(
         filled = "filled with the column's median (0 for word counts)"
         notes.add("Features", f"{count(int(gaps.sum()), 'gap')} in {some(names)}, {filled}")
     return raw
+
+
+def _with_encoded(
+    raw: RawFeatures, nodes: Table, encodings: list[Encoding], columns: dict[str, Array]
+) -> RawFeatures:
+    """The table is kept, since a saved run may know other columns as categories or text."""
+    blocks = [encode(nodes, encoding, raw.values.shape[0]) for encoding in encodings]
+    values = csr_array(hstack([raw.values, *blocks])) if blocks else raw.values
+    if len(columns) > WIDE:
+        nodes = nodes.only([c for c, name in enumerate(nodes.header) if name not in columns])
+    return raw._replace(values=values, encoded=values.shape[1] - raw.values.shape[1], table=nodes)
+
+
+def _note_leaks(
+    raw: RawFeatures, nodes: Table, columns: list[str], encodings: list[Encoding], labels: Array,
+    notes: Notes,
+) -> None:  # fmt: skip
+    encoded = [encoding["column"] for encoding in encodings for _ in encoding["terms"]]
+    unnamed = [None] * (raw.values.shape[1] - len(columns) - len(encoded))
+    categories = [encoding["column"] for encoding in encodings if encoding["kind"] != "text"]
+    codes = {name: nodes.distinct(nodes.find(name, "categories"))[0] for name in categories}
+    note_leaks(raw.values, [*columns, *unnamed, *encoded], codes, labels, notes)
 
 
 def _note_scaling(scaling: Scaling, notes: Notes) -> None:

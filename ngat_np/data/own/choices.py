@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ngat_np.data.own.wording import both_ends
 from ngat_np.errors import InputError, choose
 
 
@@ -22,14 +23,17 @@ def word(text: str, *choices: str) -> Any:
 class Choices:
     """Columns are named in any letter case. Several are a list, or one text with commas."""
 
-    label: Any = flag("the column to predict; empty cells are predicted", "COLUMN")
+    label: Any = flag("the column or array to predict; empty cells are predicted", "COLUMN")
     id: str | None = flag("the column of the node table that the edges refer to", "COLUMN")
     columns: str | Sequence[str] | None = flag(
         "feature columns, or none; * is a wildcard (every numeric column)", "A,B"
     )
     ignore: str | Sequence[str] | None = flag("columns that are not features", "A,B")
-    split: Any = flag("a column of train, val and test (found by itself)", "COLUMN")
-    split_seed: int = flag("seed of the split, if no column gives it (0)", "S", 0, type=int)
+    categories: str | Sequence[str] | None = flag("columns of categories to use as features", "A,B")
+    text: str | Sequence[str] | None = flag("columns of free text whose words are features", "A,B")
+    split: Any = flag("a column of train, val and test, or three of masks (found)", "COLUMN")
+    split_seed: int = flag("seed of a split by chance, or which of several (0)", "S", 0, type=int)
+    layout: str | None = word("how the edges are laid out", "pairs", "lists", "matrix", "rows")
     source: str | None = flag("name or number of the edges' first end", "COLUMN")
     target: str | None = flag("name or number of the edges' other end", "COLUMN")
     directed: bool = flag("messages go from source to target only", "", False, action="store_true")
@@ -39,13 +43,18 @@ class Choices:
     )  # fmt: skip
     unlisted: str | None = word("what to do with nodes that only the edges name", "add", "drop")
     unlabelled: str | None = flag("a label that means none, such as NA", "TEXT")
-    exact_labels: bool = flag("keep Aa and AA, 1 and 1.0 apart", "", False, action="store_true")
+    exact_labels: bool = flag("each different text is a class", "", False, action="store_true")
     decimal: str | None = word("the decimal mark in numbers such as 1,234", "point", "comma")
     feature_rows: str | None = word(
-        "whether row i of --features is the table's row i, or the node with id i", "table", "id"
+        "whether row i of a matrix is the table's row i, or the node with id i", "table", "id"
     )
     skip_titles: bool = flag("skip the lines above a header", "", False, action="store_true")
     max_memory: float | None = flag("memory that may be used (all there is)", "GB", type=float)
+
+    @property
+    def no_columns(self) -> bool:
+        """Whether the graph is to be used alone."""
+        return isinstance(self.columns, str) and self.columns.strip().lower() == "none"
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -53,8 +62,9 @@ class Choices:
             if value is not None and "choices" in item.metadata:
                 chosen = choose(item.name, value, item.metadata["choices"])
                 object.__setattr__(self, item.name, chosen)
-        if self.weights is False:
-            object.__setattr__(self, "weights", None)
+        for name in ("label", "weights"):
+            if getattr(self, name) is False:
+                object.__setattr__(self, name, None)
         if self.directed not in (True, False):
             raise InputError(f"directed must be True or False, not {self.directed!r}")
         if self.split_seed < 0:
@@ -62,4 +72,4 @@ class Choices:
         if self.max_memory is not None and not self.max_memory > 0:
             raise InputError(f"max_memory must be above 0, not {self.max_memory}")
         if (self.source is None) != (self.target is None):
-            raise InputError("give both --source and --target, or neither")
+            raise InputError(f"give both {both_ends()}, or neither")

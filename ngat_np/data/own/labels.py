@@ -6,11 +6,15 @@ import unicodedata
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.data.own.cells import is_number
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.notes import Notes, count, quote, some
 from ngat_np.data.own.numbers import GAPS
 from ngat_np.data.own.table import Table, as_typed
+from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
+
+MAX_CODES = 200  # more numbers than this are a count of something, even without a gap
 
 
 def read_labels(
@@ -33,13 +37,16 @@ def read_labels(
         found = f"only one class, {quote(classes[0])}" if classes else "no labels"
         raise InputError(
             f"{where} has {found}, and training needs two classes. "
-            "Label more nodes, or choose another column with --label"
+            f"Label more nodes, or choose another column with {option('label')}"
         )
+    if not choices.exact_labels:
+        _refuse_measurement(classes, where)
+        _refuse_several(nodes, column, labels, classes)
     if sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2):
         raise InputError(
             f"{where} has {len(classes):,} different values for {sizes.sum():,} labelled nodes, "
             "too few nodes a class to learn from.\n"
-            "Label more nodes, group the values into classes, or choose another --label."
+            f"Label more nodes, group the values into classes, or choose another {option('label')}."
         )
     listed = some([f"{name} ({size:,})" for name, size in zip(classes, sizes)], 20)
     notes.add("Label", f"{nodes.name(column)}, {len(classes):,} classes: {listed}")
@@ -48,11 +55,46 @@ def read_labels(
     for same in spellings.values():
         if len(same) > 1:
             both = some([quote(text) for text in same])
-            notes.add("Check", f"{both} are taken as one class; --exact-labels keeps them apart")
+            apart = option("exact_labels", True)
+            notes.add("Check", f"{both} are taken as one class; {apart} keeps them apart")
         if same[0].casefold() in GAPS | {"-1", "unknown"}:
-            name = quote(same[0])
-            notes.add("Check", f"{name} is taken as a class; if it means none: --unlabelled={name}")
+            none = option("unlabelled", same[0])
+            notes.add("Check", f"{quote(same[0])} is taken as a class; if it means none: {none}")
     return labels, classes
+
+
+def _refuse_measurement(classes: list[str], where: str) -> None:
+    """Many numbers are classes only if they count up from 0 or 1, as codes for classes do."""
+    numbers = np.array([float(name.replace(",", ".")) for name in classes if is_number(name)])
+    if len(numbers) <= 10 or len(numbers) < 0.9 * len(classes):
+        return
+    counting = numbers.min() >= -1 and numbers.max() < 1.1 * len(numbers) <= 1.1 * MAX_CODES
+    if (numbers % 1).any() or (len(numbers) > 20 and not counting):
+        raise InputError(
+            f"{where} looks like a quantity: {len(numbers):,} different numbers from "
+            f"{numbers.min():g} to {numbers.max():g}. These models predict a class.\n"
+            f"Group the numbers into a few ranges (pandas.qcut), choose another {option('label')}, "
+            f"or pass {option('exact_labels', True)} if each number is a class."
+        )
+
+
+def _refuse_several(nodes: Table, column: int, labels: Array, classes: list[str]) -> None:
+    """art|law is two labels if each part also stands alone, or in another place of a list."""
+    lists = [[part.strip("[](){}'\" ") for part in re.split("[|;,]", name)] for name in classes]
+    places: dict[str, set[int]] = {}
+    for parts in lists:
+        for place, part in enumerate(parts):
+            places.setdefault(part, set()).add(place if len(parts) > 1 else -1)
+    several = [k for k, parts in enumerate(lists) if all(len(places[part]) > 1 for part in parts)]
+    several = [k for k in several if len(lists[k]) > 1]
+    if (rows := np.isin(labels, several)).any():
+        row = int(rows.argmax())
+        raise InputError(
+            f"{nodes.where(row, column)}: {quote(classes[labels[row]])} looks like several labels "
+            f"({count(int(rows.sum()), 'row')} like it), and these models give a node one class.\n"
+            "Keep one label a node, train on a yes/no column for each label, or pass "
+            f"{option('exact_labels', True)} to make each combination a class."
+        )
 
 
 def _spelling(label: str) -> str:

@@ -3,9 +3,11 @@
 import math
 import os
 import sys
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
 
@@ -15,7 +17,8 @@ def require_memory(needed: float, task: str, limit_gb: float | None, advice: str
     if needed > limit:
         raise InputError(
             f"{task} needs about {_size(needed)} of memory, and the limit is {_size(limit)}.\n"
-            f"{advice or 'Use a part of the graph'}, or set another limit with --max-memory GB."
+            f"{advice or 'Use a part of the graph'}, "
+            f"or set another limit with {option('max_memory')} (GB)."
         )
 
 
@@ -30,6 +33,12 @@ def installed_memory() -> float:
     with suppress(OSError, ValueError):
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return min(limit for limit in limits if limit > 0)
+
+
+def zipped_size(path: Path) -> int:
+    """Bytes in the members of a zip file, as a .npz file and a workbook are."""
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
 
 
 def _size(size: float) -> str:

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse, load_npz
 
-from ngat_np.arrays import Sparse
+from ngat_np.arrays import Array, Sparse
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.limits import require_memory
+from ngat_np.data.own.limits import require_memory, zipped_size
 from ngat_np.data.own.notes import Notes, count, quote
 from ngat_np.data.own.text_files import kind_of, open_text, unpacked_size
+from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
 BYTES_PER_ENTRY = 100  # peak memory for a non-zero, or a column, while the scaling is worked out
@@ -34,28 +35,67 @@ def read_matrix(source: Any, ids: pd.Index, listed: int, choices: Choices, notes
         title, kind = str(path), kind_of(path)
         if kind not in (".npy", ".npz", ".json"):
             raise InputError(
-                f"--features takes a .npy, .npz or .json file, not {quote(title)}; "
-                "to choose columns of the node table, or none, use --columns"
+                f"{option('features')} takes a .npy, .npz or .json file, not {quote(title)}; "
+                f"to choose columns of the node table, or none, use {option('columns')}"
             )
-        source = _load_json(path, choices) if kind == ".json" else _load_array(path, choices)
+        source = _load_lists(path, choices) if kind == ".json" else load_array(path, choices)
     if isinstance(source, dict):
         values = _by_id(source, title, ids, choices, notes)
     else:
         if kind == ".json":
             source = _index_lists(dict(enumerate(source)), title, choices, notes)
-        values = _in_order(_sparse(source, title, choices), title, ids[:listed], choices)
+        values = _sparse(source, title, choices)
+        values = values[rows_of(values.shape[0], ids[:listed], title, choices)]
         values.resize((len(ids), values.shape[1]))
     notes.add("Features", f"{count(values.shape[1], 'column')} from {title}")
     return Matrix(values, kind == ".json" or isinstance(source, dict))
 
 
-def _load_array(path: Path, choices: Choices) -> Any:
+def rows_of(n: int, ids: pd.Index, title: str, choices: Choices) -> Array:
+    """Each id's row among n. If the ids are shuffled row numbers, their order could be meant."""
+    by_table, by_id = option("feature_rows", "table"), option("feature_rows", "id")
+    if n != len(ids) and choices.feature_rows != "id":
+        raise InputError(
+            f"{title} has {count(n, 'row')} for {count(len(ids), 'node')}. Give one for each row "
+            f"of the node table, or pass {by_id} if the ids are its row numbers"
+        )
+    numbers = np.array([int(name) if name.isdecimal() and len(name) < 12 else -1 for name in ids])
+    first = int(n == len(ids) and (numbers.min(), numbers.max()) == (1, n))  # as R and MATLAB count
+    outside = (numbers < first) | (numbers >= n + first)
+    if choices.feature_rows == "id":
+        if outside.any():
+            name = quote(ids[outside.argmax()])
+            raise InputError(f"{title} has rows 0 to {n - 1}, and the id {name} is not among them")
+        return numbers - first
+    if choices.feature_rows is None and not outside.any() and (np.diff(numbers) < 0).any():
+        raise InputError(
+            f"{title}: the ids are {first} to {n - 1 + first} but not in that order, so whose is "
+            f"the first row?\nPass {by_table} (the table's first node) or {by_id} (node {first})."
+        )
+    return np.arange(n)
+
+
+def load_json(path: Path, choices: Choices, **options: Any) -> Any:
+    """The content of a JSON file."""
+    with open_text(path) as file:
+        require_memory(30 * unpacked_size(path), f"reading {path}", choices.max_memory)
+        text = file.read()
+    try:
+        return json.loads(text, **options)
+    except InputError:
+        raise
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path} is nested too deeply, or holds too long a number") from None
+
+
+def load_array(path: Path, choices: Choices) -> Any:
+    """The one array or sparse matrix in a .npy or .npz file."""
     try:
         if path.suffix.lower() == ".npy":
             return np.lib.format.open_memmap(path, mode="r")
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        require_memory(3 * size, f"reading {path}", choices.max_memory)
+        require_memory(3 * zipped_size(path), f"reading {path}", choices.max_memory)
         with np.load(path, allow_pickle=False) as file:
             names = file.files
             if "format" in names:
@@ -78,7 +118,7 @@ def _load_array(path: Path, choices: Choices) -> Any:
     raise InputError(f"{path} holds the arrays {names}; save one alone, or call it 'features'")
 
 
-def _load_json(path: Path, choices: Choices) -> Any:
+def _load_lists(path: Path, choices: Choices) -> Any:
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for name, value in pairs:
@@ -87,12 +127,7 @@ def _load_json(path: Path, choices: Choices) -> Any:
             found[name.strip()] = value
         return found
 
-    with open_text(path) as file:
-        require_memory(30 * unpacked_size(path), f"reading {path}", choices.max_memory)
-        try:
-            content = json.load(file, object_pairs_hook=once_each)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
+    content = load_json(path, choices, object_pairs_hook=once_each)
     if not isinstance(content, dict | list):
         raise InputError(f'{path} should give each id a list of indices: {{"a": [0, 7], ...}}')
     return content
@@ -131,7 +166,8 @@ def _by_id(
     if unlisted and (choices.unlisted is None or len(unlisted) == len(lists)):
         raise InputError(
             f"{title}: node {quote(unlisted[0])} is not in the node table ({len(unlisted):,} of "
-            f"{len(lists):,} are not).\nChoose the ids with --id, or pass --unlisted drop."
+            f"{len(lists):,} are not).\n"
+            f"Choose the ids with {option('id')}, or pass {option('unlisted', 'drop')}."
         )
     if unlisted:
         notes.add("Ignored", f"{count(len(unlisted), 'unlisted node')} in {title}")
@@ -163,28 +199,6 @@ def _sparse(matrix: Any, title: str, choices: Choices) -> Sparse:
     if np.isinf(values.data).any():
         row = values.tocoo().row[np.isinf(values.data).argmax()]
         raise InputError(f"{title}, row {row}: infinity is not a feature; use NaN for a gap")
-    return values
-
-
-def _in_order(values: Sparse, title: str, ids: pd.Index, choices: Choices) -> Sparse:
-    """Rows in the table's order. If the ids are shuffled row numbers, theirs could be meant."""
-    n = values.shape[0]
-    if n != len(ids) and choices.feature_rows != "id":
-        raise InputError(
-            f"{title} has {count(n, 'row')} for {count(len(ids), 'node')}. Give one for each row "
-            "of the node table, or pass --feature-rows id if the ids are its row numbers"
-        )
-    numbers = np.array([int(name) if name.isdecimal() and len(name) < 12 else n for name in ids])
-    if choices.feature_rows == "id":
-        if (numbers >= n).any():
-            name = quote(ids[(numbers >= n).argmax()])
-            raise InputError(f"{title} has rows 0 to {n - 1}, and the id {name} is not among them")
-        return values[numbers]
-    if choices.feature_rows is None and numbers.max() < n and (np.diff(numbers) < 0).any():
-        raise InputError(
-            f"{title}: the ids are 0 to {n - 1} but not in that order, so whose is row 0?\n"
-            "Pass --feature-rows table (the table's first node) or --feature-rows id (node 0)."
-        )
     return values
 
 

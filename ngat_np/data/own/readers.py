@@ -1,4 +1,4 @@
-"""The ways in: two tables, a networkx graph or graph file, or arrays."""
+"""The ways in: two tables, a file with the whole graph, a networkx graph, arrays, or PyG's Data."""
 
 from dataclasses import fields, replace
 from os import PathLike
@@ -7,91 +7,117 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, issparse
 
-from ngat_np.arrays import Array
 from ngat_np.data.own.assemble import assemble
+from ngat_np.data.own.cells import as_typed
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.dataset import OwnData
-from ngat_np.data.own.edges import named_ends
-from ngat_np.data.own.graph_files import GRAPH_KINDS, graph_tables
+from ngat_np.data.own.formats import FORMATS, read_whole
+from ngat_np.data.own.formats.adjacency import holds_one_matrix, matrix_edges, read_matrix_file
+from ngat_np.data.own.formats.bundles import of_arrays, of_pyg
+from ngat_np.data.own.formats.contents import Contents
+from ngat_np.data.own.formats.layouts import Edges, read_edges
+from ngat_np.data.own.formats.networks import of_network
+from ngat_np.data.own.formats.node_tables import read_nodes
+from ngat_np.data.own.formats.workbooks import sheet_of
 from ngat_np.data.own.notes import Notes
-from ngat_np.data.own.table import Table, from_frame, loosely
-from ngat_np.data.own.text_files import kind_of, note_short_rows, read_table
+from ngat_np.data.own.table import Table, from_frame, from_ids, loosely
+from ngat_np.data.own.text_files import kind_of
+from ngat_np.data.own.wording import both_ends, option, whole_graph, worded
 from ngat_np.errors import InputError, choose
 
 FileOrFrame: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
+@worded("keywords")
 def from_tables(
-    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: str | None = None, *,
+    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: str | int | None = None, *,
     features: Any = None, **choices: Any,
 ) -> OwnData:  # fmt: skip
-    """A data set from two files or data frames. Without `label`, it is only for predicting.
+    """A data set from two files or data frames. Without `label`, it has no classes and no split.
 
     `features` is a matrix, a dict of index lists, or a file of either. The other keywords are the
     command's flags: id="new_id", columns=["age"], unlisted="drop". See docs/your-data.md.
     """
-    given, notes = _choices(label=label, **choices), Notes()
-    if nodes is None:
-        node_table = None
-    elif isinstance(nodes, pd.DataFrame):
-        node_table = from_frame(_with_index(nodes), "the node frame")
-    elif kind_of(path := _path(nodes)) == ".content":
-        node_table = _linqs_nodes(path, given, notes)
-    else:
-        node_table = _node_file(path, given, notes)
-    if isinstance(edges, pd.DataFrame):
-        edge_table = from_frame(edges, "the edge frame")
-    else:
-        edge_table = read_table(
-            _path(edges), lambda row: bool(named_ends(row, given)), given, notes
-        )
-        if kind_of(_path(edges)) == ".cites" and given.directed and edge_table.cells.shape[1] == 2:
-            edge_table = replace(edge_table, names=["cited", "citing"])
+    given, notes, node_table = _choices(label=label, **choices), Notes(), None
+    if nodes is not None:
+        node_table, given = _node_table(nodes, given, notes)
+    elif label is not None:
+        raise InputError(f"labels come from a node table: add {option('nodes')}")
+    edge_table, ids = _edge_table(edges, node_table, given, notes)
+    if ids is not None:
+        given = _without_ends(given, edge_table, notes)
+    if ids is not None and node_table is None:
+        node_table = from_ids(ids, edge_table.title, given.id)
     return assemble(edge_table, node_table, features, given, notes)
 
 
+@worded("keywords")
+def from_file(
+    path: str | PathLike[str], label: str | bool | None = True, *, features: Any = None,
+    **choices: Any,
+) -> OwnData:  # fmt: skip
+    """As `from_tables`, from one file with nodes and edges, in any of `formats.FORMATS`.
+
+    By default the labels are those that the file marks as such. With None, none are read.
+    """
+    given, notes = _choices(label=label, **choices), Notes()
+    contents = read_whole(_path(path), given, notes)
+    if kind_of(_path(path)) == ".xlsx":
+        return assemble(contents.edges, contents.nodes, features, contents.choices, notes)
+    return _of_contents(contents, features, notes)
+
+
+@worded("keywords")
 def from_networkx(
     graph: Any, label: str | None = None, *, features: Any = None, **choices: Any
 ) -> OwnData:
-    """As `from_tables`, from a graph or a GraphML, GML or GEXF file. Attributes are the columns."""
-    given = _choices(label=label, **choices)
-    edges, nodes = graph_tables(graph, given)
-    settled = replace(given, id=given.id or nodes.name(0), source=None, target=None)
-    return _no_tables(assemble(edges, nodes, features, settled, Notes()))
+    """As `from_tables`, from a networkx graph or a graph file. Attributes are the columns."""
+    if isinstance(graph, str | PathLike):
+        return from_file(graph, label, features=features, **choices)
+    return _of_contents(of_network(graph, _choices(label=label, **choices)), features, Notes())
 
 
+@worded("keywords")
 def from_arrays(
     edges: Any, labels: Any = None, features: Any = None, *, split: Any = None, **choices: Any
 ) -> OwnData:
     """As `from_tables`, for nodes 0 to N - 1.
 
     edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
-    labels: (N,) numbers or text; None, NaN, "" or -1 for none. split: (N,) "train", "val", "test".
+    labels: (N,) numbers or text; None, NaN, "" or -1 for none.
+    split: a Split, three masks or arrays of node numbers, or (N,) "train", "val", "test".
     """
-    edges = edges if issparse(edges) else np.asarray(edges)
-    sized = next((part for part in (labels, features) if np.shape(part)), None)
-    n = np.shape(sized)[0] if sized is not None else _implied_size(edges)
-    nodes = {"id": np.arange(n)}
-    for name, values in (("label", labels), ("split", split)):
-        if values is not None and np.shape(values) != (n,):
-            raise InputError(f"{n} nodes need {n} entries of {name}, not shape {np.shape(values)}")
-        if values is not None:
-            nodes[name] = np.asarray(values, object)
-    label = None if labels is None else "label"
-    given = _choices(**{"label": label, "id": "id", "unlabelled": "-1"} | choices)
-    tables = (
-        from_frame(_edge_frame(edges, n, given), "the edges"),
-        from_frame(pd.DataFrame(nodes), "the nodes"),
-    )
-    return _no_tables(assemble(*tables, features, given, Notes()))
+    given = _choices(split=split, **choices)
+    return _of_contents(of_arrays(edges, labels, features, given), None, Notes())
 
 
-def _no_tables(data: OwnData) -> OwnData:
-    """Without the names of columns that the user never saw."""
-    made_up = ("id", "source", "target")
-    return replace(data, reading={k: v for k, v in data.reading.items() if k not in made_up})
+@worded("keywords")
+def from_pyg(data: Any, *, features: Any = None, **choices: Any) -> OwnData:
+    """As `from_arrays`, from anything with edge_index, and perhaps x, y, masks and edge_weight."""
+    has_labels = (data.get("y") if isinstance(data, dict) else getattr(data, "y", None)) is not None
+    given, notes = _choices(**{"label": has_labels or None} | choices), Notes()
+    return _of_contents(of_pyg(data, given, notes), features, notes)
+
+
+def _of_contents(contents: Contents, features: Any, notes: Notes) -> OwnData:
+    """A run does not keep the names of columns that the user never saw."""
+    edges, nodes, own_features, choices = contents
+    if features is not None and own_features is not None:
+        notes.add("Ignored", f"the features in {nodes.title}, for those of {option('features')}")
+    choices = _without_ends(choices, edges, notes)
+    data = assemble(edges, nodes, own_features if features is None else features, choices, notes)
+    made_up = ("id", "source", "target", "layout")
+    reading = {name: value for name, value in data.reading.items() if name not in made_up}
+    if choices.no_columns:  # so that the file's features stay unused
+        reading["columns"] = "none"
+    return replace(data, reading=reading)
+
+
+def _without_ends(choices: Choices, edges: Table, notes: Notes) -> Choices:
+    if choices.source is not None:
+        notes.add("Ignored", f"{both_ends()}, since {edges.title} has no columns to choose from")
+    return replace(choices, source=None, target=None)
 
 
 def _choices(**given: Any) -> Choices:
@@ -104,30 +130,51 @@ def _path(source: Any) -> Path:
         raise InputError(
             f"a table is a file or a data frame, not {type(source).__name__}; see from_arrays"
         )
-    path = Path(source).expanduser()
-    if kind_of(path) in GRAPH_KINDS:
-        raise InputError(f"{path} is a whole graph and not a table: pass it as --graph")
-    return path
+    return Path(source).expanduser()
 
 
-def _node_file(path: Path, choices: Choices, notes: Notes) -> Table:
-    wanted = loosely(str(choices.label or choices.id or "id"))
-    table = read_table(path, lambda row: wanted in map(loosely, row), choices, notes).with_header()
-    if not table.header[-1] and (extra := table.text(len(table.header) - 1) != "").any():
-        raise InputError(
-            f"{table.where(int(extra.argmax()))} has more cells than the header has names. Name "
-            "every column, and put a cell that holds the separator in double quotes"
-        )
-    note_short_rows(table, notes)
-    return table
+def _node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Table, Choices]:
+    if isinstance(source, pd.DataFrame):
+        return from_frame(_with_index(source), "the node frame"), choices
+    if kind_of(path := _path(source)) == ".xlsx":
+        return read_nodes(sheet_of(path, "nodes", choices), choices, notes)
+    if kind_of(path) in FORMATS:
+        raise InputError(f"{path} is a whole graph and not a table: pass it to {whole_graph()}")
+    return read_nodes(path, choices, notes)
 
 
-def _linqs_nodes(path: Path, choices: Choices, notes: Notes) -> Table:
-    """A .content file has no header: each row is an id, the words, and the label."""
-    table = read_table(path, lambda row: False, choices, notes)
-    words = [f"word{k}" for k in range(1, table.cells.shape[1] - 1)]
-    note_short_rows(table, notes)
-    return replace(table, names=["id", *words, choices.label or "label"][: table.cells.shape[1]])
+def _edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
+    if isinstance(source, pd.DataFrame):
+        return _edge_frame(source, choices)
+    kind = kind_of(path := _path(source))
+    if kind == ".xlsx":
+        return read_edges(sheet_of(path, "edges", choices), nodes, choices, notes)
+    if kind in (".mtx", ".npy") or (kind == ".npz" and holds_one_matrix(path)):
+        return read_matrix_file(path, nodes, choices)
+    if kind in FORMATS:
+        plain = replace(choices, label=None, id=None, columns="none", ignore=None, split=None)
+        whole = read_whole(path, plain, notes)
+        if np.ndim(whole.choices.weights) and not np.ndim(choices.weights):
+            raise InputError(f"{path} keeps its weights in an array: pass it to {whole_graph()}")
+        return whole.edges, whole.nodes.text(0).tolist()
+    table, ids = read_edges(path, nodes, choices, notes)
+    if kind == ".cites" and choices.directed and table.names is None and len(table.header) == 2:
+        table = replace(table, names=["cited", "citing"])
+    return table, ids
+
+
+def _edge_frame(frame: pd.DataFrame, choices: Choices) -> Edges:
+    """A frame whose rows and columns have the same names is an adjacency matrix."""
+    same = len(frame) == frame.shape[1] > 2 and set(frame.index) == set(frame.columns)
+    if choices.layout == "matrix" or (same and not choices.layout and not choices.source):
+        if not same:
+            raise InputError("the edge frame is no matrix: its rows and columns have other names")
+        ids = [as_typed(name) for name in frame.index]
+        entries = frame[list(frame.index)].fillna(0).to_numpy()
+        return matrix_edges(entries, "the edge frame", choices, ids), ids
+    if choices.layout not in (None, "pairs"):
+        raise InputError(f"{option('layout', choices.layout)} is for a file, not a data frame")
+    return from_frame(frame, "the edge frame"), None
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
@@ -136,24 +183,3 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     if frame.index.name is None and "id" in names:
         return frame
     return frame.reset_index(drop=frame.index.name in frame.columns, allow_duplicates=True)
-
-
-def _implied_size(edges: Any) -> int:
-    if issparse(edges) or (edges.ndim == 2 and edges.shape[0] == edges.shape[1] != 2):
-        return edges.shape[0]
-    return int(edges.max(initial=0)) + 1
-
-
-def _edge_frame(edges: Any, n: int, choices: Choices) -> pd.DataFrame:
-    if edges.shape == (n, n):
-        matrix = coo_array(edges)
-        frame = pd.DataFrame({"source": matrix.row, "target": matrix.col, "weight": matrix.data})
-        frame = frame[frame.weight != 0]
-        plain = choices.weights is None and (frame.weight == 1).all()
-        return frame.drop(columns="weight") if plain else frame
-    if issparse(edges) or edges.ndim != 2 or 2 not in edges.shape:
-        raise InputError(
-            f"the edges of {n} nodes have shape (E, 2), (2, E) or ({n}, {n}), not {edges.shape}"
-        )
-    pairs: Array = edges if edges.shape[1] == 2 else edges.T
-    return pd.DataFrame(pairs, columns=["source", "target"])

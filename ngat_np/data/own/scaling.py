@@ -37,12 +37,15 @@ class Scaling(NamedTuple):
         shifted = _shifted(values, self.centre)
         if not self.measured.any():
             return shifted
-        counts, measurements = shifted[:, ~self.measured], shifted[:, self.measured]
+        counts, measurements = [], shifted
+        if not self.measured.all():
+            counts = [scale_rows(shifted[:, ~self.measured], "length")]
+            measurements = shifted[:, self.measured]
         with np.errstate(over="ignore"):
             ratios = measurements.data / self.spread[self.measured][measurements.indices]
         measurements.data = np.arcsinh(np.nan_to_num(ratios))
         ones = csr_array(np.ones((values.shape[0], 1)))
-        return csr_array(hstack([scale_rows(counts, "length"), measurements, ones]))
+        return csr_array(hstack([*counts, measurements, ones]))
 
 
 def unscaled(width: int) -> Scaling:
@@ -53,15 +56,19 @@ def unscaled(width: int) -> Scaling:
 def fit_scaling(values: Sparse) -> Scaling:
     """Tell counts from measurements, and find the centre and spread of each column of (N, F)."""
     n, width = values.shape
-    density = np.bincount(values.indices, minlength=width) / n
-    measured = ~_word_counts(_shifted(values, np.zeros(width)))
-    centre, columns = np.zeros(width), values.tocsc()
-    # Elsewhere most values are 0, and so is the median.
-    for column in np.flatnonzero(measured & (density >= 0.5)):
+    measured = np.ones(width, bool)
+    if width >= MIN_WORDS:
+        measured = ~_word_counts(_shifted(values, np.zeros(width)))
+    centre, spread, columns = np.zeros(width), np.ones(width), values.tocsc()
+    for column in np.flatnonzero(np.diff(columns.indptr)):
         stored = columns.data[columns.indptr[column] : columns.indptr[column + 1]]
-        known = np.concatenate([stored[~np.isnan(stored)], np.zeros(n - len(stored))])
-        centre[column] = np.quantile(known, 0.5, method="lower") if len(known) else 0
-    return Scaling(centre, _typical_size(_shifted(values, centre)), measured)
+        known = stored[~np.isnan(stored)]
+        if measured[column] and 2 * len(stored) >= n:  # else most are 0, and so is the median
+            known = np.concatenate([known, np.zeros(n - len(stored))])
+            centre[column] = np.quantile(known, 0.5, method="lower") if len(known) else 0
+        with np.errstate(over="ignore"):
+            spread[column] = _median_size(np.nan_to_num(known - centre[column]))
+    return Scaling(centre, spread, measured)
 
 
 def _word_counts(values: Sparse) -> Array:
@@ -84,10 +91,14 @@ def _shifted(values: Sparse, centre: Array) -> Sparse:
 
 
 def _typical_size(values: Sparse) -> Array:
-    """(F,) the median of each column's stored |x|, or 1 if it has none."""
-    columns = abs(values).tocsc()
-    size = np.ones(values.shape[1])
+    """(F,) the median size of each column."""
+    columns, size = values.tocsc(), np.ones(values.shape[1])
     for column in np.flatnonzero(np.diff(columns.indptr)):
-        stored = columns.data[columns.indptr[column] : columns.indptr[column + 1]]
-        size[column] = np.partition(stored, len(stored) // 2)[len(stored) // 2]
+        size[column] = _median_size(columns.data[slice(*columns.indptr[column : column + 2])])
     return size
+
+
+def _median_size(x: Array) -> float:
+    """The median |x| of those that are not 0, or 1 if all are."""
+    sizes = np.abs(x[x != 0])
+    return np.partition(sizes, len(sizes) // 2)[len(sizes) // 2] if len(sizes) else 1.0

@@ -2,27 +2,33 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.own.cells import as_typed, distinct, texts_of
 from ngat_np.data.own.notes import quote, some
 from ngat_np.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns and rows are known by position. For a file, `cells.index` is the line number."""
+    """Columns and rows are known by position. For a file, `cells.index` is the line number.
+
+    The cells may be bytes, so read them with `text`, `distinct` and `row`.
+    """
 
     title: str  # the file's name, or what to call a data frame
     cells: pd.DataFrame
     names: list[str] | None = None  # None until the header is taken
     separator: str | None = None  # None unless it comes from a text file
+    unit: str = "row"  # what `cells.index` counts, if not the lines of such a file
+    padded: bool = False  # whether an empty last column was taken off
+    aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -44,22 +50,49 @@ class Table:
         """The first row becomes the names."""
         return replace(self, cells=self.cells.iloc[1:], names=self.row(0))
 
+    def only(self, columns: list[int]) -> "Table":
+        """A table of these columns."""
+        cells = self.cells[columns].set_axis(range(len(columns)), axis=1)
+        return replace(self, cells=cells, names=self.names and [self.names[c] for c in columns])
+
+    def array(self, column: int) -> Array:
+        """(rows,) the cells as they are kept: numbers, bytes or text."""
+        cells = self.cells[column].to_numpy()
+        boxed = cells.dtype == object and len(cells) and isinstance(cells[0], bytes)
+        return cells.astype("S") if boxed else cells  # as older pandas keeps bytes
+
     def distinct(self, column: int) -> tuple[Array, Array]:
         """Codes (rows,) and texts, such that texts[codes] is the column. Work is done per text."""
-        cells = self.cells[column].to_numpy()
-        codes, values = pd.factorize(cells, use_na_sentinel=cells.dtype.kind != "f")
-        merged, texts = pd.factorize(np.array([as_typed(value) for value in values], object))
-        return merged[codes], texts
+        return distinct(self.array(column))
 
     def text(self, column: int) -> Array:
         """(rows,) each cell without the spaces around it."""
-        return np.array([as_typed(cell) for cell in self.cells[column].to_numpy()], object)
+        return texts_of(self.array(column))
+
+    def index(self, column: int) -> pd.Index:
+        """The same, to look ids up in. It is made once."""
+        if column not in self._indexes:
+            self._indexes[column] = pd.Index(self.text(column), dtype=object)
+        return self._indexes[column]
+
+    def has_no_repeats(self, column: int) -> bool:
+        """Whether the column could hold ids. Its first rows mostly tell that it cannot."""
+        first = self.array(column)[:1000]
+        return len(distinct(first)[1]) == len(first) and self.index(column).is_unique
+
+    @cached_property
+    def _indexes(self) -> dict[int, pd.Index]:
+        return {}
 
     def place(self, row: int) -> str:
         """The line of the file, as an editor counts, or the row of the data frame."""
         if self.separator is None:
-            return f"row {self.cells.index[row]}"
-        breaks = "".join(self.cells.iloc[:row].to_numpy().ravel()).count("\n")  # inside quotes
+            return f"{self.unit} {self.cells.index[row]}"
+        above = (self.array(column)[:row] for column in range(len(self.header)))
+        breaks = sum(  # inside quotes
+            cells.tobytes().count(b"\n") if cells.dtype.kind == "S" else "".join(cells).count("\n")
+            for cells in above
+        )
         return f"line {self.cells.index[row] + breaks}"
 
     def where(self, row: int, column: int | None = None) -> str:
@@ -129,15 +162,15 @@ def from_frame(frame: pd.DataFrame, title: str) -> Table:
     return Table(title, pd.DataFrame(cells), [str(name).strip() for name in frame.columns])
 
 
-def as_typed(value: Any) -> str:
-    """A value as one would type it. 7.0 is 7: pandas turns integers beside a gap to floats."""
-    if isinstance(value, str):
-        return value.strip()
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)
+def from_ids(ids: Sequence[str], title: str, name: str | None = None) -> Table:
+    """A node table that has nothing but ids."""
+    return Table(title, pd.DataFrame({0: list(ids)}, dtype=object), [name or "id"])
+
+
+def named_like_an_id(name: str) -> bool:
+    """id, new_id, userId, node, name."""
+    plain = loosely(name) in ("id", "nodeid", "node", "name", "vertex", "index")
+    return plain or bool(re.search(r"[\s_.-](?i:id)$|[a-z]I[dD]$", name))
 
 
 def loosely(name: str) -> str:

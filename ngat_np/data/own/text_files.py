@@ -7,24 +7,47 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ngat_np.data.own.cells import blank
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.limits import require_memory
 from ngat_np.data.own.notes import Notes, count, quote
 from ngat_np.data.own.table import Table
+from ngat_np.data.own.wording import option
 from ngat_np.data.separators import SEPARATORS, cells_of, guess_separator
 from ngat_np.errors import InputError
 
 SAMPLE_SIZE, SAMPLE_LINES = 2**20, 60  # the start of a file, from which its layout is judged
 BYTES_PER_CELL, BYTES_PER_LETTER = 40, 8  # peak memory; benchmarks/reading.py checks them
+SHORT_CELL = 64  # bytes, up to which a column is kept as bytes
 
 IsHeader = Callable[[list[str]], bool]
+
+
+class Sheet(NamedTuple):
+    """One sheet of a workbook as text with tabs, so that it is read like any other table."""
+
+    title: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Start(NamedTuple):
+    """What the first lines tell about a table."""
+
+    source: Path | Sheet
+    separator: str
+    skip: int  # lines above the table
+    longest: list[int]  # bytes in each column's longest cell so far
 
 
 def kind_of(path: Path) -> str:
@@ -33,8 +56,11 @@ def kind_of(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
+def open_text(path: Path | Sheet) -> Iterator[IO[str]]:
     """UTF-8 text, unpacked if the name ends in .gz."""
+    if isinstance(path, Sheet):
+        yield io.StringIO(path.text)
+        return
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise InputError(f"{path} is a pipe or a device; save it as a file first")
@@ -66,35 +92,62 @@ def memory_to_read(path: Path) -> float:
         return unpacked_size(path) * (BYTES_PER_LETTER + BYTES_PER_CELL * cells_per_letter)
 
 
-def read_table(path: Path, is_header: IsHeader, choices: Choices, notes: Notes) -> Table:
+def read_table(path: Path | Sheet, is_header: IsHeader, choices: Choices, notes: Notes) -> Table:
     """Every cell as text, from the header on if there is one, without the empty rows."""
-    require_memory(memory_to_read(path), f"reading {path}", choices.max_memory)
+    return table_from(find_start(path, is_header, choices, notes))
+
+
+def find_start(
+    path: Path | Sheet, is_header: IsHeader, choices: Choices, notes: Notes,
+    is_id: Callable[[str], bool] | None = None,
+) -> Start:  # fmt: skip
+    """With `is_id`, a line may be a single id, as that of a node without neighbours is."""
+    if isinstance(path, Path):
+        require_memory(memory_to_read(path), f"reading {path}", choices.max_memory)
     with open_text(path) as file:
         sample = file.read(SAMPLE_SIZE)
         if "\0" in sample:
             raise InputError(f"{path} is not a UTF-8 text table; save it as CSV UTF-8")
         lines = (sample + file.readline()).split("\n")
     try:
-        separator, skip, width = _layout(path, lines, is_header, choices, notes)
-        with open_text(path) as file:
-            for _ in range(skip):
-                file.readline()
-            cells = pd.read_csv(
-                file, sep=separator, header=None, names=range(width), dtype=object, na_filter=False,
-                skip_blank_lines=False, skipinitialspace=True, low_memory=False,
-            )  # fmt: skip
-    except pd.errors.ParserError as error:
-        raise InputError(_parser_message(path, str(error), skip)) from None
+        return _start(path, lines, is_header, is_id, choices, notes)
     except csv.Error as error:
         raise InputError(f"{path} is not a table: {error}") from None
-    cells.index += skip + 1
-    return _trimmed(Table(str(path), cells, separator=separator))
+
+
+def table_from(start: Start) -> Table:
+    """The whole table. A column whose cells outgrow their bytes is read again, as strings."""
+    widths = [(size + 3) // 8 * 8 + 8 for size in start.longest]
+    kinds = {at: f"S{size}" if size <= SHORT_CELL else "O" for at, size in enumerate(widths)}
+    table = _parsed(start, kinds)
+    cut = [
+        at for at, size in enumerate(widths)
+        if size <= SHORT_CELL and np.char.str_len(table.array(at)).max(initial=0) == size
+    ]  # fmt: skip
+    return _trimmed(_parsed(start, kinds | dict.fromkeys(cut, "O")) if cut else table)
+
+
+def rows_from(start: Start) -> Iterator[tuple[int, list[str]]]:
+    """Line by line, for rows of any length: its number, and its cells up to the last filled one."""
+    with open_text(start.source) as file:
+        lines = islice(file, start.skip, None)
+        rows = csv.reader(lines, delimiter=start.separator, skipinitialspace=True)
+        try:
+            for row in rows:
+                cells = [cell.strip() for cell in row]
+                while cells and not cells[-1]:
+                    cells.pop()
+                if cells:
+                    yield start.skip + rows.line_num, cells
+        except csv.Error as error:
+            line = start.skip + rows.line_num
+            raise InputError(f"{start.source}, line {line}: {error}") from None
 
 
 def note_short_rows(table: Table, notes: Notes) -> None:
     """pandas pads a row that ends early. That may be meant, or a cell may have been left out."""
     width = table.cells.shape[1]
-    if table.separator is None or not (table.cells[width - 1] == "").any():
+    if table.separator is None or not blank(table.array(width - 1)).any():
         return
     with open_text(Path(table.title)) as file:
         rows = csv.reader(file, delimiter=table.separator, skipinitialspace=True)
@@ -110,32 +163,55 @@ def note_short_rows(table: Table, notes: Notes) -> None:
         )
 
 
-def _layout(
-    path: Path, lines: list[str], is_header: IsHeader, choices: Choices, notes: Notes
-) -> tuple[str, int, int]:
-    """The separator, the number of lines above the table, and the cells in its widest row."""
+def _parsed(start: Start, kinds: dict[int, str]) -> Table:
+    try:
+        with open_text(start.source) as file:
+            for _ in range(start.skip):
+                file.readline()
+            cells = pd.read_csv(
+                file, sep=start.separator, header=None, names=range(len(kinds)), dtype=kinds,
+                na_filter=False, skip_blank_lines=False, skipinitialspace=True,
+            )  # fmt: skip
+    except pd.errors.ParserError as error:
+        raise InputError(_parser_message(str(start.source), str(error), start.skip)) from None
+    cells.index += start.skip + 1
+    separator = None if isinstance(start.source, Sheet) else start.separator
+    return Table(str(start.source), cells, separator=separator)
+
+
+def _start(
+    path: Path | Sheet, lines: list[str], is_header: IsHeader,
+    is_id: Callable[[str], bool] | None, choices: Choices, notes: Notes,
+) -> Start:  # fmt: skip
     filled = ((at, line) for at, line in enumerate(lines) if line.strip(SEPARATORS + ' "'))
     head = dict(islice(filled, SAMPLE_LINES))
     comments = {at for at, line in head.items() if re.match(r"[#%]+(\s|$)|sep=.$", line)}
+    comments |= {at for at, line in head.items() if line[0] in "#%" and at + 1 in comments}
     body = [line for at, line in head.items() if at not in comments]
     if not body:
         raise InputError(f"{path} is empty")
-    separator = guess_separator(body)
+    separator = "\t" if isinstance(path, Sheet) else guess_separator(body)
+    if is_id and isinstance(path, Path) and not any(separator in line for line in body):
+        separator = " "
     rows = {at: cells_of(line, separator) for at, line in head.items()}
 
     start = _first_row(rows, comments, is_header, separator)
+    if is_id and not is_header(rows[start]):
+        start = next((at for at in head if at < start and is_id(rows[at][0].rstrip(":"))), start)
     above = [at for at in head if at < start]
     titles = [at for at in above if at not in comments and head[at][0] not in "#%"]
     if titles and not choices.skip_titles:
         raise InputError(
             f"{path}, line {titles[0] + 1}: {quote(head[titles[0]])} looks like a title above the "
-            f"table, which starts on line {start + 1}.\nDelete it, or pass --skip-titles."
+            f"table, which starts on line {start + 1}.\n"
+            f"Delete it, or pass {option('skip_titles', True)}."
         )
     if above:
         notes.add("Skipped", f"{count(len(above), 'line')} above the table in {path}")
     text = "\n".join(lines[start : max(head) + 1])
     parsed = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    return separator, start, max(map(len, parsed))
+    columns = zip_longest(*parsed, fillvalue="")
+    return Start(path, separator, start, [len(max(cells, key=len).encode()) for cells in columns])
 
 
 def _first_row(
@@ -154,19 +230,18 @@ def _first_row(
 
 def _trimmed(table: Table) -> Table:
     """Without the empty rows, and the empty columns at either side."""
-    cells = table.cells
-    empty = np.flatnonzero([not cell.strip() for cell in cells[0].to_numpy()])
-    empty = empty[[not "".join(row).strip() for row in cells.iloc[empty].to_numpy()]]
-    cells = cells.drop(cells.index[empty]) if len(empty) else cells
-    columns = list(cells.columns)
+    columns, empty = list(table.cells.columns), np.arange(len(table))
+    for column in columns:
+        empty = empty[blank(table.array(column)[empty])] if len(empty) else empty
     for side in (-1, 0):
-        while len(columns) > 1 and not any(cell.strip() for cell in cells[columns[side]]):
+        while len(columns) > 1 and blank(table.array(columns[side])).all():
             columns.pop(side)
-    cells = cells[columns].set_axis(range(len(columns)), axis=1)
-    return Table(table.title, cells, separator=table.separator)
+    cells = table.only(columns).cells
+    cells = cells.drop(cells.index[empty]) if len(empty) else cells
+    return replace(table, cells=cells, padded=columns[-1] < table.cells.shape[1] - 1)
 
 
-def _parser_message(path: Path, error: str, skipped: int) -> str:
+def _parser_message(path: str, error: str, skipped: int) -> str:
     if found := re.search(r"Expected \d+ fields in line (\d+), saw (\d+)", error):
         return (
             f"{path}, line {int(found[1]) + skipped}: {found[2]} cells are more than the rows "

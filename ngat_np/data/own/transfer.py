@@ -9,7 +9,8 @@ from scipy.sparse import csr_array, hstack
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Split
 from ngat_np.data.own.dataset import OwnData
-from ngat_np.data.own.notes import Notes, count, quote
+from ngat_np.data.own.encodings import encode
+from ngat_np.data.own.notes import Notes, count, quote, some
 from ngat_np.data.own.table import Table
 from ngat_np.errors import InputError
 
@@ -22,6 +23,8 @@ def like(new: OwnData, trained: OwnData, uses_features: bool = True) -> OwnData:
         raise InputError("the model was trained on weighted edges: read these with weights= too")
     before = pd.Index(trained.ids).get_indexer(pd.Index(new.ids))  # -1 for a new node
     notes = Notes(new.notes)
+    if encoded := [encoding["column"] for encoding in trained.encodings]:
+        _note_encoded(encoded, notes)
     notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
     if new.graph.directed and not trained.graph.directed:
         notes.add("Check", "these edges are directed, and the model was trained on undirected ones")
@@ -39,7 +42,18 @@ def like(new: OwnData, trained: OwnData, uses_features: bool = True) -> OwnData:
         new, features=features, labels=np.where(known, trained.labels[before], -1),
         split=Split(np.flatnonzero(known), *np.empty((2, 0), int)), classes=trained.classes,
         columns=trained.columns, scaling=trained.scaling, notes=notes,
+        reading=new.reading | {"encodings": trained.encodings},
     )  # fmt: skip
+
+
+def _note_encoded(names: list[str], notes: Notes) -> None:
+    """The reader did not know that the model has a use for these columns."""
+    for at, (topic, text) in reversed(list(enumerate(notes))):
+        listed, _, why = text.partition(" (not ")
+        if topic == "Ignored" and why:
+            rest = [name for name in listed.split(", ") if name not in names]
+            notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] * bool(rest)
+    notes.add("Features", f"{some(names)}, encoded as in training")
 
 
 def _neighbours(new: OwnData, before: Array, width: int) -> Sparse:
@@ -57,21 +71,23 @@ def _neighbours(new: OwnData, before: Array, width: int) -> Sparse:
 
 
 def _same_columns(new: OwnData, trained: OwnData, notes: Notes) -> Sparse:
-    """The raw features in the trained order: the columns by name, then the matrix."""
+    """The raw features in the trained order: the columns by name, the matrix, the encoded."""
     if new.raw is None:
         raise InputError("this data comes from a saved run, which keeps only scaled features")
     names = Table("the new data", pd.DataFrame(columns=range(len(new.columns))), new.columns)
     order = [names.find(name, "a numeric feature of the model") for name in trained.columns]
-    wanted = len(trained.scaling.measured) - len(order)
-    matrix = new.raw.values[:, len(new.columns) :]
+    wanted = len(trained.scaling.measured) - len(order) - trained.n_encoded
+    matrix = new.raw.values[:, len(new.columns) : new.raw.values.shape[1] - new.raw.encoded]
     given = matrix.shape[1]
     if given != wanted and not (given and wanted and new.raw.open_ended):
         raise InputError(
-            f"the model was trained with {count(wanted, 'column')} from --features, "
+            f"the model was trained with {count(wanted, 'column')} from a matrix of features, "
             f"and the new data has {given:,}"
         )
     if given > wanted:
         unseen = count(matrix[:, wanted:].nnz, "index", "indices")
         notes.add("Ignored", f"{unseen} above {wanted - 1}, which the model never saw")
     matrix.resize((matrix.shape[0], wanted))
-    return csr_array(hstack([new.raw.values[:, order], matrix]))
+    table = names if new.raw.table is None else new.raw.table
+    encoded = [encode(table, encoding, len(new.ids), notes) for encoding in trained.encodings]
+    return csr_array(hstack([new.raw.values[:, order], matrix, *encoded]))

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.own.cells import is_number
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.notes import Notes, quote, some
 from ngat_np.data.own.numbers import parse_column
 from ngat_np.data.own.table import Table, from_frame, loosely
+from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
 WEIGHT_NAMES = ("weight", "weights", "value", "count", "strength", "edgeweight")
@@ -26,8 +28,8 @@ def read_weights(table: Table, ends: list[int], choices: Choices, notes: Notes) 
     if others:
         advice = ""
         if weights is None and likely:
-            typed = quote(table.header[likely[0]]) if table.header[likely[0]] else likely[0] + 1
-            advice = f" (there are weights to be used: --weight {typed})"
+            typed = table.header[likely[0]] or likely[0] + 1
+            advice = f" (there are weights to be used: {option('weights', typed)})"
         notes.add("Ignored", f"of the edges: {some([table.name(c) for c in others])}{advice}")
     return weights
 
@@ -36,23 +38,29 @@ def _likely(table: Table, others: list[int]) -> list[int]:
     """The columns that are named like weights, or else those that start with a number."""
     named = [column for column in others if loosely(table.header[column]) in WEIGHT_NAMES]
     first = table.row(0) if len(table) else table.header
-    numeric = [c for c in others if pd.notna(pd.to_numeric(first[c].replace(",", "."), "coerce"))]
+    numeric = [c for c in others if is_number(first[c])]
     return named or [c for c in numeric if c > 0 and loosely(table.header[c]) != "id"]
 
 
 def _column(table: Table, others: list[int], likely: list[int], name: str | int) -> int:
     if not others:
-        raise InputError(f"{table.title} has the ends of the edges, but no weights for --weight")
+        raise InputError(
+            f"{table.title} has no weights beside the ends; leave out {option('weights')}"
+        )
     if name is True:
         if len(found := likely or others) > 1:
             names = some([table.name(column) for column in found])
-            raise InputError(f"{table.title}: the weights could be {names}; give --weight COLUMN")
+            raise InputError(
+                f"{table.title}: the weights could be {names}; choose with {option('weights')}"
+            )
         return found[0]
     numbered = str(name).isdecimal() and table.look_up(str(name)) is None
-    column = int(name) - 1 if numbered else table.find(str(name), "--weight")
+    column = int(name) - 1 if numbered else table.find(str(name), option("weights"))
     if column not in others:
         names = some([table.name(other) for other in others])
-        raise InputError(f"{table.title}: --weight cannot be {name}; beside the ends are {names}")
+        raise InputError(
+            f"{table.title}: the weights cannot be {name}; beside the ends are {names}"
+        )
     return column
 
 
@@ -71,7 +79,7 @@ def _checked(table: Table, column: int, choices: Choices, notes: Notes) -> Array
         fault = f"{quote(cell)} is {fault}" if cell else "is missing"
         raise InputError(
             f"{table.where(row, column)}: the weight {fault}.\n"
-            "Give every edge a weight of 0 or more, or leave out --weight."
+            f"Give every edge a weight of 0 or more, or leave out {option('weights')}."
         )
     span = f", from {weights.min():g} to {weights.max():g}" if len(weights) else ""
     notes.add("Edges", f"weights in {table.name(column)}{span}")

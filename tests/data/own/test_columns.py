@@ -38,7 +38,7 @@ def test_a_number_with_two_readings_is_asked_about(cell, point, comma):
 @pytest.mark.parametrize("cell", ["forty", "inf", "1e999", "41 years", "#DIV/0!"])
 def test_text_in_a_numeric_column(cell):
     nodes = NODES.replace("NA,41", f"NA,{cell}")
-    with pytest.raises(InputError, match=f"(?s)line 3, column 'age': '{cell}'.*--ignore 'age'"):
+    with pytest.raises(InputError, match=f"(?s)line 3, column 'age': '{cell}'.*--ignore age"):
         read(nodes=nodes)
     assert read(nodes=nodes, ignore="AGE").columns == ["income"]
 

@@ -3,7 +3,7 @@ import pytest
 from own_tables import read
 
 from ngat_np import InputError
-from ngat_np.data.own.splitting import stratified_split
+from ngat_np.data.splits import stratified_split
 
 
 def labelled(labels, parts=None, name="split", **choices):
@@ -25,7 +25,7 @@ def test_spellings_of_a_class_are_merged_and_reported():
 def test_na_is_a_class_until_the_user_says_otherwise():
     labels = ["EU", "NA", "EU", "AS"]
     assert labelled(labels).classes == ["AS", "EU", "NA"]
-    assert "--unlabelled='NA'" in str(labelled(labels).notes)
+    assert "--unlabelled NA" in str(labelled(labels).notes)
     assert labelled(labels, unlabelled="NA").labels.tolist() == [1, -1, 1, 0]
 
 
@@ -35,7 +35,7 @@ def test_na_is_a_class_until_the_user_says_otherwise():
         (["a", "a", ""], "only one class, 'a'"),
         (["", ""], "has no labels"),
         (["a", "b"], "too few nodes a class"),
-        ([0.5, *np.arange(40) / 2], "40 different values for 41"),
+        (["c0", *(f"c{k}" for k in range(40))], "40 different values for 41"),
     ],
 )
 def test_labels_that_cannot_be_learned(labels, message):
@@ -71,6 +71,6 @@ def test_missing_validation_nodes_come_from_training():
      (["train", "test", "train", "val"], "two classes")],
 )  # fmt: skip
 def test_a_wrong_split_is_named(parts, message):
-    with pytest.raises(InputError, match=f"(?s){message}.*--ignore 'split'"):
+    with pytest.raises(InputError, match=f"(?s){message}.*--ignore split"):
         labelled("abab", parts)
     assert len(labelled("abab", parts, ignore="split").split.train) == 2

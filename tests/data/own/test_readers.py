@@ -50,7 +50,7 @@ def test_a_networkx_graph():
 def test_graph_files(name):
     getattr(nx, "write_" + name.split(".")[1])(network(), name)
     assert_is_the_sample(ng.from_networkx(name, "topic"))
-    with pytest.raises(ng.InputError, match="pass it as --graph"):
+    with pytest.raises(ng.InputError, match="pass it to ng.from_file"):
         ng.from_tables(name, name, "topic")
 
 

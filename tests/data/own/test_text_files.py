@@ -118,5 +118,7 @@ def test_a_file_too_large_is_refused_before_it_is_parsed(monkeypatch):
     read()
     monkeypatch.delattr("pandas.read_csv")
     Path("n.csv.gz").write_bytes(gzip.compress(b"id,topic\n" + b"1,2\n" * 500_000))
-    with pytest.raises(ng.InputError, match=r"(?s)n.csv.gz needs about \d+ MB.* 10 MB.*--max-mem"):
+    with pytest.raises(
+        ng.InputError, match=r"(?s)n.csv.gz needs about \d+ MB.* 10 MB.*max_memory="
+    ):
         ng.from_tables("edges.csv", "n.csv.gz", "topic", max_memory=0.01)

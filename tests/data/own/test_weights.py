@@ -50,7 +50,7 @@ def test_every_reader_keeps_direction_and_weights():
 def test_without_the_flags_the_weights_are_only_pointed_out():
     data = read(EDGES, NODES)
     assert data.graph.weights is None and not data.graph.directed
-    assert "--weight 'Weight'" in str(data.notes) and "--weight 3" in str(read(ROWS, NODES).notes)
+    assert "--weight Weight" in str(data.notes) and "--weight 3" in str(read(ROWS, NODES).notes)
 
 
 @pytest.mark.parametrize(
