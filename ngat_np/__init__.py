@@ -16,6 +16,7 @@ from ngat_np.training.checks import check_model
 from ngat_np.training.sweep import sweep
 
 if TYPE_CHECKING:
+    from ngat_np.data.own.graph_sets import from_graphs
     from ngat_np.data.own.readers import (
         from_arrays,
         from_file,
@@ -29,7 +30,7 @@ __version__ = "0.1.0"
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
     "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_file",
-    "from_networkx", "from_pyg", "from_tables", "get_backend", "load", "sweep",
+    "from_graphs", "from_networkx", "from_pyg", "from_tables", "get_backend", "load", "sweep",
 ]  # fmt: skip
 
 
@@ -37,7 +38,8 @@ def __getattr__(name: str) -> Any:
     """The names that need pandas, which is slow to import, are fetched when first used."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "runs.predictor" if name == "Predictor" else "data.own.readers"
+    elsewhere = {"Predictor": "runs.predictor", "from_graphs": "data.own.graph_sets"}
+    module = elsewhere.get(name, "data.own.readers")
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 

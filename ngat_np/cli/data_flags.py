@@ -6,8 +6,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.dataset import OwnData
+from ngat_np.data.own.dataset import OwnData, with_names
 from ngat_np.data.own.wording import flag_of, worded
 from ngat_np.errors import InputError
 
@@ -15,6 +16,7 @@ FILES = {
     "edges": "table of edges, adjacency lists or matrix; also .mtx, .sif, .net, .cites or .gz",
     "nodes": "table with a row a node, or LINQS .content",
     "graph": "one file with both: .graphml, .gml, .gexf, .json, .net, .xlsx, .npz or .mat",
+    "graphs": "many graphs: a text file or folder; with tables, their column or a table of them",
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
 SETTLED_BY_THE_RUN = (
@@ -38,7 +40,9 @@ def names_own_graph(args: argparse.Namespace) -> bool:
     """Whether the flags name a graph. Nodes without edges are an error, as is a flag for none."""
     if args.graph and (args.edges or args.nodes):
         raise InputError("give --graph, or --edges and --nodes, but not both")
-    if args.graph or args.edges:
+    if args.graph and args.graphs:
+        raise InputError("give --graph for one graph or --graphs for many, but not both")
+    if args.graph or args.graphs or args.edges:
         return True
     for name in ("nodes", "features", *_given(args)):
         if getattr(args, name) is not None and name != "max_memory":
@@ -46,8 +50,15 @@ def names_own_graph(args: argparse.Namespace) -> bool:
     return False
 
 
-def read_for_training(args: argparse.Namespace, labelled: bool = True) -> OwnData:
-    """The graph that the flags name. Unless it must be `labelled`, the edges alone will do."""
+def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
+    """The graph that the flags name. Unless it must be `labelled`, the edges alone will do.
+
+    It is an OwnData, or with --graphs a GraphSet.
+    """
+    if args.graphs:
+        if not (graphs := read(args, label=True)).classes:
+            raise InputError(f"{args.graphs} has no labels to train on")
+        return graphs
     if not labelled:
         data = read(args)
         for name in sorted({"split", "split_seed"} & set(_given(args))):
@@ -56,22 +67,30 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> OwnDat
     return read(args, label=True)  # those that the file marks as labels, unless --label names any
 
 
-def read_like(args: argparse.Namespace, trained: OwnData) -> OwnData:
-    """The graph that the flags name, read as the `trained` one was, for `Predictor.on`."""
-    of_tables = ("id", "source", "target", "layout") if args.graph else ()
+def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
+    """What the flags name, read as the `trained` data was, for `Predictor.on`."""
+    if isinstance(trained, GraphSet) != bool(args.graphs):
+        many = "many graphs, so pass the new ones with" if not args.graphs else "one graph, not"
+        raise InputError(f"the model was trained on {many} --graphs")
+    trained = with_names(trained.nodes) if isinstance(trained, GraphSet) else trained
+    of_tables = ("id", "source", "target", "layout") if not args.edges else ()
     as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
+    as_before.pop("degrees", None)
     as_before.setdefault("directed", trained.graph.directed)
     as_before.setdefault("weights", trained.graph.weights is not None)
     return read(args, **{"columns": trained.columns} | as_before)
 
 
 @worded("flags")
-def read(args: argparse.Namespace, **defaults: Any) -> OwnData:
+def read(args: argparse.Namespace, **defaults: Any) -> Any:
     """The graph that the flags name. They go before the `defaults`."""
+    from ngat_np.data.own.graph_sets import from_graphs
     from ngat_np.data.own.readers import from_file, from_tables
 
     encodings = defaults.pop("encodings", None)  # `Predictor.on` applies those of a saved run
     choices = {"label": None} | defaults | _given(args) | {"features": args.features}
+    if args.graphs:
+        return from_graphs(args.graphs, edges=args.edges, nodes=args.nodes, **choices)
     columns = encodings or defaults.get("columns") not in (None, [], "none")
     if (choices["label"] or columns) and not (args.graph or args.nodes):
         missing = "the labels" if choices["label"] else "the model's features"

@@ -5,6 +5,7 @@ line `tag degree neighbour ...`, with neighbours counted from 0 and any further 
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data import sources
 from ngat_np.data.download import fetch
 from ngat_np.data.graph_set import GraphSet, unlabelled
+from ngat_np.data.own.dataset import OwnData, with_names
+from ngat_np.data.own.scaling import unscaled
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
@@ -38,10 +41,19 @@ def load_graph_list(name: str, data_dir: str | PathLike[str] | None) -> GraphSet
     edges, starts, names, tags, _ = parse(path.read_text("ascii").splitlines(), path.name)
     graph = Graph.from_edges(edges[:, 0], edges[:, 1], len(tags))
     kinds, tag = np.unique(np.array(tags, int), return_inverse=True)
-    features = _one_hot(tag, len(kinds)) if len(kinds) > 1 else degree_features(graph)
+    nodes = with_names(unlabelled(name, graph, _one_hot(tag, len(kinds))))
+    encoding = {"column": "tag", "kind": "categories", "terms": list(map(str, kinds))}
+    tagged = replace(nodes, reading={"encodings": [encoding]})  # for a saved run's new graphs
+    nodes = tagged if len(kinds) > 1 else with_degrees(nodes)
     classes, labels = np.unique(names, return_inverse=True)
-    nodes, split = unlabelled(name, graph, features), stratified_split(labels, 0, 0.1, 0.1)
+    split = stratified_split(labels, 0, 0.1, 0.1)
     return GraphSet(name, nodes, starts, labels, split, classes=classes.tolist())
+
+
+def with_degrees(nodes: OwnData) -> OwnData:
+    """With `degree_features`, and a mark by which a saved run gives them to new graphs too."""
+    features, reading = degree_features(nodes.graph), nodes.reading | {"degrees": True}
+    return replace(nodes, features=features, scaling=unscaled(DEGREES), reading=reading)
 
 
 def degree_features(graph: Graph) -> Sparse:

@@ -8,6 +8,7 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.block import ranges
 from ngat_np.data.dataset import Dataset, Split, as_split
+from ngat_np.data.own.dataset import OwnData
 from ngat_np.data.own.notes import Notes
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
@@ -105,6 +106,8 @@ class GraphSet:
     def summary(self) -> dict[str, str | int]:
         """Name and sizes, of all graphs together."""
         mine: dict[str, str | int] = {"graphs": len(self), "classes": self.n_classes}
+        if isinstance(self.nodes, OwnData):  # each tag counts, as in the papers
+            mine["features"] = len(self.nodes.scaling.measured)
         return self.nodes.summary() | {"name": self.name} | mine
 
     def __repr__(self) -> str:

@@ -37,16 +37,17 @@ def read_labels(
         found = f"only one class, {quote(classes[0])}" if classes else "no labels"
         raise InputError(
             f"{where} has {found}, and training needs two classes. "
-            f"Label more nodes, or choose another column with {option('label')}"
+            f"Label more {nodes.thing}s, or choose another column with {option('label')}"
         )
     if not choices.exact_labels:
         _refuse_measurement(classes, where)
         _refuse_several(nodes, column, labels, classes)
     if sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2):
         raise InputError(
-            f"{where} has {len(classes):,} different values for {sizes.sum():,} labelled nodes, "
-            "too few nodes a class to learn from.\n"
-            f"Label more nodes, group the values into classes, or choose another {option('label')}."
+            f"{where} has {len(classes):,} different values for {sizes.sum():,} labelled "
+            f"{nodes.thing}s, too few {nodes.thing}s a class to learn from.\n"
+            f"Label more {nodes.thing}s, group the values into classes, "
+            f"or choose another {option('label')}."
         )
     listed = some([f"{name} ({size:,})" for name, size in zip(classes, sizes)], 20)
     notes.add("Label", f"{nodes.name(column)}, {len(classes):,} classes: {listed}")
@@ -57,7 +58,7 @@ def read_labels(
             both = some([quote(text) for text in same])
             apart = option("exact_labels", True)
             notes.add("Check", f"{both} are taken as one class; {apart} keeps them apart")
-        if same[0].casefold() in GAPS | {"-1", "unknown"}:
+        if same[0].casefold() in GAPS | {"-1", "unknown"} and len(classes) > 2:
             none = option("unlabelled", same[0])
             notes.add("Check", f"{quote(same[0])} is taken as a class; if it means none: {none}")
     return labels, classes

@@ -39,17 +39,17 @@ def from_tables(
     `features` is a matrix, a dict of index lists, or a file of either. The other keywords are the
     command's flags: id="new_id", columns=["age"], unlisted="drop". See docs/your-data.md.
     """
-    given, notes, node_table = _choices(label=label, **choices), Notes(), None
+    given, notes, rows = as_choices(label=label, **choices), Notes(), None
     if nodes is not None:
-        node_table, given = _node_table(nodes, given, notes)
+        rows, given = node_table(nodes, given, notes)
     elif label is not None:
         raise InputError(f"labels come from a node table: add {option('nodes')}")
-    edge_table, ids = _edge_table(edges, node_table, given, notes)
+    pairs, ids = edge_table(edges, rows, given, notes)
     if ids is not None:
-        given = _without_ends(given, edge_table, notes)
-    if ids is not None and node_table is None:
-        node_table = from_ids(ids, edge_table.title, given.id)
-    return assemble(edge_table, node_table, features, given, notes)
+        given = _without_ends(given, pairs, notes)
+    if ids is not None and rows is None:
+        rows = from_ids(ids, pairs.title, given.id)
+    return assemble(pairs, rows, features, given, notes)
 
 
 @worded("keywords")
@@ -61,7 +61,7 @@ def from_file(
 
     By default the labels are those that the file marks as such. With None, none are read.
     """
-    given, notes = _choices(label=label, **choices), Notes()
+    given, notes = as_choices(label=label, **choices), Notes()
     contents = read_whole(_path(path), given, notes)
     if kind_of(_path(path)) == ".xlsx":
         return assemble(contents.edges, contents.nodes, features, contents.choices, notes)
@@ -75,7 +75,7 @@ def from_networkx(
     """As `from_tables`, from a networkx graph or a graph file. Attributes are the columns."""
     if isinstance(graph, str | PathLike):
         return from_file(graph, label, features=features, **choices)
-    return _of_contents(of_network(graph, _choices(label=label, **choices)), features, Notes())
+    return _of_contents(of_network(graph, as_choices(label=label, **choices)), features, Notes())
 
 
 @worded("keywords")
@@ -88,7 +88,7 @@ def from_arrays(
     labels: (N,) numbers or text; None, NaN, "" or -1 for none.
     split: a Split, three masks or arrays of node numbers, or (N,) "train", "val", "test".
     """
-    given = _choices(split=split, **choices)
+    given = as_choices(split=split, **choices)
     return _of_contents(of_arrays(edges, labels, features, given), None, Notes())
 
 
@@ -96,7 +96,7 @@ def from_arrays(
 def from_pyg(data: Any, *, features: Any = None, **choices: Any) -> OwnData:
     """As `from_arrays`, from anything with edge_index, and perhaps x, y, masks and edge_weight."""
     has_labels = (data.get("y") if isinstance(data, dict) else getattr(data, "y", None)) is not None
-    given, notes = _choices(**{"label": has_labels or None} | choices), Notes()
+    given, notes = as_choices(**{"label": has_labels or None} | choices), Notes()
     return _of_contents(of_pyg(data, given, notes), features, notes)
 
 
@@ -120,7 +120,8 @@ def _without_ends(choices: Choices, edges: Table, notes: Notes) -> Choices:
     return replace(choices, source=None, target=None)
 
 
-def _choices(**given: Any) -> Choices:
+def as_choices(**given: Any) -> Choices:
+    """With a hint for a keyword that is misspelt."""
     names = [item.name for item in fields(Choices)]
     return Choices(**{choose("option", name, names): value for name, value in given.items()})
 
@@ -133,7 +134,8 @@ def _path(source: Any) -> Path:
     return Path(source).expanduser()
 
 
-def _node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Table, Choices]:
+def node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Table, Choices]:
+    """From a frame or a file; and the choices, with what its format settles."""
     if isinstance(source, pd.DataFrame):
         return from_frame(_with_index(source), "the node frame"), choices
     if kind_of(path := _path(source)) == ".xlsx":
@@ -143,7 +145,8 @@ def _node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Ta
     return read_nodes(path, choices, notes)
 
 
-def _edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
+def edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
+    """From a frame or a file, in any layout."""
     if isinstance(source, pd.DataFrame):
         return _edge_frame(source, choices)
     kind = kind_of(path := _path(source))

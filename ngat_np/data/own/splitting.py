@@ -53,28 +53,30 @@ def read_split(
     seed = choices.split_seed
     if _is_given(choices):
         notes.add("Split by", "the parts that came with the data")
-        split = _of_parts(_given_parts(choices.split, len(nodes)), labels, seed, notes)
+        split = _of_parts(_given_parts(choices.split, len(nodes)), labels, seed, nodes.thing, notes)
     elif not columns:
         split = stratified_split(labels, seed)
         notes.add("Split by", f"chance: 60/20/20% of each class (seed {seed})")
     elif len(columns) == 1 and not _MASK.fullmatch(loosely(nodes.header[columns[0]])):
         notes.add("Split by", nodes.column_title(columns[0]))
-        split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, notes)
+        split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, nodes.thing, notes)
     else:
-        split = _of_parts(_masked_parts(nodes, columns, choices, notes), labels, seed, notes)
+        split = _of_parts(
+            _masked_parts(nodes, columns, choices, notes), labels, seed, nodes.thing, notes
+        )
     if (columns or _is_given(choices)) and not _can_train(split, labels):
         names = ",".join(nodes.name(column) for column in columns)
         or_else = f", or draw a split by chance: {option('ignore', names)}" if names else ""
         raise InputError(
             f"{nodes.title}, {some([nodes.column_title(c) for c in columns]) or 'the split'}: "
-            "training needs labelled nodes of two classes, and one to validate on.\nMark more "
-            f"rows as train{or_else}"
+            f"training needs labelled {nodes.thing}s of two classes, and one to validate on.\n"
+            f"Mark more rows as train{or_else}"
         )
     for part, lack in ((split.train, "be learned"), (split.test, "be tested")):
         absent = np.setdiff1d(np.arange(len(classes)), labels[part])
         if len(absent) and len(part):
             names = some([quote(classes[k]) for k in absent])
-            notes.add("Check", f"too few nodes in the split for {names} to {lack}")
+            notes.add("Check", f"too few {nodes.thing}s in the split for {names} to {lack}")
     return split
 
 
@@ -144,17 +146,17 @@ def _wrong_cell(nodes: Table, row: int, column: int, wanted: str) -> InputError:
     )
 
 
-def _of_parts(parts: Array, labels: Array, seed: int, notes: Notes) -> Split:
+def _of_parts(parts: Array, labels: Array, seed: int, thing: str, notes: Notes) -> Split:
     for left_out, why in (
         ((parts >= 0) & (labels < 0), "label"),
         ((parts < 0) & (labels >= 0), "part"),
     ):
         if left_out.any():
             notes.add(
-                "Split by", f"{count(int(left_out.sum()), 'node')} left out for having no {why}"
+                "Split by", f"{count(int(left_out.sum()), thing)} left out for having no {why}"
             )
     train, val, test = (np.flatnonzero((parts == part) & (labels >= 0)) for part in range(3))
     if not len(val):
         train, val, _ = stratified_split(np.where(parts == 0, labels, -1), seed, test=0)
-        notes.add("Split by", f"it has no validation nodes, so {len(val):,} come from training")
+        notes.add("Split by", f"it has no validation {thing}s, so {len(val):,} come from training")
     return Split(train, val, test)

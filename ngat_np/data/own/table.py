@@ -27,6 +27,7 @@ class Table:
     names: list[str] | None = None  # None until the header is taken
     separator: str | None = None  # None unless it comes from a text file
     unit: str = "row"  # what `cells.index` counts, if not the lines of such a file
+    thing: str = "node"  # what a row stands for, if it has a label
     padded: bool = False  # whether an empty last column was taken off
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
 

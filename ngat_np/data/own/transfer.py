@@ -1,6 +1,7 @@
 """Express a new or grown graph in the terms of the one that a model was trained on."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,15 +9,39 @@ from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Split
-from ngat_np.data.own.dataset import OwnData
+from ngat_np.data.graph_lists import with_degrees
+from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.own.dataset import OwnData, with_names
 from ngat_np.data.own.encodings import encode
 from ngat_np.data.own.notes import Notes, count, quote, some
 from ngat_np.data.own.table import Table
 from ngat_np.errors import InputError
 
 
-def like(new: OwnData, trained: OwnData, uses_features: bool = True) -> OwnData:
-    """`new` with the trained classes and scaling. Training nodes keep their labels, by id."""
+def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
+    """`new` with the trained classes and scaling. Both are an OwnData, or both a GraphSet."""
+    if isinstance(new, GraphSet) != isinstance(trained, GraphSet):
+        one, many = "one graph", "a set of graphs"
+        needed, given = (many, one) if isinstance(trained, GraphSet) else (one, many)
+        raise InputError(f"the model was trained on {needed}, and this is {given}")
+    if isinstance(new, GraphSet):
+        return _like_set(new, trained, uses_features)
+    return _like_graph(new, trained, uses_features)
+
+
+def _like_set(new: GraphSet, trained: GraphSet, uses_features: bool) -> GraphSet:
+    before = with_names(trained.nodes)
+    by_degree = bool(before.reading.get("degrees"))
+    nodes = _like_graph(with_names(new.nodes), before, uses_features and not by_degree)
+    notes = Notes(note for note in nodes.notes if not note[1].endswith("new to the model"))
+    return replace(
+        new, nodes=with_degrees(nodes) if by_degree else nodes, labels=np.full(len(new), -1),
+        split=Split(*np.empty((3, 0), int)), classes=trained.classes, notes=notes,
+    )  # fmt: skip
+
+
+def _like_graph(new: OwnData, trained: OwnData, uses_features: bool) -> OwnData:
+    """Training nodes keep their labels, by id."""
     if trained.graph.directed and not new.graph.directed:
         raise InputError("the model was trained on directed edges: read these with directed=True")
     if trained.graph.weights is not None and new.graph.weights is None:
@@ -53,6 +78,7 @@ def _note_encoded(names: list[str], notes: Notes) -> None:
         if topic == "Ignored" and why:
             rest = [name for name in listed.split(", ") if name not in names]
             notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] * bool(rest)
+    notes[:] = [note for note in notes if not note[1].startswith("none, so a node")]
     notes.add("Features", f"{some(names)}, encoded as in training")
 
 
