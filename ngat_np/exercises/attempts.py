@@ -24,6 +24,7 @@ class Attempt:
     case: Case
     answer: Values = field(default_factory=dict)
     problem: str = ""
+    called: bool = False  # the forward did its part
     started: bool = True
     unreached: str = ""  # the finding, if an answer stands below `raise NotImplementedError`
     changed: list[str] = field(default_factory=list)  # inputs that were written into
@@ -68,8 +69,9 @@ def attempt(
                 "its cache, but not change what it computes."
             )
         given = exercise.given(args, d_out, cache)
-        arrays = [pair for item in zip(exercise.parameters, given) for pair in _arrays(*item)]
+        arrays = [pair for item in zip(exercise.parameters, given) for pair in arrays_in(*item)]
         before = [array.copy() for _, array in arrays]
+        result.called = True
         returned = watch.run(function, *given)
         result.changed = [
             name for (name, now), old in zip(arrays, before) if now.tobytes() != old.tobytes()
@@ -78,7 +80,7 @@ def attempt(
         if all(part is None or part is ... for part in parts):
             result.started, result.problem = False, f"{exercise.function_name} returns nothing."
         else:
-            result.answer = _by_name(exercise, case, returned)
+            result.answer = by_name(exercise, case, returned)
     except _Unusable as error:
         result.problem = str(error)
     except (KeyboardInterrupt, OutOfTime):
@@ -91,7 +93,8 @@ def attempt(
     return result
 
 
-def _by_name(exercise: Exercise, case: Case, returned: Any) -> Values:
+def by_name(exercise: Exercise, case: Case, returned: Any) -> Values:
+    """What a function returned, as an array for each of the exercise's results."""
     names = list(case.expected)
     if not exercise.returns:
         if not isinstance(returned, Mapping):
@@ -102,15 +105,23 @@ def _by_name(exercise: Exercise, case: Case, returned: Any) -> Values:
     else:
         several = isinstance(returned, tuple) or (isinstance(returned, list) and len(names) > 1)
         parts = list(returned) if several else [returned]
+        if len(names) < len(parts) <= len(exercise.inputs):  # None for a graph or an index
+            gradients = [part for part in parts if part is not None]
+            parts = gradients if len(gradients) == len(names) else parts
         if len(parts) != len(names):
             raise _Unusable(f"Return {', '.join(names)}: {len(names)} in all, not {len(parts)}.")
     for name, part in zip(names, parts):
         if np.asarray(part).dtype.kind not in "biuf":
             raise _Unusable(f"{name} must be an array of numbers, not {type(part).__name__}.")
-    return {name: np.array(part, float) for name, part in zip(names, parts)}
+    answer = {name: np.array(part, float) for name, part in zip(names, parts)}
+    for name, value in answer.items():
+        one_number = exercise.returns.get(name, "N").strip(", ") in ("", "1")
+        if value.size == case.expected[name].size == 1 and (one_number or not value.ndim):
+            answer[name] = value.reshape(case.expected[name].shape)
+    return answer
 
 
-def _arrays(name: str, value: Any) -> Iterator[tuple[str, Array]]:
+def arrays_in(name: str, value: Any) -> Iterator[tuple[str, Array]]:
     """Every array inside a value, with the expression that reaches it."""
     if isinstance(value, np.ndarray):
         yield name, value
@@ -118,12 +129,12 @@ def _arrays(name: str, value: Any) -> Iterator[tuple[str, Array]]:
         for key in ("indptr", "sources", "targets"):
             yield f"{name}.{key}", getattr(value, key)
     elif isinstance(value, Model):
-        yield from _arrays(f"{name}.params", value.params)
+        yield from arrays_in(f"{name}.params", value.params)
     elif hasattr(value, "_asdict"):
         for key, part in value._asdict().items():
-            yield from _arrays(f"{name}.{key}", part)
+            yield from arrays_in(f"{name}.{key}", part)
     elif isinstance(value, tuple | list):
-        yield from _arrays(name, dict(enumerate(value)))
+        yield from arrays_in(name, dict(enumerate(value)))
     elif isinstance(value, dict):
         for key, part in value.items():
-            yield from _arrays(f"{name}[{key!r}]", part)
+            yield from arrays_in(f"{name}[{key!r}]", part)

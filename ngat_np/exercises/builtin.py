@@ -1,6 +1,7 @@
 """The exercises whose solutions are the package's own source, from easy to hard."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
@@ -65,6 +66,11 @@ def _tiny_gradient(param: Array, grad: Array, m: Array, v: Array, step: int, lr:
     return param, grad * 1e-5, m * 1e-5, v * 1e-10, 30_000, lr
 
 
+def _tiny_and_early(param: Array, grad: Array, m: Array, v: Array, step: int, lr: float) -> Args:
+    """Only here does it show whether ε is added before the bias correction, or after."""
+    return param, grad * 1e-6, m * 1e-7, v * 1e-15, 2, lr
+
+
 def _model_arguments(draw: Draw) -> Args:
     depth, hidden, heads = draw.size("K"), draw.size("d") + 2, draw.size("M")
     recipe = cases.SMALL.changed(depth=depth, hidden=hidden, heads=heads)
@@ -76,6 +82,7 @@ def _model_arguments(draw: Draw) -> Args:
     return model, inputs, rows, draw.rng.spawn(1)[0]
 
 
+_LATE = {"the gradient is tiny": _tiny_gradient}
 _EXERCISES = [
     _exercise(
         "linear",
@@ -177,7 +184,7 @@ _EXERCISES = [
         "param by lr m̂ / (√v̂ + EPSILON). Calling flush is optional: it is there for speed.",
         (None, adam_step),
         laws=(laws.FIRST_STEP,),
-        corners={"the gradient is tiny": _tiny_gradient},
+        corners={**_LATE, "the gradient is tiny and the step early": _tiny_and_early},
     ),
     _exercise(
         "model",
@@ -196,3 +203,4 @@ _EXERCISES = [
     ),
 ]
 BUILTIN = {exercise.name: exercise for exercise in _EXERCISES}
+FIRST_EDITION = {"adam": replace(BUILTIN["adam"], corners=_LATE)}

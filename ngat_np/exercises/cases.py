@@ -11,7 +11,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.errors import InputError
-from ngat_np.exercises.exercise import Args, Draw, Exercise, Values
+from ngat_np.exercises.exercise import Args, Draw, Exercise, Values, each, flat
 from ngat_np.gradcheck.checker import differentiate
 from ngat_np.graph import Graph
 
@@ -53,6 +53,7 @@ class Case:
     out: Any
     d_out: Any
     expected: Values  # NaN at a kink, where any number will do
+    letters: dict[str, int]  # the size that each letter of the shapes stands for
 
 
 def wrong_entries(actual: Array, expected: Array) -> Array:
@@ -64,6 +65,8 @@ def wrong_entries(actual: Array, expected: Array) -> Array:
 
 def agree(actual: Any, expected: Any) -> bool:
     """Whether shape and numbers are as expected."""
+    if isinstance(expected, tuple):
+        return len(actual) == len(expected) and all(map(agree, actual, expected))
     actual, expected = np.asarray(actual), np.asarray(expected)
     return actual.shape == expected.shape and not wrong_entries(actual, expected).any()
 
@@ -95,23 +98,24 @@ def make_case(
     if corner:
         args = exercise.corners[corner](*args)
     out, cache = exercise.run_forward(exercise.forward, deepcopy(args))
-    d_out = draw.numbers(np.shape(out)) if np.ndim(out) else float(draw.numbers(()))
+    d_out = each(lambda x: draw.numbers(x.shape) if np.ndim(x) else float(draw.numbers(())), out)
     if exercise.reference is None:
         expected = _finite_differences(exercise, args, out, d_out)
     elif isinstance(answer := exercise.reference(*exercise.given(args, d_out, cache)), dict):
         expected = answer
     else:
         expected = dict(zip(exercise.returns, answer if isinstance(answer, tuple) else [answer]))
-    return Case(graph, sizes, corner, args, out, d_out, expected)
+    return Case(graph, sizes, corner, args, out, d_out, expected, draw.sizes)
 
 
 def _finite_differences(exercise: Exercise, args: Args, out: Array, d_out: Any) -> Values:
     def loss() -> float:
         own = (np.ndarray, np.random.Generator)
         copies = tuple(deepcopy(x) if isinstance(x, own) else x for x in args)
-        return np.sum(d_out * exercise.run_forward(exercise.forward, copies)[0])
+        return float(weights @ flat(exercise.run_forward(exercise.forward, copies)[0]))
 
-    noise = np.finfo(float).eps * float(np.abs(d_out * out).sum()) / STEP
+    weights = flat(d_out)
+    noise = np.finfo(float).eps * float(np.abs(weights * flat(out)).sum()) / STEP
     return {
         f"d_{name}": differentiate(loss, x, STEP, noise)
         for name, x in zip(exercise.inputs, args)

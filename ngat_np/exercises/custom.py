@@ -1,18 +1,17 @@
 """Make an exercise from a file with a forward alone. Finite differences need no answer key."""
 
-import re
+import linecache
 import sys
 from functools import cache
 from importlib.util import decode_source
-from inspect import signature
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ngat_np.errors import InputError
 from ngat_np.exercises.builtin import BUILTIN
-from ngat_np.exercises.cases import cases_for
-from ngat_np.exercises.exercise import Args, Draw, Exercise
+from ngat_np.exercises.exercise import EDITION, Exercise
+from ngat_np.exercises.shapes import read_layout
 from ngat_np.exercises.watch import explain
 
 EXTRA = ("distance_kernel", "gatv2_scores", "dot_product_attention")
@@ -41,55 +40,40 @@ def execute(path: Path, namespace: dict[str, Any]) -> None:
     exec(compile(path.read_bytes(), str(path), "exec"), namespace)
 
 
-def from_file(path: Path) -> Exercise:
+def from_file(path: Path, edition: int = EDITION) -> Exercise:
     """NAME.py defines the forward NAME, whose docstring gives each argument's shape."""
-    name = path.stem.lower()
     if not path.is_file():
         raise InputError(f"{path} is not a file")
-    namespace = new_namespace(f"exercise_{name}")
     try:
-        execute(path, namespace)
+        source = decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeError):
+        raise InputError(f"{path} is not Python in UTF-8") from None
+    return from_source(path.stem.lower(), source, str(path), edition)
+
+
+def from_source(name: str, source: str, where: str, edition: int = EDITION) -> Exercise:
+    """The same for the text of such a file. `where` stands for its name."""
+    namespace = new_namespace(f"exercise_{name}")
+    linecache.cache[where] = len(source), None, source.splitlines(True), where
+    try:
+        exec(compile(source, where, "exec"), namespace)
     except Exception as error:
-        raise InputError(f"{path} cannot be run: {explain(error, namespace)}") from None
+        raise InputError(f"{where} cannot be run: {explain(error, namespace)}") from None
     forward = namespace.get(name)
     if not (name.isascii() and callable(forward)):
-        raise InputError(f"{path} must define a forward function with the file's name, {name}")
+        raise InputError(f"{where} must define a forward function with the file's name, {name}")
 
-    inputs = tuple(signature(forward).parameters)
-    shapes = {key: _shape(key, forward.__doc__ or "", path) for key in inputs if key != "graph"}
+    layout = read_layout(forward, where, floats_only=edition < 2)
+    returns = {f"d_{a.name}": a.shape for a in layout.arguments if a.gradient}
     hints = namespace.get("HINTS", GENERAL_HINTS)
-    if not shapes:
-        raise InputError(f"{name} in {path} takes no array, so it has no gradient")
+    if not returns:
+        raise InputError(f"{name} in {where} takes no array of floats, so it has no gradient")
     if isinstance(hints, str) or len(hints) != 3:
-        raise InputError(f"HINTS in {path} must be three strings")
-
-    def arguments(draw: Draw) -> Args:
-        return tuple(draw(shapes[key]) if key in shapes else draw.graph for key in inputs)
-
+        raise InputError(f"HINTS in {where} must be three strings")
     return Exercise(
         name=name, task=namespace["__doc__"] or f"The backward of {name}.", hints=tuple(hints),
-        forward=forward, reference=None, arguments=arguments, inputs=inputs,
-        parameters=("d_out", "cache"), returns={f"d_{key}": shapes[key] for key in shapes},
-        source=decode_source(path.read_bytes()),
+        forward=forward, reference=None, arguments=layout.draw,
+        inputs=tuple(a.name for a in layout.arguments), parameters=("d_out", "cache"),
+        returns=returns, outputs=len(layout.outputs), source=source,
+        fingerprints=namespace.get("FINGERPRINTS", {}),
     )  # fmt: skip
-
-
-def try_out(exercise: Exercise, seed: int) -> None:
-    """Refuse a forward that cannot be run on the tests, before any student meets it."""
-    try:
-        cases_for(exercise, seed)
-    except InputError:
-        raise
-    except Exception as error:
-        where = explain(error, getattr(exercise.forward, "__globals__", {}))
-        raise InputError(f"{exercise.name} fails on its docstring's shapes: {where}") from None
-
-
-def _shape(argument: str, docstring: str, path: Path) -> str:
-    found = re.search(rf"\b{argument}`?(?::| is)?\s+\((\w+(?:,\s*\w+)*,?)\)", docstring)
-    if not found:
-        raise InputError(
-            f"the forward's docstring in {path} must give the shape of {argument}, "
-            f"such as: {argument} (N, d)"
-        )
-    return found[1]

@@ -37,7 +37,9 @@ class Example:
         named = dict(zip(exercise.inputs, case.args))
         if exercise.name == "dropout":
             named["keep"] = np.asarray(case.out != 0) if named["rng"] else None
-        if exercise.forward:
+        if isinstance(case.d_out, tuple):
+            named |= {f"d_out[{k}]": part for k, part in enumerate(case.d_out)}
+        elif exercise.forward:
             named[exercise.parameters[-2]] = case.d_out
         inputs = {k: v for k, v in named.items() if isinstance(v, np.ndarray | int | float)}
         name = (failure.wrong or list(case.expected))[0]

@@ -1,5 +1,7 @@
 """What an exercise consists of."""
 
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import cycle
@@ -10,10 +12,15 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Op
+from ngat_np.errors import InputError
 from ngat_np.graph import Graph
+
+# Of the tests. A folder keeps its edition, so that an upgrade in mid-term takes no marks away.
+EDITION = 2
 
 Args = tuple[Any, ...]  # of the forward
 Values = dict[str, Array]  # what a student's function returns, by name
+Fingerprint = dict[str, list[float | None]]  # a few numbers for each wrong result
 
 
 class Draw:
@@ -24,17 +31,30 @@ class Draw:
 
     def __init__(self, graph: Graph, sizes: tuple[int, ...], rng: Generator) -> None:
         self.graph, self.rng = graph, rng
-        self._sizes = {"N": graph.n_nodes, "E": graph.n_edges, "d": sizes[0]}
+        self.sizes = {"N": graph.n_nodes, "E": graph.n_edges, "d": sizes[0]}
         self._spare = cycle(sizes[1:])
 
     def size(self, letter: str) -> int:
-        """The number that a letter stands for in this test."""
-        if letter not in self._sizes:
-            self._sizes[letter] = int(letter) if letter.isdigit() else next(self._spare)
-        return self._sizes[letter]
+        """The number that a letter, or an axis such as 2d or M * d + 1, stands for in this test."""
+        if not (letter.isidentifier() or letter.isdigit()):
+            return sum(
+                math.prod(map(self.size, re.findall(r"\d+|\w+", term))) * (-1 if sign == "-" else 1)
+                for sign, term in re.findall(r"([+-]?)([^+-]+)", letter)
+            )
+        if letter not in self.sizes:
+            self.sizes[letter] = int(letter) if letter.isdigit() else next(self._spare)
+        return self.sizes[letter]
+
+    def limit(self, letter: str, most: int) -> None:
+        """Keep a letter from standing for more than this."""
+        self.sizes[letter] = min(self.size(letter), most)
+
+    def shape(self, shape: str) -> tuple[int, ...]:
+        """The sizes that "N, d" stands for."""
+        return tuple(map(self.size, letters(shape)))
 
     def __call__(self, shape: str) -> Array:
-        return self.numbers(tuple(map(self.size, letters(shape))))
+        return self.numbers(self.shape(shape))
 
     def numbers(self, shape: tuple[int, ...]) -> Array:
         """Two decimals, so that an example can be worked by hand, and never near a kink at 0."""
@@ -43,7 +63,18 @@ class Draw:
 
 def letters(shape: str) -> list[str]:
     """The axes of a shape such as "K, N, d"."""
-    return shape.replace(",", " ").split()
+    return [axis.strip() for axis in shape.split(",") if axis.strip()]
+
+
+def each(function: Callable[[Any], Any], outputs: Any) -> Any:
+    """The function of an output, or of each in a tuple of several."""
+    return tuple(map(function, outputs)) if isinstance(outputs, tuple) else function(outputs)
+
+
+def flat(outputs: Any) -> Array:
+    """All the numbers of an output, or of a tuple of several, in one row."""
+    parts = outputs if isinstance(outputs, tuple) else [outputs]
+    return np.concatenate([np.ravel(part) for part in parts])
 
 
 class Law(NamedTuple):
@@ -69,6 +100,8 @@ class Exercise:
     laws: tuple[Law, ...] = ()
     corners: dict[str, Callable[..., Args]] = field(default_factory=dict)  # rare inputs
     source: str = ""  # the file that defines it, if it is made from a forward alone
+    outputs: int = 1  # if several, the output and d_out are tuples; 0 if the docstring is silent
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # by message
 
     @property
     def function_name(self) -> str:
@@ -90,6 +123,16 @@ class Exercise:
         if forward is None:
             return None, None
         result = forward(*args)
+        if self.outputs > 1:
+            count, parts = self.outputs, result if isinstance(result, tuple) else (result,)
+            parts = (*parts[0], *parts[1:]) if isinstance(parts[0], tuple) else parts
+            if len(parts) not in (count, count + 1):
+                raise InputError(f"{self.name} must return the {count} outputs of its docstring")
+            return parts[:count], parts[count] if len(parts) > count else args
+        if isinstance(result, tuple) and len(result) != 2:
+            raise InputError(
+                f"{self.forward_name} returns {len(result)} things, not its output and one cache"
+            )
         return result if isinstance(result, tuple) else (result, args)
 
     def given(self, args: Args, d_out: Any, cache: Any) -> Args:

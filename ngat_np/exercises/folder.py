@@ -11,9 +11,11 @@ from typing import Any
 
 from ngat_np.errors import InputError, choose
 from ngat_np.exercises import templates
-from ngat_np.exercises.custom import from_file, shipped, try_out
-from ngat_np.exercises.exercise import Exercise
-from ngat_np.exercises.handout import TODO, handout, without_solution
+from ngat_np.exercises.added import described, vetted, without_solution
+from ngat_np.exercises.builtin import BUILTIN, FIRST_EDITION
+from ngat_np.exercises.custom import EXTRA, from_file, shipped
+from ngat_np.exercises.exercise import EDITION, Exercise
+from ngat_np.exercises.handout import TODO, handout
 from ngat_np.exercises.watch import TIME_LIMIT
 
 FORMAT = 1
@@ -29,6 +31,7 @@ class Folder:
     points: dict[str, float]
     seed: int = 0
     time_limit: float = TIME_LIMIT
+    edition: int = EDITION
 
     def __post_init__(self) -> None:
         if not self.points:
@@ -40,6 +43,8 @@ class Folder:
             raise InputError(f"seed must be a whole number from 0 up, not {self.seed!r}")
         if not (_is_amount(self.time_limit) and 0 < self.time_limit <= 3600):
             raise InputError(f"time_limit must be above 0 and at most 3600: {self.time_limit!r}")
+        if self.edition not in range(1, EDITION + 1):
+            raise InputError(f"this ngat_np knows editions 1 to {EDITION}, not {self.edition!r}")
 
     @classmethod
     def open(cls, place: Place) -> "Folder":
@@ -56,7 +61,8 @@ class Folder:
             cause = "is from a later ngat_np" if isinstance(found, int) else "lacks its version"
             raise InputError(f"{file} {cause}; this one reads `format = {FORMAT}`")
         for key in table:
-            choose(f"setting in {MANIFEST},", key, ("seed", "time_limit", "points"))
+            choose(f"setting in {MANIFEST},", key, ("seed", "time_limit", "edition", "points"))
+        table.setdefault("edition", 1)
         points = table.pop("points", None)
         known = [*shipped(), *(added.stem for added in (path / GIVEN).glob("*.py"))]
         listed = _lower(points) if isinstance(points, dict) else {}
@@ -65,12 +71,14 @@ class Folder:
     def exercise(self, name: str) -> Exercise:
         """The folder's own exercise of that name, or else the package's."""
         added = self.path / GIVEN / f"{name}.py"
-        return from_file(added) if added.is_file() else shipped()[name]
+        if added.is_file():
+            return from_file(added, self.edition)
+        return (shipped() | FIRST_EDITION if self.edition == 1 else shipped())[name]
 
     def manifest(self) -> str:
         """The text of exercises.toml."""
         points = "".join(f"{name} = {value:g}\n" for name, value in self.points.items())
-        return templates.MANIFEST.format(FORMAT, self.seed, self.time_limit, points)
+        return templates.MANIFEST.format(FORMAT, self.seed, self.time_limit, self.edition, points)
 
 
 def _is_amount(value: Any) -> bool:
@@ -113,10 +121,12 @@ def write_folder(
         folder = Folder(path, points or dict.fromkeys(shipped(), 1), seed or 0)
         exercises = exercises or shipped()
 
-    files, rows = {}, ""
+    files, rows, understood = {}, "", ""
     for number, (name, exercise) in enumerate(exercises.items(), start=1):
-        if exercise is not shipped().get(name):
-            try_out(exercise, folder.seed)
+        if exercise.source and exercise is not shipped().get(name):
+            if not (path / GIVEN / f"{name}.py").exists():
+                exercise = vetted(exercise, folder.seed)
+                understood += f"\n{described(exercise)}"
             files[f"{GIVEN}/{name}.py"] = without_solution(exercise)
         # A file that was renumbered is still the student's work.
         present = [file for file in find_files(path, name) if file.parent == path]
@@ -140,30 +150,36 @@ def write_folder(
         report += f" Kept {len(kept)} that were there already."
     if solved and (unsolved := [name for name, text in files.items() if TODO in text]):
         report += f" There is no solution to write for {', '.join(unsolved)}."
-    return report if solved or kept else f"{report} Start with its README.md."
+    return report + " Start with its README.md." * (not (solved or kept)) + understood
 
 
 def _selection(only: list[str], add: list[Place]) -> tuple[dict[str, Exercise], dict[str, float]]:
     """The exercises and points that NAME[=POINTS] and FILE[=POINTS] ask for."""
     words = [word for item in only for word in re.split(r",(?!\d)", item) if word]
-    chosen = [
-        (shipped()[choose("exercise", name, shipped())], points)
-        for name, points in map(_with_points, words or (shipped() if add else ()))
-    ]
+    own: dict[str, tuple[Exercise, float | None]] = {}
     for file, points in map(_with_points, map(str, add)):
         exercise = from_file(Path(file).expanduser())
-        if exercise.name in shipped():
+        if exercise.name in (*BUILTIN, *EXTRA):
             raise InputError(f"{exercise.name} is one of the package's exercises; rename {file}")
-        chosen.append((exercise, points))
-    names = [exercise.name for exercise, _ in chosen]
-    if twice := {name for name in names if names.count(name) > 1}:
-        raise InputError(f"{', '.join(sorted(twice))} is chosen twice")
-    return {e.name: e for e, _ in chosen}, {e.name: points for e, points in chosen}
+        if exercise.name in own:
+            raise InputError(f"{exercise.name} is chosen twice")
+        own[exercise.name] = exercise, points
+    everything = [name for name in shipped() if name not in own] if add else []
+    chosen: dict[str, tuple[Exercise, float | None]] = {}
+    for word, points in map(_with_points, words or everything):
+        name = choose("exercise", word, shipped() | own)
+        exercise, own_points = own.get(name) or (shipped()[name], None)
+        if name in chosen or len({points, own_points} - {None}) > 1:
+            raise InputError(f"{name} is chosen twice" + ", with other points" * (name in own))
+        chosen[name] = exercise, own_points if points is None else points
+    chosen |= {name: pair for name, pair in own.items() if name not in chosen}
+    exercises = {name: exercise for name, (exercise, _) in chosen.items()}
+    return exercises, {name: 1 if p is None else p for name, (_, p) in chosen.items()}
 
 
-def _with_points(item: str) -> tuple[str, float]:
+def _with_points(item: str) -> tuple[str, float | None]:
     if "=" not in item or item.endswith(".py"):
-        return item, 1
+        return item, None
     name, _, points = item.rpartition("=")
     try:
         return name, float(points)

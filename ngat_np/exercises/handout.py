@@ -7,7 +7,9 @@ import sys
 import textwrap
 
 from ngat_np.backend import Op
+from ngat_np.exercises.added import split
 from ngat_np.exercises.exercise import Exercise
+from ngat_np.exercises.statements import bound, text_of
 
 TODO = "    raise NotImplementedError  # your code goes here"
 
@@ -33,11 +35,6 @@ def handout(exercise: Exercise, solved: bool = False) -> str:
     return f"{header}\n\n{given}\n\n\n{solution if solved and solution else empty}\n"
 
 
-def without_solution(exercise: Exercise) -> str:
-    """An instructor's file, less each function whose name ends in _backward."""
-    return _keep(exercise.source, lambda node: not _is_backward(node)) + "\n"
-
-
 def _cut_builtin(exercise: Exercise, reference: Op) -> tuple[str, str, str]:
     solution = _function(reference, exercise.function_name)
     forward = _function(exercise.forward, exercise.forward_name) if exercise.forward else ""
@@ -54,9 +51,9 @@ def _cut_builtin(exercise: Exercise, reference: Op) -> tuple[str, str, str]:
         elif isinstance(node, ast.FunctionDef) and node.name in needed:
             # Not copied, so that an old folder draws the same masks as a later release.
             imports.add(f"from {reference.__module__} import {node.name}")
-        elif _defines(node) & needed:
+        elif bound(node) & needed:
             needed |= _names(node)
-            copied.insert(0, _text(source, node))
+            copied.insert(0, text_of(source, [node]))
     groups: list[list[str]] = [[], [], []]
     for line in sorted(imports, key=lambda line: (line.startswith("from"), line)):
         package = line.split()[1].partition(".")[0]
@@ -67,45 +64,26 @@ def _cut_builtin(exercise: Exercise, reference: Op) -> tuple[str, str, str]:
 
 
 def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:
-    def is_given(node: ast.stmt) -> bool:
+    def is_shown(node: ast.stmt) -> bool:
         docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        return not (docstring or _is_backward(node) or "HINTS" in _defines(node))
+        return not (docstring or bound(node) & {"HINTS", "FINGERPRINTS"})
 
-    signature = (
-        "# cache is the forward's second result or, if it has only one, its arguments.\n"
-        f"def {exercise.function_name}(d_out, cache):"
-    )
-    return _keep(exercise.source, is_given), signature, _keep(exercise.source, _is_backward)
+    public, key = split(exercise)
+    comment = "# cache is the forward's second result or, if it has only one, its arguments."
+    if exercise.outputs > 1:
+        comment = (
+            f"# d_out holds a gradient for each of the {exercise.outputs} outputs. cache is what "
+            "the forward returns\n# after them or, if it returns no more, its arguments."
+        )
+    signature = f"{comment}\ndef {exercise.function_name}(d_out, cache):"
+    given = text_of(exercise.source, [node for node in public if is_shown(node)])
+    return given, signature, text_of(exercise.source, key)
 
 
 def _function(function: Op, name: str) -> str:
     """Its source under that name. A method becomes a function of `model`."""
     text = textwrap.dedent(inspect.getsource(function)).rstrip()
     return re.sub(r"\bself\b", "model", text.replace(f"def {function.__name__}(", f"def {name}("))
-
-
-def _keep(source: str, wanted: Op) -> str:
-    """The wanted top-level statements, each with the comments and blank lines before it."""
-    lines, parts, start = source.split("\n"), [], 0
-    for node in ast.parse(source).body:
-        end = node.end_lineno or node.lineno
-        parts += lines[start:end] if wanted(node) else []
-        start = end
-    return "\n".join(parts).strip()
-
-
-def _text(source: str, node: ast.stmt) -> str:
-    return _keep(source, lambda other: other.lineno == node.lineno)
-
-
-def _is_backward(node: ast.stmt) -> bool:
-    return isinstance(node, ast.FunctionDef) and node.name.endswith("_backward")
-
-
-def _defines(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.ClassDef | ast.FunctionDef):
-        return {node.name}
-    return set().union(*map(_names, node.targets)) if isinstance(node, ast.Assign) else set()
 
 
 def _names(node: ast.AST) -> set[str]:

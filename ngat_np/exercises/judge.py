@@ -8,11 +8,10 @@ import numpy as np
 from ngat_np.backend import Op
 from ngat_np.exercises.attempts import Attempt, attempt
 from ngat_np.exercises.cases import Case, cases_for, cuts, make_case, tiny_graphs
-from ngat_np.exercises.diagnosis import broken_law, diagnose, matching_mistakes
+from ngat_np.exercises.diagnosis import Diagnosis, broken_law
 from ngat_np.exercises.example import Example
-from ngat_np.exercises.exercise import Exercise
+from ngat_np.exercises.exercise import Exercise, each
 from ngat_np.exercises.results import FAILED, NOT_STARTED, PASSED, Result
-from ngat_np.exercises.source import borrowed_globals
 from ngat_np.exercises.watch import OutOfTime, Watch, explain
 from ngat_np.graph import Graph
 
@@ -52,12 +51,10 @@ def judge(exercise: Exercise, function: Op, forward: Op | None, watch: Watch, se
     if smallest is None:
         return Result(exercise.name, PASSED, flags=sorted(flags))
     with np.errstate(all="ignore"):
-        mistakes = diagnose(exercise, attempts)
+        diagnosis = Diagnosis(exercise, function, forward, watch, attempts)
         law = broken_law(exercise, [smallest, *attempts]) or (LINEAR if defect > 1e-3 else "")
-        borrowed = borrowed_globals(exercise, watch)
-        if borrowed and not matching_mistakes(exercise, attempts):
-            mistakes, law = [borrowed], ""  # the numbers say nothing of the derivation
         example = Example.of(exercise, smallest)
+    mistakes, law = diagnosis.findings, "" if diagnosis.meaningless else law
     runs = all(a.well_formed for a in attempts)
     return Result(
         exercise.name, FAILED, smallest.problem, mistakes, example, law, sorted(flags), runs
@@ -85,8 +82,9 @@ def _shrink(exercise: Exercise, failure: Attempt, run: Try, seed: int) -> Attemp
 def _additivity_defect(first: Attempt, run: Try) -> float:
     """How far f(a + b) is from f(a) + f(b), relative to its size."""
     case = first.case
-    other = np.cos(7 * case.d_out)
-    second, both = (run(replace(case, d_out=d_out)) for d_out in (other, case.d_out + other))
+    other = each(lambda x: np.cos(7 * x), case.d_out)
+    total = each(lambda x: x + np.cos(7 * x), case.d_out)
+    second, both = (run(replace(case, d_out=d_out)) for d_out in (other, total))
     if not all(a.well_formed for a in (first, second, both)):
         return 0
     a, b, ab = (np.concatenate([*map(np.ravel, x.answer.values())]) for x in (first, second, both))

@@ -4,6 +4,7 @@ MANIFEST = """\
 format = {}
 seed = {}  # picks the test graphs and their numbers
 time_limit = {:g}  # seconds for each exercise
+edition = {}  # of the tests; kept, so that an upgrade takes no marks away
 
 [points]
 {}"""

@@ -173,7 +173,7 @@ def test_layer_by_layer(g, cache):
     return layers_by_loop(g, cache, 1)
 
 
-@right("adam")
+@wrong("adam", "before its bias is corrected")
 def test_correction_folded_into_lr(w, g, m, v, t, lr):
     m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
     return w - lr * np.sqrt(1 - 0.999**t) / (1 - 0.9**t) * m / (np.sqrt(v) + 1e-8), m, v

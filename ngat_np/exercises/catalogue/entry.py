@@ -1,11 +1,12 @@
-"""A mistake is a wrong solution, whose docstring is what the student is told."""
+"""A mistake is one slip in a solution that is otherwise right, so any two can be made together."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from ngat_np.backend import Op
-from ngat_np.rewiring import Rewired
+
+Slips = frozenset[str]
 
 
 class Mistake(NamedTuple):
@@ -15,23 +16,30 @@ class Mistake(NamedTuple):
 
 
 CATALOGUE: dict[str, list[Mistake]] = defaultdict(list)
+SOLUTIONS: dict[str, Op] = {}  # each takes the slips to make, and then the exercise's arguments
+
+REPEATS = (
+    "`a[idx] += x` keeps just the last of the repeated indices. np.add.at(a, idx, x) adds them all."
+)
 
 
-def mistake(exercise: str) -> Callable[[Op], Op]:
-    """Enter the function as a wrong solution of that exercise."""
+def enter(exercise: str, solution: Op, messages: dict[str, str], **steps: str) -> None:
+    """List an exercise's slips. Those of its steps are made by whoever writes the steps out."""
+    for step, where in steps.items():
+        for name, text, _ in CATALOGUE[step]:
+            if not text.startswith("In the "):
+                text = f"In the {where}: {text[0].lower()}{text[1:]}"
+            messages = messages | {f"{step}.{name}": text}
+    SOLUTIONS[exercise] = solution
+    for name, text in messages.items():
+        CATALOGUE[exercise].append(Mistake(name, text, partial(solution, frozenset([name]))))
 
-    def enter(function: Op) -> Op:
-        message = " ".join((function.__doc__ or "").split())
-        CATALOGUE[exercise].append(Mistake(function.__name__, message, function))
-        return function
 
-    return enter
+def within(slips: Slips, step: str) -> Slips:
+    """The slips that are made inside a step."""
+    return frozenset(s.removeprefix(f"{step}.") for s in slips if s.startswith(f"{step}."))
 
 
-def inherit(exercise: str, backward: Op, step: str, where: str) -> None:
-    """A mistake in a step can also be made by someone who writes out the whole `backward`."""
-    for name, message, wrong in CATALOGUE[step]:
-        function = Rewired(backward, {f"{step}_backward": wrong})
-        if not message.startswith("In the "):
-            message = f"In the {where}: {message[0].lower()}{message[1:]}"
-        CATALOGUE[exercise].append(Mistake(f"{step}.{name}", message, function))
+def together(exercise: str, *mistakes: Mistake) -> Op:
+    """The solution that makes all of these mistakes."""
+    return partial(SOLUTIONS[exercise], frozenset(mistake.name for mistake in mistakes))

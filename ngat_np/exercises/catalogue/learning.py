@@ -1,12 +1,9 @@
-"""Mistakes in Adam and in the model's backward: each is the right code with one slip."""
+"""Mistakes in Adam and in the model's backward."""
 
-from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ngat_np.arrays import Array
-from ngat_np.exercises.catalogue.entry import CATALOGUE, Mistake
+from ngat_np.exercises.catalogue.entry import Slips, enter
 from ngat_np.models.base import Params, all_rows
 from ngat_np.optim import BETA1, BETA2, EPSILON
 
@@ -20,6 +17,14 @@ ADAM = {
     "corrected_returned": "You return the corrected m̂ and v̂, so the next step would correct "
     "them again. Return m and v.",
     "epsilon_in_root": "Your ε is under the square root, where it acts like 1e-4, not 1e-8.",
+    "epsilon_before_correction": "You add ε to √v before its bias is corrected, as happens when "
+    "the correction is folded into lr. That makes ε up to 30 times too large: add it to √v̂.",
+    "no_epsilon": "There is no ε beside √v̂, so a zero gradient would divide 0 by 0.",
+    "old_moments": "Your step uses the m and v that came in. Update them first.",
+    "old_returned": "You return the m and v that came in, so they would stay 0 for ever.",
+    "grad_not_squared": "Your v averages |grad|, not grad².",
+    "plain_momentum": "Your m adds the whole gradient, without the factor 1 - β1.",
+    "memories_swapped": "You weigh the old mean by 1 - β and the gradient by β. Swap the two.",
     "no_root": "You divide by v̂, not by its square root.",
     "uphill": "You step along the gradient, which raises the loss. Step against it.",
 }
@@ -36,42 +41,61 @@ MODEL = {
     "no_activation": "The gradient does not go back through the activation of each state.",
     "no_embedding_dropout": "The gradient does not go back through the embedding's dropout.",
     "no_embedding_activation": "The gradient does not go back through the embedding's activation.",
+    "activation_on_share": "The readout's share is added after the state's dropout and activation "
+    "have been undone. The readout reads the finished state, so add its share first.",
+    "first_rows": "The readout's shares go to the first R rows. They belong to cache.rows.",
+    "no_chain": "No gradient goes from one layer to the one before it: each state gets only the "
+    "readout's share.",
     "no_attention": "The gradient does not go back through the attention over the neighbours.",
 }
 
 
-def _adam(slip: str, param: Array, grad: Array, m: Array, v: Array, step: int, lr: float) -> Any:
-    m = BETA1 * m + (1 - BETA1) * grad
-    v = BETA2 * v + (1 - BETA2) * grad**2
-    power = {"no_power": 1, "step_off_by_one": step + 1}.get(slip, step)
-    m_hat = m if slip in ("no_correction", "only_v_corrected") else m / (1 - BETA1**power)
-    v_hat = v if slip in ("no_correction", "only_m_corrected") else v / (1 - BETA2**power)
-    root = v_hat if slip == "no_root" else np.sqrt(v_hat)
-    move = lr * m_hat / (np.sqrt(v_hat + EPSILON) if slip == "epsilon_in_root" else root + EPSILON)
-    param = param + move if slip == "uphill" else param - move
-    return (param, m_hat, v_hat) if slip == "corrected_returned" else (param, m, v)
+def adam(slips: Slips, param: Array, grad: Array, m: Array, v: Array, step: int, lr: float) -> Any:
+    old = m, v
+    b1, b2 = (1 - BETA1, 1 - BETA2) if "memories_swapped" in slips else (BETA1, BETA2)
+    m = b1 * m + (1 if "plain_momentum" in slips else 1 - b1) * grad
+    v = b2 * v + (1 - b2) * (abs(grad) if "grad_not_squared" in slips else grad**2)
+    power = 1 if "no_power" in slips else step + ("step_off_by_one" in slips)
+    m_bias = 1 if slips & {"no_correction", "only_v_corrected"} else 1 - BETA1**power
+    v_bias = 1 if slips & {"no_correction", "only_m_corrected"} else 1 - BETA2**power
+    used = old if "old_moments" in slips else (m, v)
+    m_hat, v_hat = used[0] / m_bias, used[1] / v_bias
+    epsilon = 0 if "no_epsilon" in slips else EPSILON
+    epsilon /= v_bias**0.5 if "epsilon_before_correction" in slips else 1
+    root = 1 if "no_root" in slips else 0.5
+    size = (v_hat + epsilon) ** root if "epsilon_in_root" in slips else v_hat**root + epsilon
+    param = param + (lr if "uphill" in slips else -lr) * m_hat / size
+    if "corrected_returned" in slips:
+        return param, m_hat, v_hat
+    return (param, *old) if "old_returned" in slips else (param, m, v)
 
 
-def _model(slip: str, model: Any, d_logits: Array, cache: Any) -> Params:
-    ops, rows = model.ops, cache.rows
+def whole_model(slips: Slips, model: Any, d_logits: Array, cache: Any) -> Params:
+    ops, last = model.ops, len(cache.layers) - 1
+    rows = slice(len(d_logits)) if "first_rows" in slips else cache.rows
     d_states, grads = model.readout_backward(d_logits, cache.readout)
     d_h = all_rows(d_states[-1], rows, len(cache.states[-1]))
     for k, layer in reversed(list(enumerate(cache.layers))):
-        if slip != "no_dropout" and (k, slip) != (0, "no_embedding_dropout"):
+        read = k < last and "last_state_only" not in slips
+        read = read and not (k == 0 and "embedding_not_read" in slips)
+        share = d_states[k + ("off_by_one" in slips)] if read else 0
+        if read and "overwritten" in slips:
+            d_h[rows] = 0
+        late = "activation_on_share" in slips
+        d_h[rows] += 0 if late else share
+        if "no_dropout" not in slips and (k or "no_embedding_dropout" not in slips):
             d_h = ops.dropout_backward(d_h, layer.dropout)
-        if slip != "no_activation" and (k, slip) != (0, "no_embedding_activation"):
+        if "no_activation" not in slips and (k or "no_embedding_activation" not in slips):
             d_h = model.activate_backward(d_h, layer.activate)
+        d_h[rows] += share if late else 0
         if k == 0:
             break
-        if slip != "no_attention":
+        if "no_attention" not in slips:
             d_h = ops.node_attention_backward(d_h, layer.propagate)
         d_h, grads[f"w{k}"] = ops.linear_backward(d_h, layer.linear)
-        if slip == "overwritten":
-            d_h[rows] = d_states[k - 1]
-        elif slip != "last_state_only" and (k, slip) != (1, "embedding_not_read"):
-            d_h[rows] += d_states[k if slip == "off_by_one" else k - 1]
+        d_h *= "no_chain" not in slips
     return grads | {"w0": model.first_layer_backward(d_h, cache.layers[0].linear)}
 
 
-CATALOGUE["adam"] += [Mistake(slip, text, partial(_adam, slip)) for slip, text in ADAM.items()]
-CATALOGUE["model"] += [Mistake(slip, text, partial(_model, slip)) for slip, text in MODEL.items()]
+enter("adam", adam, ADAM)
+enter("model", whole_model, MODEL)
