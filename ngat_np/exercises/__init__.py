@@ -65,7 +65,10 @@ def train(
 ) -> Comparison:
     """Train with the folder's functions, beside the reference."""
     opened, model = Folder.open(folder), choose("model", model, TRAINABLE)
-    return compare(opened, load(dataset) if isinstance(dataset, str) else dataset, model, epochs)
+    data = load(dataset) if isinstance(dataset, str) else dataset
+    if not isinstance(data, Dataset):
+        raise InputError("`train` classifies nodes, and this data set has whole graphs; try cora")
+    return compare(opened, data, model, epochs)
 
 
 def _exercise(name: str, folder: Place | None) -> Exercise:

@@ -24,10 +24,11 @@ ZERO_ROW = "a row is all zero"
 _ZERO = "A zero vector has no direction, and by convention no gradient goes through its cosines."
 
 
-def _exercise(
+def from_op(
     name: str, arguments: Callable[[Draw], Args], returns: dict[str, str], task: str,
     pair: tuple[Op | None, Op] | None = None, **more: Any,
 ) -> Exercise:  # fmt: skip
+    """The exercise of writing the backward of that name in the table of ops, or of `pair`."""
     forward, reference = pair or OPS.pair(name)
 
     def names(function: Op) -> tuple[str, ...]:
@@ -84,21 +85,21 @@ def _model_arguments(draw: Draw) -> Args:
 
 _LATE = {"the gradient is tiny": _tiny_gradient}
 _EXERCISES = [
-    _exercise(
+    from_op(
         "linear",
         lambda draw: (draw("N, d"), draw("d, C")),
         {"d_x": "N, d", "d_w": "d, C"},
         "The dense layer, out = x w. You get d_out (N, C).",
         laws=(laws.scales_with("x", 0), laws.scales_with("w", 1)),
     ),
-    _exercise(
+    from_op(
         "relu",
         lambda draw: (draw("N, d"),),
         {"d_x": "N, d"},
         "The activation, out = max(x, 0). You get d_out (N, d).",
         laws=(laws.scales_with("x", 0),),
     ),
-    _exercise(
+    from_op(
         "dropout",
         lambda draw: (draw("N, d"), draw.size("d") / 10 + 0.1, draw.rng.spawn(1)[0]),
         {"d_x": "N, d"},
@@ -107,7 +108,7 @@ _EXERCISES = [
         laws=(laws.scales_with("x", 0),),
         corners={"dropout is off and cache.keep is None": lambda x, rate, rng: (x, rate, None)},
     ),
-    _exercise(
+    from_op(
         "cross_entropy",
         _logits_and_labels,
         {"d_logits": "N, C"},
@@ -115,7 +116,7 @@ _EXERCISES = [
         "which need not be 1.",
         laws=(laws.ROW_SUM, laws.UNLABELLED),
     ),
-    _exercise(
+    from_op(
         "aggregate",
         lambda draw: (draw.graph, draw("E"), draw("N, d")),
         {"d_weights": "E,", "d_z": "N, d"},
@@ -123,14 +124,14 @@ _EXERCISES = [
         "i → j and j → i have different weights.",
         laws=(laws.scales_with("weights", 1), laws.scales_with("z", 2)),
     ),
-    _exercise(
+    from_op(
         "edge_softmax",
         lambda draw: (draw.graph, draw("E")),
         {"d_scores": "E,"},
         "A softmax over the edges into each node. You get d_weights (E,).",
         laws=(laws.NEIGHBOURHOOD_SUM,),
     ),
-    _exercise(
+    from_op(
         "normalise",
         lambda draw: (draw("N, d"),),
         {"d_z": "N, d"},
@@ -140,7 +141,7 @@ _EXERCISES = [
         laws=(laws.PERPENDICULAR,),
         corners={ZERO_ROW: _zero_row, "z has three axes": lambda z: (np.stack([z, z + 0.25], 1),)},
     ),
-    _exercise(
+    from_op(
         "cosine_scores",
         lambda draw: (draw.graph, draw("N, d")),
         {"d_z": "N, d"},
@@ -149,16 +150,17 @@ _EXERCISES = [
         laws=(laws.PERPENDICULAR,),
         corners={ZERO_ROW: _zero_row},
     ),
-    _exercise(
+    from_op(
         "node_attention",
         lambda draw: (draw.graph, draw("N, d")),
         {"d_z": "N, d"},
         "Attention over the neighbours as a whole, in which z is used three times. You get "
         f"d_out (N, d), and you may call the backward of each step. {_ZERO}",
         laws=(laws.scales_with("z", 1),),
+        off_limits=("scaled_attention_backward", "block_attention_backward"),
         corners={ZERO_ROW: _zero_row},
     ),
-    _exercise(
+    from_op(
         "parametric_attention",
         lambda draw: (draw("K, N, d"), draw("d, M")),
         {"d_states": "K, N, d", "d_theta": "d, M"},
@@ -166,7 +168,7 @@ _EXERCISES = [
         "call softmax_backward(d_p, p, axis).",
         laws=(laws.STATE_BALANCE,),
     ),
-    _exercise(
+    from_op(
         "nonparametric_attention",
         lambda draw: (draw("K, N, d"),),
         {"d_states": "K, N, d"},
@@ -175,7 +177,7 @@ _EXERCISES = [
         laws=(laws.QUERY, laws.scales_with("states", 0)),
         corners={ZERO_ROW: _zero_row},
     ),
-    _exercise(
+    from_op(
         "adam",
         _adam_arguments,
         {"param": "N, d", "m": "N, d", "v": "N, d"},
@@ -186,7 +188,7 @@ _EXERCISES = [
         laws=(laws.FIRST_STEP,),
         corners={**_LATE, "the gradient is tiny and the step early": _tiny_and_early},
     ),
-    _exercise(
+    from_op(
         "model",
         _model_arguments,
         {},

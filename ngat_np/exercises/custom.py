@@ -10,6 +10,7 @@ from typing import Any
 
 from ngat_np.errors import InputError
 from ngat_np.exercises.builtin import BUILTIN
+from ngat_np.exercises.electives import ELECTIVES
 from ngat_np.exercises.exercise import EDITION, Exercise
 from ngat_np.exercises.shapes import read_layout
 from ngat_np.exercises.watch import explain
@@ -26,7 +27,7 @@ GENERAL_HINTS = (
 def shipped() -> dict[str, Exercise]:
     """Every exercise that comes with the package, in teaching order."""
     folder = Path(__file__).with_name("extra")
-    return BUILTIN | {name: from_file(folder / f"{name}.py") for name in EXTRA}
+    return BUILTIN | {name: from_file(folder / f"{name}.py") for name in EXTRA} | ELECTIVES
 
 
 def new_namespace(name: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.block import Block
 from ngat_np.exercises.attempts import Attempt
 from ngat_np.exercises.cases import wrong_entries
 from ngat_np.exercises.exercise import Exercise, letters
@@ -47,15 +48,16 @@ class Example:
         if actual is not None and actual.shape != expected.shape:
             actual = None
         axes = letters(exercise.returns.get(name, ""))
-        return cls(
-            case.graph, exercise.on_graph, inputs, name, axes, expected, actual, failure.printed
-        )
+        graph = named.get("graph", case.graph)
+        return cls(graph, exercise.on_graph, inputs, name, axes, expected, actual, failure.printed)
 
     @property
     def title(self) -> str:
         """The graph in words."""
         graph = self.graph
         nodes = f"{graph.n_nodes} node{'s' * (graph.n_nodes > 1)}"
+        if isinstance(graph, Block):
+            return f"a block that computes {nodes} from {graph.n_sources}"
         if not self.on_graph:
             return nodes
         links = [f"{s}-{t}" for s, t in zip(graph.sources, graph.targets) if s < t]
@@ -101,7 +103,7 @@ class Example:
     def _label(self, letter: str, index: int) -> str:
         if letter == "E":
             return f"edge {self.graph.sources[index]} → {self.graph.targets[index]}"
-        return f"{ {'N': 'node', 'K': 'layer'}.get(letter, 'row') } {index}"
+        return f"{ {'N': 'node', 'S': 'node', 'K': 'layer'}.get(letter, 'row') } {index}"
 
     def figure(self) -> "Figure | None":
         """The graph with the wrong nodes or edges marked, if any number is wrong."""
@@ -109,8 +111,36 @@ class Example:
             return None
         from ngat_np.plots.mistakes import mistake_figure
 
-        marks = self.wrong_along("N"), self.wrong_along("E")
-        return mistake_figure(self.graph, self.on_graph, *marks, self.name, self.rows())
+        graph, with_edges = self.graph, self.on_graph
+        if isinstance(graph, Block):  # its sources, in a row
+            graph, with_edges = Graph.from_edges([], [], graph.n_sources), False
+        marks = self.wrong_along("N") or self.wrong_along("S"), self.wrong_along("E")
+        return mistake_figure(graph, with_edges, *marks, self.name, self.rows())
+
+    def plain(self) -> dict[str, Any]:
+        """As lists and numbers, for JSON."""
+        graph = self.graph
+        totals = graph.totals.tolist() if isinstance(graph, Block) else None
+        return vars(self) | {
+            "graph": [graph.indptr.tolist(), graph.sources.tolist(), totals],
+            "inputs": {name: np.asarray(x).tolist() for name, x in self.inputs.items()},
+            "expected": self.expected.tolist(),
+            "actual": None if self.actual is None else self.actual.tolist(),
+        }
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Example":
+        """The example that `plain` described."""
+        indptr, sources, totals = (x and np.array(x) for x in plain["graph"])
+        arrays: dict[str, Any] = {
+            "graph": Graph(indptr, sources)
+            if totals is None
+            else Block(indptr, sources, whole_totals=totals),
+            "inputs": {name: np.array(x) for name, x in plain["inputs"].items()},
+            "expected": np.array(plain["expected"], float),
+            "actual": None if plain["actual"] is None else np.array(plain["actual"], float),
+        }
+        return cls(**plain | arrays)
 
 
 def _literal(value: Any) -> str:

@@ -99,6 +99,7 @@ class Exercise:
     returns: dict[str, str]  # name and shape of each result; empty for a dict of gradients
     laws: tuple[Law, ...] = ()
     corners: dict[str, Callable[..., Args]] = field(default_factory=dict)  # rare inputs
+    off_limits: tuple[str, ...] = ()  # other functions of the package that are the solution
     source: str = ""  # the file that defines it, if it is made from a forward alone
     outputs: int = 1  # if several, the output and d_out are tuples; 0 if the docstring is silent
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # by message

@@ -40,27 +40,28 @@ def _cut_builtin(exercise: Exercise, reference: Op) -> tuple[str, str, str]:
     forward = _function(exercise.forward, exercise.forward_name) if exercise.forward else ""
     source = inspect.getsource(inspect.getmodule(reference))  # type: ignore[arg-type]
 
-    # What the two functions use, then what that uses: a file defines things before their use.
-    needed = _names(ast.parse(f"{forward}\n{solution}"))
-    copied: list[str] = []
+    body = ast.parse(source).body
+    # Public functions are imported, so that an old folder draws the same masks as a later release.
+    own = [node for node in body if not isinstance(node, ast.Import | ast.ImportFrom)]
+    own = [node for node in own if not isinstance(node, ast.FunctionDef) or node.name[0] == "_"]
+    needed, copied = _names(ast.parse(f"{forward}\n{solution}")), list[ast.stmt]()
+    while more := [node for node in own if node not in copied and bound(node) & needed]:
+        needed, copied = needed.union(*map(_names, more)), copied + more
     imports = {"import numpy as np"}
-    for node in reversed(ast.parse(source).body):
+    for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             node.names = [alias for alias in node.names if (alias.asname or alias.name) in needed]
             imports |= {ast.unparse(node)} if node.names else set()
-        elif isinstance(node, ast.FunctionDef) and node.name in needed:
-            # Not copied, so that an old folder draws the same masks as a later release.
+        elif isinstance(node, ast.FunctionDef) and node.name in needed and node not in own:
             imports.add(f"from {reference.__module__} import {node.name}")
-        elif bound(node) & needed:
-            needed |= _names(node)
-            copied.insert(0, text_of(source, [node]))
+    texts = [text_of(source, [node]) for node in body if node in copied]
     groups: list[list[str]] = [[], [], []]
     for line in sorted(imports, key=lambda line: (line.startswith("from"), line)):
         package = line.split()[1].partition(".")[0]
         groups[0 if package in sys.stdlib_module_names else 1 + (package == "ngat_np")] += [line]
     head = "\n\n".join("\n".join(group) for group in groups if group)
     signature = solution[: solution.index(":\n") + 1]
-    return "\n\n\n".join(filter(None, [head, *copied, forward])), signature, solution
+    return "\n\n\n".join(filter(None, [head, *texts, forward])), signature, solution
 
 
 def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:

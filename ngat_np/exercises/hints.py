@@ -86,4 +86,39 @@ HINTS = {
         "attention and linear, then add d_states[k - 1] to d_h[rows]. End with the embedding's "
         "dropout, activation and first layer.",
     ),
+    "block_attention": (
+        "Write the shape beside each array. Which have S rows, and which only N?",
+        "Every node is a source, and the first N are targets too. What goes to the targets is "
+        "added to the first N rows; what goes to the sources needs the transposed matrix.",
+        "With D = graph.matrix(d_scores): d_u = Dᵀ u[:N], and d_u[:N] += D u. Undo the "
+        "normalising, and add Aᵀ d_out for the messages.",
+    ),
+    "mean_pool": (
+        "A node is in one graph's mean. By how much does that mean move when the node does?",
+        "np.diff(cache.starts) gives the graphs' sizes, and np.repeat hands each node its graph's "
+        "row.",
+        "d_h_i = d_out_g / n_g for node i of graph g. cache.shares holds that 1 / n_g.",
+    ),
+    "attention_pool": (
+        "Where does h_i appear in out_g = Σ_i a_i h_i? Look inside a as well.",
+        "d_a_i = d_out_g · h_i goes back through a softmax over each graph's nodes, as in "
+        "edge_softmax with a graph for a neighbourhood.",
+        "d_s = a (d_a - Σ over the graph of a d_a). Then d_h_i = a_i d_out_g + d_s_i query, and "
+        "d_query = Σ_i d_s_i h_i.",
+    ),
+    "gin_sum": (
+        "Which outputs does h_j reach, and with which factor? Remember the self-loop.",
+        "The sum is an aggregation with all weights 1. ε is one number that every entry uses.",
+        "d_h = Aᵀ d_out + ε d_out, where A has the self-loops, and d_ε = Σ d_out * h.",
+    ),
+    "pair_scores": (
+        "What is the slope of z_a · z_b by z_a, and by z_b?",
+        "Each pair sends a gradient to both its nodes, and a node may be in many pairs.",
+        "np.add.at(d_z, a, d_scores[:, None] * z[b]), and the same with a and b swapped.",
+    ),
+    "binary_cross_entropy": (
+        "One pair's loss is ln(1 + exp(score)) - truth * score. Differentiate the two terms.",
+        "The first gives the sigmoid of the score. Then remember the mean and d_loss.",
+        "d_scores = d_loss * (sigmoid(scores) - truth) / P.",
+    ),
 }

@@ -94,9 +94,7 @@ def _additivity_defect(first: Attempt, run: Try) -> float:
 
 def _shortcuts(exercise: Exercise, watch: Watch) -> set[str]:
     """What the calls of the last run give away."""
-    solutions = {exercise.reference.__name__} if exercise.reference else set()
-    if exercise.name == "node_attention":
-        solutions.add("scaled_attention_backward")
+    solutions = {getattr(exercise.reference, "__name__", ""), *exercise.off_limits}
     forwards = {exercise.forward_name, getattr(exercise.forward, "__name__", "")}
     flags = set()
     for (module, name), count in watch.calls.items():

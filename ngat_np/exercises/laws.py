@@ -25,6 +25,15 @@ def _state_balance(case: Case, answer: Values) -> tuple[Any, Any]:
     return np.sum(states * answer["d_states"]) - np.sum(theta * answer["d_theta"]), _loss(case)
 
 
+def _query_balance(case: Case, answer: Values) -> tuple[Any, Any]:
+    _, h, query = case.args
+    return np.sum(h * answer["d_h"]) - query @ answer["d_query"], _loss(case)
+
+
+def _towards_truth(case: Case, answer: Values) -> tuple[Any, Any]:
+    return np.sign(answer["d_scores"] * case.d_out), 1 - 2 * case.args[1]
+
+
 def _weight_balance(case: Case, answer: Values) -> tuple[Any, Any]:
     w0, theta = (np.sum(case.args[0].params[name] * answer[name]) for name in ("w0", "theta"))
     return w0 - theta, _loss(case)
@@ -67,6 +76,20 @@ WEIGHT_BALANCE = Law(
     "Doubling w0 and halving theta doubles the logits, so "
     "Σ w0 * d_w0 - Σ theta * d_theta = Σ logits * d_logits.",
     _weight_balance,
+)
+QUERY_BALANCE = Law(
+    "Doubling h and halving the query keeps the attention and doubles the output, so "
+    "Σ h * d_h - Σ query * d_query = Σ out * d_out.",
+    _query_balance,
+)
+SQUARE = Law(
+    "Doubling z makes each score four times as large, so Σ z * d_z = 2 Σ scores * d_scores.",
+    lambda case, answer: (np.sum(case.args[1] * answer["d_z"]), 2 * _loss(case)),
+)
+TOWARDS_TRUTH = Law(
+    "A higher score lowers the loss if the truth is 1, and raises it if it is 0: the sign of "
+    "d_scores * d_loss is -1 or 1 accordingly.",
+    _towards_truth,
 )
 FIRST_STEP = Law(
     "Adam's first step moves each weight against its gradient by lr, however large the gradient.",

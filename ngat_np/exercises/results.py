@@ -48,6 +48,16 @@ class Result:
         """The drawing of the smallest failure, if it has wrong numbers to mark."""
         return self.example.figure() if self.example else None
 
+    def plain(self) -> dict[str, Any]:
+        """As lists, text and numbers. Unlike a pickle, JSON is safe to take from a student."""
+        return vars(self) | {"example": self.example and self.example.plain()}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Result":
+        """The result that `plain` described."""
+        example: Any = plain["example"] and Example.from_plain(plain["example"])
+        return cls(**plain | {"example": example})
+
     def _findings(self) -> list[tuple[str, str]]:
         found = [("Likely mistake", text) for text in self.mistakes]
         if self.example and not (found or self.problem):

@@ -98,16 +98,24 @@ COSINE_SCORES = {
 }
 
 
+def to_both_ends(graph: Any, d_scores: Array, u: Array, repeats_lost: bool) -> list[Array]:
+    """What each node gets as a target, and what as a source."""
+    ends = (graph.targets, graph.sources), (graph.sources, graph.targets)
+    return [scatter(d_scores[:, None] * u[b], a, len(u), repeats_lost) for a, b in ends]
+
+
+def from_ends(slips: Slips, to_target: Array, to_source: Array) -> Array:
+    """The sum of the two, unless a slip takes one for both or forgets one."""
+    for end, share in (("target", to_target), ("source", to_source)):
+        if slips & {f"{end}_only", f"{end}_doubled"}:
+            return share if f"{end}_only" in slips else 2 * share
+    return to_target + to_source
+
+
 def cosine_scores(slips: Slips, d_scores: Array, cache: Any) -> Array:
     graph, unit = cache
     u = unit.u / unit.inverse_norms if "raw_vectors" in slips else unit.u
-    to_target, to_source = (
-        scatter(d_scores[:, None] * u[other], end, len(u), "repeats_lost_at_ends" in slips)
-        for end, other in ((graph.targets, graph.sources), (graph.sources, graph.targets))
-    )
-    d_u = to_target + to_source
-    for end, share in (("target", to_target), ("source", to_source)):
-        d_u = share if f"{end}_only" in slips else 2 * share if f"{end}_doubled" in slips else d_u
+    d_u = from_ends(slips, *to_both_ends(graph, d_scores, u, "repeats_lost_at_ends" in slips))
     return d_u if "stops_at_u" in slips else normalise(within(slips, "normalise"), d_u, unit)
 
 

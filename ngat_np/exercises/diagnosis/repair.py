@@ -56,8 +56,9 @@ class Workshop:
     def _build(self, old: Any) -> FunctionType:
         with warnings.catch_warnings(action="ignore"):
             new = rebuilt(self.trees[old], old, self.namespace)
-        if self.watch.namespace.get(old.__name__) is old:
-            self.namespace[old.__name__] = new
+        name = old.__name__
+        if self.watch.namespace.get(name) is old:
+            self.namespace[name] = new
         return new
 
     def function(self, *changed: Any) -> Op:

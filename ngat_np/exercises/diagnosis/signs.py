@@ -168,8 +168,6 @@ def only_regular(attempts: list[Attempt]) -> str:
     """Right just where all degrees are alike."""
     for a in attempts:
         graph, degrees = a.case.graph, a.case.graph.degrees
-        if graph.directed:
-            return ""
         regular = (degrees == degrees[0]).all()
         uneven_edge = (degrees[graph.sources] != degrees[graph.targets]).any()
         if (regular and a.wrong) or (uneven_edge and not a.wrong):
