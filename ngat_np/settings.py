@@ -41,7 +41,7 @@ class Recipe:
     scaling: str = option("scale each node's features to sum or length 1", "none", "sum", "length")
     init: str = option("how the d × d weights start", "glorot", "identity")
     reads: str = option("what ngat-plus is told of each node", "features", "degrees", "both")
-    norm: str = option("how ngat-plus normalises a state before reading it", "layer", "none")
+    norm: str = option("how ngat-plus normalises the states", "layer", "batch", "none")
     sharpness: float = setting(1.0, "the β from which ngat-plus's attention starts", low=1e-6)
 
     input_dropout: float = setting(0.0, "dropout on the entries of X", below=1)

@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Params, floats
 from ngat_np.graph import Graph
+from ngat_np.kernels.batch_norm import batch_norm, batch_norm_backward
 from ngat_np.kernels.layer_norm import standardise, standardise_backward
 from ngat_np.kernels.node_attention import average
 from ngat_np.kernels.norms import measure
@@ -31,6 +32,7 @@ from ngat_np.kernels.runtime.vectors import (
     store,
     zeros,
 )
+from ngat_np.ops.batch_norm import BatchNormCache, Moments
 
 _TAYLOR = np.array([1 / math.factorial(n) for n in range(18)])
 
@@ -41,13 +43,14 @@ class FusedStepCache(NamedTuple):
     beta: float  # 0 for the plain mean
     scale: float  # 1 / (1 - rate)
     x: Array  # (S, d)
-    inverse_spreads: Array  # (S,), or empty without normalisation
+    inverse_spreads: Array  # (S,), or empty without layer normalisation
     u: Array  # (S, key width)
     inverse_norms: Array  # (S,)
     exps: Array  # (E,) w
     inverse_sums: Array  # (N,)
     mixed: Array  # (N, d)
     change: Array  # (N, d) after ReLU and dropout
+    norm: BatchNormCache | None
 
     @property
     def weights(self) -> Array:
@@ -170,7 +173,7 @@ def _forward(
 
 
 def fused_step(
-    normalised: bool, graph: Graph, h: Array, w: Params, rate: float, rng: Generator | None
+    norm: str, graph: Graph, h: Array, w: Params, rate: float, rng: Generator | None
 ) -> tuple[Array, FusedStepCache]:
     """`NGATPlus.step` with σ = ReLU, or `MeanPlus`'s if w has no key: (S, d) -> (N, d)."""
     d, n, s = len(w["own"]), graph.n_nodes, graph.n_sources
@@ -182,7 +185,12 @@ def fused_step(
     scale = real.type(1 / (1 - rate) if keep.size else 1)
     log_shares = np.empty(0, real) if graph.weights is None else graph.log_shares.astype(real)
 
-    x, inverse_spreads = empty((s, d), real) if normalised else h, np.empty(s * normalised, real)
+    x, inverse_spreads, by_column = h, np.empty(0, real), None
+    if norm == "layer":
+        x, inverse_spreads = empty((s, d), real), np.empty(s, real)
+    elif norm == "batch":  # it needs all rows at once, so it cannot be interleaved
+        moments = None if rng else Moments(w["mean"], w["variance"])
+        x, by_column = batch_norm(h, np.ones(d, real), np.zeros(d, real), moments)
     u, inverse_norms = empty((s if beta else 0, w_key.shape[1]), real), np.empty(s, real)
     exps, inverse_sums = empty((graph.n_edges,), real), np.empty(n, real)
     mixed, change, out = (empty((n, d), real) for _ in range(3))
@@ -192,7 +200,7 @@ def fused_step(
         x, as_vectors(x), inverse_spreads, as_vectors(u), inverse_norms, exps, inverse_sums,
         mixed, as_vectors(mixed), as_vectors(change), change.ravel(), as_vectors(out),
     )  # fmt: skip
-    saved = x, inverse_spreads, u, inverse_norms, exps, inverse_sums, mixed, change
+    saved = x, inverse_spreads, u, inverse_norms, exps, inverse_sums, mixed, change, by_column
     return out, FusedStepCache(graph, w, beta, scale, *saved)
 
 
@@ -249,7 +257,7 @@ def _backward(
     inverse_norms: Array, exps: Array, inverse_sums: Array, mixed: Array, mixed_rows: Array,
     change: Array, d_out: Array, d_mixed: Array, g: Array, d_scores: Array, d_keys: Array,
     d_u: Array, d_x: Array, spare: Array, d_own: Array, d_heard: Array, d_bias: Array,
-    d_key: Array, d_beta: Array,
+    d_key: Array, d_beta: Array, finish: bool,
 ) -> None:  # fmt: skip
     """Two rounds, because a node needs the d_mixed and d_scores of neighbours in other blocks."""
     (indptr, sources), (out_indptr, targets, edges, exps_out) = csr, transpose
@@ -281,7 +289,8 @@ def _backward(
             _add(start, stop, d_x, spare, d_x)
         if len(inverse_spreads):
             standardise_backward(start, stop, len(w_own_t), x_rows, inverse_spreads, d_x, d_x)
-        _add(start, _least(stop, len(d_out)), d_x, d_out, d_x)  # and now it is d_h
+        if finish:
+            _add(start, _least(stop, len(d_out)), d_x, d_out, d_x)  # and now it is d_h
         start, stop = next_block(team, 1, stop - start)
     stay_awake(team)
 
@@ -289,7 +298,7 @@ def _backward(
 def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Params]:
     """d_h (S, d), and the gradient of each entry of w."""
     graph, w, beta, scale, x, inverse_spreads, u, inverse_norms, exps, *rest = cache
-    (inverse_sums, mixed, change), real, d = rest, x.dtype, x.shape[1]
+    (inverse_sums, mixed, change, by_column), real, d = rest, x.dtype, x.shape[1]
     n, w_key = graph.n_nodes, w.get("key", w["own"])
     d_out, d_mixed = floats(d_out, mixed.shape, real), empty(mixed.shape, real)
     d_h, spare, d_u, d_scores = (empty(like.shape, real) for like in (x, x, u, exps))
@@ -307,8 +316,11 @@ def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Par
         *map(as_vectors, (mixed, change, d_out, d_mixed)), d_mixed, d_scores, d_u,
         *map(as_vectors, (d_u, d_h, spare)), as_vectors(d_own).reshape(-1, d),
         as_vectors(d_heard).reshape(-1, d), as_vectors(d_bias), as_vectors(d_key).reshape(-1, d),
-        d_beta,
+        d_beta, by_column is None,
     )  # fmt: skip
+    if by_column:
+        d_h = batch_norm_backward(d_h, by_column)[0]
+        d_h[:n] += d_out
     d_w = {"own": d_own.sum(axis=0), "heard": d_heard.sum(axis=0), "bias": d_bias.sum(axis=0)}
     if "key" in w:
         d_w["key"] = d_key.sum(axis=0)
@@ -316,6 +328,6 @@ def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Par
     return d_h, d_w
 
 
-def fused_pair(normalised: bool) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    """The forward, with or without layer normalisation, and its backward."""
-    return partial(fused_step, normalised), fused_step_backward
+def fused_pair(norm: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """The forward, with this normalisation, and its backward."""
+    return partial(fused_step, norm), fused_step_backward

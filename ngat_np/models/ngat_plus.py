@@ -3,7 +3,7 @@
 In NGAT one matrix makes both the scores and the messages, two neighbours' weights differ by at
 most e², and a node's own state is averaged away. A layer here is
 
-    x   = layer_norm(h)
+    x   = h, normalised by row (or by column)
     a   = softmax over the neighbourhood of β cos(x_i W_key, x_j W_key)
     out = h + dropout(σ(x W_own + (Σ_j a_ij x_j) W_heard + b))
 
@@ -25,6 +25,7 @@ from ngat_np.kernels.mirrored import edited
 from ngat_np.models.base import Attention, Inputs, Model, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.batch_norm import BatchNormCache, Moments
 from ngat_np.ops.cosine import CosineCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
@@ -44,7 +45,7 @@ class ScoreCache(NamedTuple):
 
 
 class StepCache(NamedTuple):
-    norm: LayerNormCache | None
+    norm: LayerNormCache | BatchNormCache | None
     score: ScoreCache | None
     softmax: EdgeSoftmaxCache
     aggregate: AggregateCache
@@ -78,6 +79,9 @@ class NGATPlus(Model):
         params = {"w0": glorot(width, d, rng), "bias0": np.zeros(d)}
         for k in range(1, self.recipe.depth):
             params |= {f"{name}{k}": p for name, p in self.step_params(rng).items()}
+            if self.recipe.norm == "batch":
+                params |= {f"mean{k}": np.zeros(d), f"variance{k}": np.ones(d)}
+                self.running += [f"mean{k}", f"variance{k}"]
         return params | {
             "classifier": glorot(d, self.n_classes, rng),
             "bias": np.zeros(self.n_classes),
@@ -157,7 +161,7 @@ class NGATPlus(Model):
     ) -> tuple[Array, StepCache]:
         """One layer: listen to the neighbours, and add what was learned. (N, d) -> (N, d)."""
         ops, n = self.ops, graph.n_nodes  # in a sampled block, only the first n get a new state
-        x, norm = self.normalise(h)
+        x, norm = self.normalise(h, w, rng)
         scores, score = self.score(graph, x, w)
         weights, softmax = ops.edge_softmax(graph, scores)
         mixed, aggregate = ops.aggregate(graph, weights, x)
@@ -198,13 +202,29 @@ class NGATPlus(Model):
         d_x, d_key = self.ops.linear_backward(d_keys, cache.project)
         return d_x, {"key": d_key, "log_beta": np.sum(d_scores * cache.scores, keepdims=True)}
 
-    def normalise(self, h: Array) -> tuple[Array, LayerNormCache | None]:
-        """Layer normalisation, unless the recipe turns it off."""
-        return self.ops.layer_norm(h) if self.recipe.norm == "layer" else (h, None)
+    def normalise(
+        self, h: Array, w: Params | None = None, rng: Generator | None = None
+    ) -> tuple[Array, Any]:
+        """Each column if the layer's w has running moments for that, and otherwise each row."""
+        if w and "mean" in w:
+            moments = None if rng else Moments(w["mean"], w["variance"])
+            return self.ops.batch_norm(h, np.ones_like(h[0]), np.zeros_like(h[0]), moments)
+        return (h, None) if self.recipe.norm == "none" else self.ops.layer_norm(h)
 
-    def normalise_backward(self, d_out: Array, cache: LayerNormCache | None) -> Array:
+    def normalise_backward(self, d_out: Array, cache: Any) -> Array:
         """d_h (N, d)."""
+        if hasattr(cache, "moments"):
+            return self.ops.batch_norm_backward(d_out, cache)[0]
         return d_out if cache is None else self.ops.layer_norm_backward(d_out, cache)
+
+    def statistics(self, cache: PlusCache) -> Params:
+        """The moments that batch normalisation measured, for evaluation to use."""
+        return {
+            f"{name}{k}": value
+            for k, step in enumerate(cache.steps, start=1)
+            if isinstance(step.norm, BatchNormCache)
+            for name, value in step.norm.moments._asdict().items()
+        }
 
     def attention(self, cache: PlusCache) -> Attention:
         """The weights of the edges in each layer."""
@@ -241,14 +261,14 @@ class NGATPlus(Model):
         ):
             from ngat_np.kernels.plus_step import fused_pair
 
-            return fused_pair(self.recipe.norm == "layer")
+            return fused_pair(self.recipe.norm)
         return self.step, self.step_backward
 
 
 # What those kernels replace, and what reads their caches.
 _FUSED_OPS = both_ways(
-    ["layer_norm", "linear", "cosine_scores", "edge_softmax", "aggregate", "relu", "dropout"]
-)
+    ["layer_norm", "batch_norm", "linear", "cosine_scores", "edge_softmax", "aggregate"]
+) + both_ways(["relu", "dropout"])
 _FUSED_METHODS = *both_ways(["step", "score", "normalise", "activate"]), "forward", "backward"
 
 

@@ -57,6 +57,7 @@ def hubs():
         ("ngat-plus", {}),
         ("ngat-plus", {"sharpness": 500}),
         ("ngat-plus", {"norm": "none"}),
+        ("ngat-plus", {"norm": "batch"}),
         ("mean-plus", {}),
     ],
     ids=str,
@@ -81,7 +82,7 @@ def test_the_fused_step_is_the_readable_one(name, settings, awkward_graph):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"depth": 1}, {"activation": "elu"}, {"reads": "both", "norm": "none"}], ids=str
+    "settings", [{"depth": 1, "reads": "both"}, {"norm": "batch", "activation": "elu"}], ids=str
 )
 def test_gradients_of_its_variants(settings):
     assert (report := ng.check_model("ngat-plus", **settings)), str(report)
@@ -118,3 +119,13 @@ def test_degree_features_share_one_between_two_powers_of_two():
     assert_allclose(2 ** (into @ np.arange(16)), [1, 2, 2, 2, 2, 2, 1])
     assert_allclose(2 ** (out @ np.arange(16)), [6, 1, 1, 1, 1, 1, 1], rtol=1e-6)
     assert_allclose(degree_features(DATA.graph).sum(axis=1), 1)
+
+
+def test_batch_norm_evaluates_with_the_moments_of_training(ops):
+    quiet = dict(input_dropout=0, node_dropout=0, embedding_dropout=0, dropout=0, output_dropout=0)
+    model, inputs = small_model(ops, "ngat-plus", norm="batch", **quiet)
+    logits, cache = model.forward(inputs, ALL, np.random.default_rng(0))
+    assert not np.allclose(model.forward(inputs, ALL)[0], logits)
+    assert sorted(model.statistics(cache)) == sorted(model.running)
+    model.params |= model.statistics(cache)
+    assert_allclose(model.forward(inputs, ALL)[0], logits)
