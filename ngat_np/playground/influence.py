@@ -15,6 +15,7 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
 from ngat_np.models.base import Model
 
+_MARK = 0.375  # in place of 1, at which a square or a threshold would pass for linear
 _CHUNK = 50_000  # stored features at a time, so that no (stored, d) array is made
 
 
@@ -29,7 +30,7 @@ def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse
     n, rows = data.graph.n_nodes, np.array([node])
     x = scale_rows(data.features.astype(model.dtype), model.recipe.scaling)
     wide, axes = _widened(model, n)
-    marked = replace(data, features=csr_array(hstack([x, eye_array(n, dtype=x.dtype)])))
+    marked = replace(data, features=csr_array(hstack([x, _MARK * eye_array(n, dtype=x.dtype)])))
     logits, cache = wide.forward(wide.prepare(marked), rows)
     before, _ = model.forward(model.prepare(data), rows)
     if not axes or not np.allclose(logits, before, rtol=1e-3, atol=1e-4):
@@ -39,7 +40,10 @@ def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse
     entries, d_x = x.tocoo(), np.zeros(x.nnz)
     for name, axis in axes.items():
         w = np.moveaxis(model.params[name], axis, 0).reshape(model.n_features, -1)
-        d_z = np.moveaxis(grads[name], axis, 0)[model.n_features :].reshape(n, -1)
+        d_w, d_marks = np.vsplit(np.moveaxis(grads[name], axis, 0).reshape(len(w) + n, -1), [len(w)])
+        d_z = d_marks / _MARK
+        if np.abs(d_w - x.T @ d_z).max() > 1e-3 * (abs(x).T @ np.abs(d_z)).max():
+            raise _not_linear(model)
         for start in range(0, x.nnz, _CHUNK):
             part = slice(start, start + _CHUNK)
             d_x[part] += np.einsum("kd,kd->k", d_z[entries.row[part]], w[entries.col[part]])

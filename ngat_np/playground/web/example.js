@@ -22,7 +22,7 @@ export const [NODES, WORDS, TOPICS, DIMS, LAYERS] = ["node", "word", "topic", "d
 );
 export const WEIGHTS = ["w0", "w1", "theta", "wc"];
 
-/** @returns {Problem} */
+/** The weights are picked so that training goes well, and each mistake shows. @returns {Problem} */
 export const example = () => ({
   given: {
     x: [
@@ -33,18 +33,14 @@ export const example = () => ({
       [1, 1, 1],
     ],
     w0: [
-      [0.6, -0.3],
-      [0.2, 0.5],
-      [-0.4, 0.7],
+      [0.6, -0.2], [0.5, 0.6], [0.2, 0.3],
     ],
     w1: [
-      [1, 0.2],
-      [-0.6, 0.8],
+      [0.6, -0.2], [-0.4, 1],
     ],
     theta: [[0.5], [-0.5]],
     wc: [
-      [-0.8, 0.6],
-      [0.7, -0.5],
+      [0.1, 0.5], [-0.7, 1],
     ],
   },
   labels: [0, 0, 1, 1, -1],

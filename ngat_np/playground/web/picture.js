@@ -94,7 +94,9 @@ function edgeOf(cell, size, front) {
     svg("path", { class: "reach", d }),
     svg("path", { class: "line", d }),
     pointer("head", "M1,0L-12,6L-12,-6Z", points[last - 5], points[last]),
-    front && edges !== undefined && svg("path", { class: "flow", d }),
+    front &&
+      edges !== undefined &&
+      svg("path", { class: "flow", d: `M${points.slice(back ? 13 : 0, -7).join("L")}` }),
     ...(front && back ? [1, 6] : []).map((k) =>
       pointer("chevron", "M-7,-7L0,0L-7,7", points[k + 4], points[k]),
     ),

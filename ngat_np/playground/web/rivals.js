@@ -25,13 +25,13 @@ export function drawRivals() {
     return { k, before, after, slope, dA: at("d_a", i, k).value };
   });
 
-  const heads = back ? ["moves at", "× d_a", "= cost"] : ["was", "is now", "change"];
+  const heads = back ? ["∂a/∂s", "× d_a", "= cost"] : ["was", "is now", "change"];
   const rows = edges.map(({ k, before, after, slope, dA }) => {
     const numbers = back
       ? [signed(slope), exact(dA), signed(slope * dA)]
       : [exact(before), exact(after), signed(after - before)];
     const bar = html("div", { class: "share", style: `--before: ${before}; --after: ${after}` });
-    return rivalRow(`${AXES.node[k]} ${k === j ? "own" : "rival"}`, bar, numbers);
+    return rivalRow(`${AXES.node[i]}←${AXES.node[k]} ${k === j ? "own" : "rival"}`, bar, numbers);
   });
   const cost = edges.reduce((total, { slope, dA }) => total + slope * dA, 0);
   const sums = back ? ["0", "", signed(cost)] : ["1", "1", "0"];
@@ -42,7 +42,7 @@ export function drawRivals() {
     html(
       "tr",
       {},
-      ...["from", "weight a", ...heads].map((text) => html("th", { scope: "col" }, text)),
+      ...["edge", "weight a", ...heads].map((text) => html("th", { scope: "col" }, text)),
     ),
     ...rows,
     rivalRow("the sum", name, sums),

@@ -7,7 +7,6 @@ import {
   html,
   onArrows,
   revealOnPhone,
-  short,
   signed,
   svg,
   themeButton,
@@ -37,6 +36,8 @@ const DEPTH = RUN.edges.rest.length; // layers with attention over neighbours
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 /** @param {number} p */
 const percent = (p) => `${(100 * p).toFixed(1)}%`;
+/** With three digits, however small a hub's shares are. @param {number} p */
+const portion = (p) => `${(100 * p).toPrecision(3)}%`;
 /** The user's text, kept apart from ours even if it runs from right to left. @param {string} text */
 const theirs = (text) => html("bdi", {}, text);
 /** @param {string} name @param {string} note */
@@ -68,7 +69,7 @@ function signedBar({ value }, all) {
 
 /** @param {Ranking} ranking @param {string} noun */
 const leftOut = ({ more, rest }, noun) =>
-  more ? `Left out: ${counted(more, noun)} more, with ${signed(rest)} in all.` : "";
+  more ? `Left out: ${counted(more, `other ${noun}`)}, with ${signed(rest)} in all.` : "";
 
 function drawPrediction() {
   const { classes, layers } = RUN;
@@ -78,7 +79,7 @@ function drawPrediction() {
     "headline",
     html("span", {}, "Node "),
     theirs(RUN.id),
-    html("span", {}, " is predicted to be "),
+    html("span", {}, " is predicted to be in class "),
     theirs(WINNER.name),
   );
   fill("truth", RUN.truth);
@@ -117,12 +118,12 @@ function showLayer(k) {
       "div",
       { class: "source" },
       labelled(name, note),
-      html("span", { class: "amount" }, DEPTH ? short(inLayer(attention)) : ""),
+      html("span", { class: "amount" }, DEPTH ? portion(inLayer(attention)) : ""),
     );
   });
   const curves = top.map(({ attention }, n) => {
     const [from, to] = [n + 0.5, top.length / 2];
-    const width = DEPTH ? 0.5 + (12 * inLayer(attention)) / largest : 1.5;
+    const width = DEPTH ? 0.5 + (9 * inLayer(attention)) / largest : 1.5;
     return svg("path", { d: `M0,${from}C0.55,${from} 0.4,${to} 1,${to}`, "stroke-width": width });
   });
   fill("switch", ...buttons);
@@ -141,11 +142,11 @@ function showLayer(k) {
   fill(
     "edges-note",
     DEPTH
-      ? `Equal shares would be ${exact(1 / degree)} each. `
+      ? `Equal shares would be ${portion(1 / degree)} each. `
       : "This model reports no attention over neighbours. ",
     more > 0 &&
       `These are the strongest by ${order}. Left out: ${more.toLocaleString("en")} of ${counted(degree, "edge")}`,
-    more > 0 && (DEPTH ? `, with ${short(inLayer(rest))} of the attention.` : "."),
+    more > 0 && (DEPTH ? `, with ${portion(inLayer(rest))} of the attention.` : "."),
   );
 }
 
@@ -160,7 +161,7 @@ function showGradient(only) {
   const features = only?.features ?? gradient.features;
   fill(
     "method",
-    "The logit of ",
+    "The logit of class ",
     html("b", {}, theirs(WINNER.name)),
     " leads that of ",
     html("b", {}, theirs(RUNNER_UP.name)),
