@@ -40,7 +40,9 @@ def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse
     entries, d_x = x.tocoo(), np.zeros(x.nnz)
     for name, axis in axes.items():
         w = np.moveaxis(model.params[name], axis, 0).reshape(model.n_features, -1)
-        d_w, d_marks = np.vsplit(np.moveaxis(grads[name], axis, 0).reshape(len(w) + n, -1), [len(w)])
+        d_w, d_marks = np.vsplit(
+            np.moveaxis(grads[name], axis, 0).reshape(len(w) + n, -1), [len(w)]
+        )
         d_z = d_marks / _MARK
         if np.abs(d_w - x.T @ d_z).max() > 1e-3 * (abs(x).T @ np.abs(d_z)).max():
             raise _not_linear(model)

@@ -297,7 +297,7 @@ def test_by_keyboard_alone(page):
     assert page.get_attribute("#to-softmax", "aria-current") == "step"
 
 
-@pytest.mark.parametrize("size", [(320, 640), (768, 1024), (1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("size", [(320, 640), (768, 1024), (1024, 768), (1280, 720), (1920, 1080)])
 def test_every_step_fits_the_screen(visit, file, size):
     page = visit(file, *size)
     for step in range(STEPS):

@@ -3,7 +3,7 @@
 import { byId, classes, exact, fill, html, prose } from "./dom.js";
 import { keyOf } from "./formula.js";
 import { isGradient, labelOf, meaningOf, QUANTITIES } from "./quantities.js";
-import { choose, goTo, isWrong, rightValue, state } from "./state.js";
+import { choose, goTo, inputs, isWrong, rightValue, state } from "./state.js";
 import { listed, MISTAKES, STEPS } from "./steps.js";
 
 /** @import {Term} from "./formula.js" */
@@ -51,7 +51,13 @@ export function drawInspector() {
           : "This number is given. Change it, and all that is made from it follows.",
       ),
     ),
-    cell.formula && html("div", { id: "filled" }, "= ", ...written(cell.formula)),
+    cell.formula &&
+      html(
+        "div",
+        { id: "filled", class: inputs().length < 4 && "roomy" },
+        "= ",
+        ...written(cell.formula),
+      ),
   );
   const code = PYTHON[cell.name];
   byId("python").hidden = !code;

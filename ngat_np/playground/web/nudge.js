@@ -23,11 +23,11 @@ export function drawNudge() {
   // To the left and to the right of a corner, the slopes differ however near we look.
   const [left, right] = [-1e-6, 1e-6].map((by) => moved(by) / by);
   const corner = Math.abs(left - right) > 1e-6 + 1e-2 * Math.abs(left);
-  const remark = isWrong(gradient)
-    ? "✗ A wrong gradient misses the slope, however small the nudge."
-    : corner
-      ? "The loss has a corner or a jump here, so no one slope fits both sides."
-      : "";
+  let remark = `The loss ${gradient.value > 0 ? "rises" : "falls"} if this number grows.`;
+  if (exact(gradient.value) === "0")
+    remark = "The loss does not feel a small change of this number.";
+  if (corner) remark = "The loss has a corner or a jump here: no one slope fits both sides.";
+  if (isWrong(gradient)) remark = "✗ A wrong gradient misses the slope, however small the nudge.";
 
   fill("nudged", html("b", {}, "Nudge "), ...prose(labelOf(cell)), ` by ${signed(delta)}`);
   fill("promise", `╌ promised: gradient ${exact(gradient.value)} × ${exact(delta)}`);

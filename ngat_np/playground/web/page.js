@@ -83,7 +83,10 @@ function drawTraining() {
     svg("circle", { cx, cy, r: 2.5 }),
   );
   fill("loss-now", loss.toFixed(4));
-  fill("steps-taken", `loss at step ${state.losses.length}`);
+  fill(
+    "steps-taken",
+    state.losses.length ? `loss at update ${state.losses.length}` : "loss, untrained",
+  );
 }
 
 function drawMistake() {
@@ -97,7 +100,7 @@ function drawMistake() {
   fill(
     "verdict",
     ...prose(
-      `${MISTAKES[state.mistake].why}${unseen} The loss is unchanged. ${verdicts.join(" · ")}`,
+      `${MISTAKES[state.mistake].why}${unseen} The forward pass is unharmed. ${verdicts.join(" · ")}`,
     ),
   );
 }
