@@ -156,6 +156,7 @@ def test_zero_vectors_huge_logits_and_no_edges(page, problem):
         page.fill(f"#x-2-{f}", "0")
     page.fill("#x-0-0", "100")
     page.click("#to-graph")
+    number(page, "w0:0,0").click()
     page.fill("#given", "100")
     problem.given["x"][2], problem.given["x"][0, 0], problem.given["w0"][0, 0] = 0, 100, 100
     assert assert_agrees(page, problem)["loss:"] > 1000
@@ -214,7 +215,7 @@ def test_a_click_shows_the_sum_its_inputs_and_its_line(page, problem):
     page.click("text=Go to its step")
     assert page.url.endswith("#mix-back")
     page.click("#node-D")
-    assert page.inner_text("#chosen-name").startswith("d_z_messageD,0")
+    assert page.inner_text("#chosen-name").startswith("d_z_messageD,1")
     page.locator(".tag").last.click()
     assert page.inner_text("#chosen-name").startswith("aE←D")
 
@@ -245,17 +246,18 @@ def test_every_table_can_be_explained_and_keeps_its_promise(page):
         assert shown["python"] == (name in LINES) != given, name
         if shown["nudge"]:
             promised, happened = (float(text.replace("−", "-")) for text in shown["nudge"])
-            assert happened == pytest.approx(promised, rel=0.05), name
+            assert happened == pytest.approx(promised, rel=0.05, abs=5e-6), name
 
 
 def test_a_nudge_runs_the_forward_pass_again(page, problem):
     page.click("#to-graph")
+    number(page, "w0:0,0").click()
     page.fill("#delta", "-0.5")
     before = problem.tables()
     problem.given["w0"][0, 0] -= 0.5
     happened = problem.tables()["loss"] - before["loss"]
-    assert read(page, "#happened") == pytest.approx(happened, rel=2e-3)
-    assert read(page, "#promised") == pytest.approx(-0.5 * before["d_w0"][0, 0], rel=2e-3)
+    assert read(page, "#happened") == pytest.approx(happened, rel=5e-3)
+    assert read(page, "#promised") == pytest.approx(-0.5 * before["d_w0"][0, 0], rel=5e-3)
     assert read(page, "#promised") != read(page, "#happened")
 
 

@@ -10,6 +10,7 @@ import ngat_np as ng
 from ngat_np.data.scaling import scale_rows
 from ngat_np.models import MODELS
 from ngat_np.models.base import Inputs
+from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.playground.__main__ import main
 from ngat_np.playground.influence import NoGradient, influence
 from ngat_np.playground.saved_run import describe, feature_names
@@ -27,8 +28,8 @@ def ring(n=8):
     return ng.Graph.from_edges(np.arange(n), (np.arange(n) + 1) % n, n)
 
 
-def untrained(kind, data, scaling="none"):
-    rng, recipe = np.random.default_rng(1), Recipe().changed(hidden=4, depth=3, scaling=scaling)
+def untrained(kind, data, scaling="none", **more):
+    rng, recipe = np.random.default_rng(1), Recipe().changed(hidden=4, depth=3, scaling=scaling, **more)
     model = kind(recipe, ng.get_backend("numpy"), data.n_features, 3, rng, np.float64)
     model.params = {k: p + 0.3 * rng.normal(size=p.shape) for k, p in model.params.items()}
     return model
@@ -41,6 +42,10 @@ def assert_is_the_gradient(model, data):
 
     def lead(features):
         inputs = model.prepare(replace(data, features=features))
+        if isinstance(model, GrandLinear):  # whose scale for each column counts as fixed
+            fixed = model.prepare(data)
+            ratios = features / np.where(x, x, 1)
+            inputs = fixed._replace(features=csr_array(fixed.features * ratios))
         return model.forward(inputs, np.array([2]))[0][0] @ d_logits
 
     for direction in np.random.default_rng(2).choice([-1, 1], (3, *x.shape)):
@@ -57,6 +62,24 @@ def test_the_gradient_of_every_model_against_finite_differences(name):
 def test_the_gradient_with_directions_and_weights(uneven_graph):
     data = small(uneven_graph)
     assert_is_the_gradient(untrained(ng.NGAT, data), data)
+
+
+def test_degrees_are_not_taken_for_features():
+    data = small(ring())
+    assert_is_the_gradient(untrained(MODELS["ngat-plus"], data, reads="both"), data)
+    with pytest.raises(NoGradient, match="reads no features"):
+        influence(untrained(MODELS["ngat-plus"], data, reads="degrees"), data, 2, np.ones(3))
+
+
+def test_a_second_use_of_the_features_is_not_overlooked():
+    class Skip(ng.NGAT):
+        def forward(self, inputs, rows, rng=None):
+            logits, cache = super().forward(inputs, rows, rng)
+            return logits + inputs.features[rows].toarray()[:, :3], cache
+
+    data = small(ring())
+    with pytest.raises(NoGradient):
+        influence(untrained(Skip, data), data, 2, np.array([1.0, -1, 0]))
 
 
 class TwoWeights(ng.Model):

@@ -19,12 +19,13 @@ export function drawNudge() {
   const moved = (/** @type {number} */ by) =>
     forward(problem, { cell, by }).at("loss").value - sheet.at("loss").value;
   const delta = field("delta").valueAsNumber;
-  const promised = gradient.value * delta;
+  const [promised, happened] = [gradient.value * delta, moved(delta)];
   // To the left and to the right of a corner, the slopes differ however near we look.
   const [left, right] = [-1e-6, 1e-6].map((by) => moved(by) / by);
   const corner = Math.abs(left - right) > 1e-6 + 1e-2 * Math.abs(left);
   let remark = `The loss ${gradient.value > 0 ? "rises" : "falls"} if this number grows.`;
-  if (exact(gradient.value) === "0")
+  if (Math.abs(happened - promised) > 0.25 * Math.abs(promised)) remark = "The curve bends away from its tangent. Try a smaller nudge.";
+if (exact(gradient.value) === "0")
     remark = "The loss does not feel a small change of this number.";
   if (corner) remark = "The loss has a corner or a jump here: no one slope fits both sides.";
   if (isWrong(gradient)) remark = "✗ A wrong gradient misses the slope, however small the nudge.";
@@ -32,7 +33,7 @@ export function drawNudge() {
   fill("nudged", html("b", {}, "Nudge "), ...prose(labelOf(cell)), ` by ${signed(delta)}`);
   fill("promise", `╌ promised: gradient ${exact(gradient.value)} × ${exact(delta)}`);
   field("promised").value = signed(promised);
-  field("happened").value = signed(moved(delta));
+  field("happened").value = signed(happened);
   fill("remark", remark);
   drawCurve(moved, gradient.value, delta);
 }

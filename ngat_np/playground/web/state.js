@@ -3,7 +3,7 @@
 import { takeStep, wholePass } from "./backward.js";
 import { example } from "./example.js";
 import { cellsIn, keyOf } from "./formula.js";
-import { onEdges, onNodes } from "./quantities.js";
+import { axesOf, onEdges, onNodes } from "./quantities.js";
 import { STEPS } from "./steps.js";
 
 /** @import {Cell} from "./formula.js" */
@@ -32,10 +32,11 @@ export function choose(cell) {
   for (const draw of views) draw();
 }
 
-/** A table's first number about a node; of edges, one from a neighbour. @param {string} name */
+/** A number of this table to start with, about this node; if an edge, then from a neighbour. @param {string} name */
 export function firstCell(name, node = state.node) {
   const cells = state.sheet.table(name).filter(({ index }) => !onNodes(name) || index[0] === node);
-  return cells.find(({ index }) => !onEdges(name) || index[1] !== node) ?? cells[0];
+  if (onEdges(name)) return cells.find(({ index }) => index[1] !== node) ?? cells[0];
+  return cells[axesOf(name)[1] === "dim" ? 1 : 0]; // the example's gradients are larger there
 }
 
 /** @param {number} step @param {Cell} [cell] */
