@@ -112,7 +112,12 @@ def _by_marking(
         if np.abs(d_w[:width] - x.T @ d_z).max() > 1e-3 * (abs(x).T @ np.abs(d_z)).max():
             return None
         products.append((np.moveaxis(model.params[name], axis, 0).reshape(width, -1), d_z))
-    return x, products
+
+    # With those weights at 0, the features must have no way left to reach the logits.
+    wide.params |= {name: np.zeros_like(wide.params[name]) for name in axes}
+    blank = replace(data, features=csr_array(marked.features.shape))
+    ends = [wide.forward(wide.prepare(one), rows)[0] for one in (marked, blank)]
+    return (x, products) if _same(*ends) else None
 
 
 def _same(a: Array, b: Array) -> bool:

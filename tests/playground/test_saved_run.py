@@ -29,7 +29,10 @@ def ring(n=8):
 
 
 def untrained(kind, data, scaling="none", **more):
-    rng, recipe = np.random.default_rng(1), Recipe().changed(hidden=4, depth=3, scaling=scaling, **more)
+    rng, recipe = (
+        np.random.default_rng(1),
+        Recipe().changed(hidden=4, depth=3, scaling=scaling, **more),
+    )
     model = kind(recipe, ng.get_backend("numpy"), data.n_features, 3, rng, np.float64)
     model.params = {k: p + 0.3 * rng.normal(size=p.shape) for k, p in model.params.items()}
     return model

@@ -24,8 +24,9 @@ export function drawNudge() {
   const [left, right] = [-1e-6, 1e-6].map((by) => moved(by) / by);
   const corner = Math.abs(left - right) > 1e-6 + 1e-2 * Math.abs(left);
   let remark = `The loss ${gradient.value > 0 ? "rises" : "falls"} if this number grows.`;
-  if (Math.abs(happened - promised) > 0.25 * Math.abs(promised)) remark = "The curve bends away from its tangent. Try a smaller nudge.";
-if (exact(gradient.value) === "0")
+  if (Math.abs(happened - promised) > 0.25 * Math.abs(promised))
+    remark = "The curve bends away from its tangent. Try a smaller nudge.";
+  if (exact(gradient.value) === "0")
     remark = "The loss does not feel a small change of this number.";
   if (corner) remark = "The loss has a corner or a jump here: no one slope fits both sides.";
   if (isWrong(gradient)) remark = "✗ A wrong gradient misses the slope, however small the nudge.";
