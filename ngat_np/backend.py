@@ -253,6 +253,13 @@ def _numba() -> Backend:
         message = f"you edited {', '.join(changed)}, so the readable ops run, and not the kernels"
         warnings.warn(message, InputWarning, stacklevel=3)
         return _numpy()
+    try:
+        import numba  # noqa: F401
+    except Exception as error:  # a broken install raises all sorts
+        cause = str(error).strip().partition("\n")[0]
+        message = f"numba cannot be imported ({cause}), so the slower NumPy ops run"
+        warnings.warn(message, InputWarning, stacklevel=3)
+        return _numpy()
     from ngat_np.kernels.table import KERNELS
 
     return Backend("numba", **KERNELS)

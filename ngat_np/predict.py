@@ -5,8 +5,9 @@ import glob
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ngat_np import cli
@@ -38,6 +39,11 @@ def main(argv: list[str] | None = None) -> int:
     )
     add("--plot", type=Path, metavar="FILE", help="where to draw them (RUN_DIR/explain-ID.png)")
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
+    add("--node", metavar="ID", help="for links: the likeliest missing links of this node")
+    add("--top", type=int, metavar="K", help="for links: how many for a node (10)")
+    add(
+        "--pairs", type=Path, metavar="FILE", help="for links: score this table's pairs of ids"
+    )
     add("--overwrite", action="store_true", help="replace files that are there")
     add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
     add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
@@ -46,7 +52,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    from ngat_np.runs.predictor import Predictor, write_csv
+    from ngat_np.runs.predictor import Predictor
+    from ngat_np.runs.spreadsheet import write_csv
 
     _check_outputs(args)
     kind = model_file.load(args.model) if args.model else None
@@ -55,26 +62,46 @@ def _predict(args: argparse.Namespace) -> None:
     if data_flags.names_own_graph(args):
         predictor = _on_new_graph(predictor, args)
     model = predictor.model
-    needed = memory_needed(predictor.data, type(model), model.recipe, model.ops.name)
+    needed = memory_needed(predictor.data, type(model.encoder), model.recipe, model.ops.name)
     require_memory(needed, "predicting", args.max_memory)
 
+    table = _question(predictor, args)
     with cli.compile_notice(model.ops.name):
         if args.explain is not None:
             _explain(predictor, args)
         if args.attention:
             _write(args.attention, lambda to: write_csv(predictor.attention(), to), args.overwrite)
         if args.out:
-            _write(args.out, lambda to: write_csv(predictor.predictions(), to), args.overwrite)
-        elif args.explain is None and not args.attention:
+            _write(args.out, lambda to: write_csv(table(), to), args.overwrite)
+        elif args.node or args.pairs or args.top or (args.explain is None and not args.attention):
             with suppress(BrokenPipeError):  # as with `| head`
-                write_csv(predictor.predictions(), sys.stdout)
+                write_csv(table(), sys.stdout)
+
+
+def _question(predictor: Any, args: argparse.Namespace) -> Callable[[], Any]:
+    """The call that gives the table which the flags ask for."""
+    given = [name for name in ("pairs", "node", "top") if getattr(args, name) is not None]
+    if given and predictor.model.task != "links":
+        raise InputError(f"--{given[0]} is for a run that was trained with --task links")
+    if args.pairs and len(given) > 1:
+        raise InputError(f"--pairs scores every pair in the file, so --{given[1]} has no use")
+    top = {} if args.top is None else {"top": args.top}
+    if args.pairs:
+        return partial(predictor.score, args.pairs)
+    if args.node is not None:
+        return partial(predictor.missing, args.node, **top)
+    return partial(predictor.predictions, **top)
 
 
 def _explain(predictor: "Predictor", args: argparse.Namespace) -> None:
     from ngat_np.plots.predictions import save
 
     explanation = predictor.explain(args.explain)
+    if args.plot and not hasattr(explanation, "plot"):
+        raise InputError("--plot draws a node's neighbours, and this run classifies whole graphs")
     print(explanation, flush=True)
+    if not hasattr(explanation, "plot"):
+        return
     path = args.plot or args.run / f"explain-{quote(explanation.id, safe='')[:200]}.png"
     _write(path, lambda to: save(explanation.plot(), to), args.overwrite or not args.plot)
 
@@ -85,7 +112,11 @@ def _check_outputs(args: argparse.Namespace) -> None:
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {args.plot}")
     outputs = [path for path in (args.out, args.attention, args.plot) if path]
-    inputs = [path.resolve() for name in data_flags.FILES if (path := getattr(args, name))]
+    inputs = [
+        Path(path).resolve()
+        for name in (*data_flags.FILES, "pairs")
+        if (path := getattr(args, name))
+    ]
     for at, path in enumerate(outputs):
         if path.resolve() in inputs + [other.resolve() for other in outputs[:at]]:
             raise InputError(f"{path} is named twice; give each output a file of its own")
@@ -95,9 +126,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
 
 
 def _on_new_graph(predictor: "Predictor", args: argparse.Namespace) -> "Predictor":
-    trained = predictor.data
-    as_before = {} if args.graph else trained.reading
-    moved = predictor.on(data_flags.read(args, columns=trained.columns, **as_before))
+    moved = predictor.on(data_flags.read_like(args, predictor.data))
     cli.note(str(moved.data.notes))
     return moved
 

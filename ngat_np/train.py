@@ -1,31 +1,29 @@
-"""python -m ngat_np.train: train a model and report its test accuracy."""
+"""python -m ngat_np.train: train a model and report how it does on the test data."""
 
 import argparse
 import json
-import math
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from ngat_np import cli
-from ngat_np.backend import BACKENDS
+from ngat_np.backend import BACKENDS, get_backend
 from ngat_np.cli import data_flags, model_file
-from ngat_np.data import DATASETS, Dataset, load
-from ngat_np.data.own.dataset import OwnData
+from ngat_np.data import DATASETS, load
 from ngat_np.data.own.limits import require_memory
 from ngat_np.errors import InputError, choose
-from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS
-from ngat_np.recipes import RECIPES, recipe_for
+from ngat_np.recipes import RECIPES
 from ngat_np.runs.folder import FILES
-from ngat_np.runs.reporting import Report, best_of
-from ngat_np.runs.scores import features_only_accuracy, score
-from ngat_np.runs.staging import check_free
+from ngat_np.runs.reporting import Report, Trial
+from ngat_np.runs.staging import check_free, uninterrupted
+from ngat_np.runs.task_reports import REPORTS
 from ngat_np.settings import Recipe
+from ngat_np.tasks import TASKS, task_class
 from ngat_np.training import Interrupted, Run, fit
 from ngat_np.training.memory import memory_needed
+
+_KINDS = {int: "N", float: "X", str: "NAME"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -35,9 +33,11 @@ def main(argv: list[str] | None = None) -> int:
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
     models = f"{', '.join(MODELS)}, or your FILE.py:CLASS"
     add("--model", default="p-ngat", metavar="NAME", help=f"{models} (the first)")
+    add("--task", metavar="NAME", help=f"{', '.join(TASKS)} (what the data and the model are for)")
     add("--recipe", default="tuned", metavar="NAME", help=f"{', '.join(RECIPES)} (tuned)")
     add("--seed", type=int, default=0, metavar="S", help="seed of the first run (0)")
     add("--runs", type=int, default=1, metavar="R", help="train with seeds S, S + 1, ... (1)")
+    add("--folds", type=int, metavar="K", help="for whole graphs: test on each of K parts in turn")
     add("--backend", default="numba", type=str.lower, choices=BACKENDS, help="kernels or plain ops")
     add("--threads", type=int, metavar="T", help="threads for the kernels (every core)")
     add("--data-dir", metavar="DIR", help="folder of the data sets ($NGAT_DATA, or your cache)")
@@ -51,7 +51,7 @@ def main(argv: list[str] | None = None) -> int:
         group.add_argument(
             f"--{item.name.replace('_', '-')}",
             type=type(item.default),
-            metavar="|".join(choices) if choices else "N" if item.type is int else "X",
+            metavar="|".join(choices) if choices else _KINDS[type(item.default)],
             help=item.metadata["help"],
         )
     return cli.run(_train, parser, argv)
@@ -60,6 +60,7 @@ def main(argv: list[str] | None = None) -> int:
 def _train(args: argparse.Namespace) -> int:
     args.model = model_file.load(args.model)
     args.recipe = choose("recipe", args.recipe, RECIPES)
+    args.task = args.task and choose("task", args.task, TASKS)
     if args.runs < 1:
         raise InputError(f"runs must be at least 1, not {args.runs}")
     given = {f.name: value for f in fields(Recipe) if (value := getattr(args, f.name)) is not None}
@@ -68,41 +69,41 @@ def _train(args: argparse.Namespace) -> int:
         args.out = args.out.expanduser()
         check_free(args.out, FILES, args.overwrite)
 
-    data = _own_data(args) if data_flags.names_own_graph(args) else _named_data(args)
-    recipe = recipe_for(args.recipe, args.model, data).changed(**given)
-    needed = memory_needed(data, args.model, recipe, args.backend)
+    is_own = data_flags.names_own_graph(args)
+    data = _own_data(args) if is_own else _named_data(args)
+    task = task_class(args.task, args.model, data)
+    recipe = task.recipe(args.recipe, args.model, data).changed(**given)
+    needed = memory_needed(data, args.model, recipe, get_backend(args.backend).name)
     require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
 
+    report = REPORTS[task.name](data, args.recipe, given, args.folds)
     with cli.compile_notice(args.backend):
-        runs, baseline, interrupted = _fit_all(args, data, recipe, given)
-        with use_threads(args.threads):
-            predicted = best_of(runs).model.predict(data).argmax(axis=1)
-    report = Report(data, args.recipe, given, runs, score(predicted, data, baseline), interrupted)
-    print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
-    if args.out:
-        report.save(args.out, args.overwrite)
-        cli.note(f"Saved in {args.out}, for python -m ngat_np.predict")
-    elif isinstance(data, OwnData):
+        _fit_all(args, report, recipe)
+        with uninterrupted():  # the training is done, and must not be lost now
+            print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
+            if args.out:
+                report.save(args.out, args.overwrite)
+                cli.note(f"Saved in {args.out}, for python -m ngat_np.predict")
+    if is_own and not args.out:
         cli.note("Nothing was saved: --out DIR keeps the predictions and the model.")
-    return 130 if interrupted else 0
+    return 130 if report.interrupted else 0
 
 
-def _named_data(args: argparse.Namespace) -> Dataset:
+def _named_data(args: argparse.Namespace) -> Any:
     name = "synthetic" if args.dataset is None else args.dataset
     if Path(name).suffix and Path(name).is_file():
         raise InputError(
-            f"{name} is a file: pass tables as --edges and --nodes, a graph as --graph"
+            f"{name} is a file: pass tables as --edges and --nodes, a graph as --graph, and many "
+            "graphs as --graphs"
         )
     return load(name, args.data_dir)
 
 
-def _own_data(args: argparse.Namespace) -> Dataset:
+def _own_data(args: argparse.Namespace) -> Any:
     if args.dataset is not None:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
-    linqs = args.nodes and args.nodes.name.lower().removesuffix(".gz").endswith(".content")
-    if args.label is None and not linqs:
-        raise InputError("name the column to predict with --label")
-    data = data_flags.read(args, label="label")
+    labelled = (args.task or args.model.usual_task) != "links"
+    data = data_flags.read_for_training(args, labelled=labelled)
     if args.json:
         cli.note(str(data.notes))
     else:
@@ -110,48 +111,45 @@ def _own_data(args: argparse.Namespace) -> Dataset:
     return data
 
 
-def _fit_all(
-    args: argparse.Namespace, data: Dataset, recipe: Recipe, given: dict[str, Any]
-) -> tuple[list[Run], float, bool]:
-    """The runs, the features-only accuracy for a user's data, and whether Ctrl-C cut them short."""
-    runs: list[Run] = []
-    seeds, baseline = range(args.seed, args.seed + args.runs), math.nan
+def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe) -> None:
+    """Add a run for each seed and fold to the report, and its baselines, or those before Ctrl-C."""
+    if args.folds is not None and not hasattr(report.data, "folds"):
+        raise InputError("--folds is for a set of whole graphs; for one graph, use --runs")
+    options = {"backend": args.backend, "threads": args.threads}
     try:
-        for seed in seeds:
-            runs.append(_fit_one(args, data, recipe, seed, given))
-        if isinstance(data, OwnData):
-            baseline = _fit_baseline(args, data, seeds)
-    except KeyboardInterrupt as stop:
-        if isinstance(stop, Interrupted) and len(runs) < args.runs:  # else it is the baseline's
-            runs.append(stop.run)
-        if not runs:
+        for seed in range(args.seed, args.seed + args.runs):
+            whole = report.data.for_seed(seed)
+            splits = [whole] if args.folds is None else whole.folds(args.folds, seed)
+            for k, data in enumerate(splits):
+                title = f"seed {seed}" + f", fold {k + 1}" * bool(args.folds)
+                try:
+                    run = _fit_one(args, data, recipe, seed, title, options | report.changes)
+                except Interrupted as stop:
+                    report.trials.append(Trial(stop.run, data))
+                    raise
+                report.trials.append(Trial(run, data))
+        with cli.progress("features only", delay=0.5) as bar:
+            limit = {"epochs": args.epochs} if args.epochs else {}
+            report.train_baselines(on_epoch=lambda _: bar.update(), **options, **limit)
+    except KeyboardInterrupt:
+        if not report.trials:
             raise
         cli.note("Stopped by Ctrl-C; the best state so far is kept.")
-        return runs, baseline, True
-    return runs, baseline, False
+        report.interrupted = True
 
 
 def _fit_one(
-    args: argparse.Namespace, data: Dataset, recipe: Recipe, seed: int, given: dict[str, Any]
-) -> Run:
-    with tqdm(
-        total=recipe.epochs, desc=f"seed {seed}", unit="epoch", leave=False, delay=0.01
-    ) as bar:
+    args: argparse.Namespace, data: Any, recipe: Recipe, seed: int, title: str,
+    options: dict[str, Any],
+) -> Run:  # fmt: skip
+    with cli.progress(title, total=recipe.epochs, delay=0.01) as bar:
 
         def show(run: Run) -> None:
             loss, accuracy = run.history.train_loss[-1], run.history.val_accuracy[-1]
             bar.set_postfix_str(f"loss {loss:.3f}, val accuracy {accuracy:.1%}", refresh=False)
             bar.update()
 
-        options = {"backend": args.backend, "threads": args.threads, "on_epoch": show}
-        return fit(data, args.model, recipe, seed, **options, **given)
-
-
-def _fit_baseline(args: argparse.Namespace, data: Dataset, seeds: range) -> float:
-    limit = {"epochs": args.epochs} if args.epochs else {}
-    with tqdm(desc="features only", unit=" epochs", leave=False, delay=0.5) as bar:
-        options = {"backend": args.backend, "threads": args.threads, **limit}
-        return features_only_accuracy(data, seeds, on_epoch=lambda _: bar.update(), **options)
+        return fit(data, args.model, recipe, seed, task=args.task, on_epoch=show, **options)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 """What the commands share: a mistake is a line or two on standard error, and exit status 2."""
 
 import argparse
+import io
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from typing import Any, NoReturn
 
+from ngat_np.backend import get_backend
 from ngat_np.cli import model_file
-from ngat_np.errors import InputError, InputWarning
+from ngat_np.errors import InputError, InputWarning, stop_at_once
+from ngat_np.runs.staging import uninterrupted
 
 
 class Parser(argparse.ArgumentParser):
@@ -27,10 +31,13 @@ def run(
     command: Callable[[argparse.Namespace], int | None], parser: Parser, argv: list[str] | None
 ) -> int:
     """Parse, call, and turn what a user can mend into a message. Returns the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a file would be cp1252
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     args = parser.parse_args(argv)
     model_file.forget()
     try:
-        with _plain_warnings():
+        with _plain_warnings(), _ctrl_c_raises():
             return command(args) or 0
     except KeyboardInterrupt:
         note("Stopped.")
@@ -47,6 +54,29 @@ def run(
         else:
             raise
     return 2
+
+
+@contextmanager
+def _ctrl_c_raises() -> Iterator[None]:
+    """After start-up, Ctrl-C raises KeyboardInterrupt, whatever a library then makes of that."""
+    pressed = []
+
+    def interrupt(*_: Any) -> None:
+        pressed.append(True)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not stop_at_once:  # called from another program
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except Exception:
+        if pressed:  # such as the ImportError of a library whose import was cut short
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, stop_at_once)
 
 
 @contextmanager
@@ -72,10 +102,18 @@ def note(text: str) -> None:
     tqdm.write(text, file=sys.stderr)
 
 
+def progress(title: str, **options: Any) -> Any:
+    """A bar that counts epochs. It is drawn only on a terminal, so that logs stay readable."""
+    from tqdm import tqdm
+
+    return tqdm(desc=title, unit="epoch", leave=False, disable=None, **options)
+
+
 def compile_notice(backend: str) -> AbstractContextManager[None]:
     """While this is open, say once that kernels are being compiled, if they are."""
-    if backend != "numba":
+    if get_backend(backend).name != "numba":
         return nullcontext()
     from ngat_np.kernels.runtime.compiler import on_first_compile
 
-    return on_first_compile(lambda: note("Compiling the numba kernels; later runs reuse them."))
+    say = partial(note, "Compiling the numba kernels; later runs reuse them.")
+    return on_first_compile(say, around_each=uninterrupted)

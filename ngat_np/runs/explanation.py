@@ -23,6 +23,13 @@ def attention_of(model: Model, data: Dataset) -> tuple[Array, Array]:
     return of_edges, np.empty((0, n)) if layers is None else floats(layers, (-1, n))
 
 
+def headline(id: str, classes: list[str], probabilities: Array) -> str:
+    """The predicted class, and the runner-up."""
+    order = np.argsort(-probabilities, kind="stable")[:2]
+    first, second = (f"{classes[k]} ({probabilities[k]:.1%})" for k in order)
+    return f"{id}: predicted {first}, then {second}"
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """One node's prediction. Attention shows where the model looked, which is not proof of why."""
@@ -38,11 +45,7 @@ class Explanation:
     @property
     def headline(self) -> str:
         """The prediction, and the runner-up."""
-        first, second = (
-            f"{self.classes[k]} ({self.probabilities[k]:.1%})"
-            for k in np.argsort(-self.probabilities, kind="stable")[:2]
-        )
-        return f"{self.id}: predicted {first}, then {second}"
+        return headline(self.id, self.classes, self.probabilities)
 
     def plot(self) -> Any:
         """A figure of the heaviest neighbours and of the layers' weights."""

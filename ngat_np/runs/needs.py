@@ -11,11 +11,11 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
-from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.kernels.mirrored import edited
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
+from ngat_np.ops.softmax import softmax
 
 _ONLY_IN_TRAINING = (
     "_backward",
@@ -29,8 +29,9 @@ _ONLY_IN_TRAINING = (
 
 def of(model: Model) -> dict[str, Any]:
     """What run.json records. It is empty if the package as released can predict alone."""
+    kind = type(model.encoder)
     needs = {
-        "class": type(model) not in MODELS.values() and type(model).__name__,
+        "class": kind not in MODELS.values() and kind.__name__,
         "ops": [name for name in model.ops.swapped if not name.endswith(_ONLY_IN_TRAINING)],
         "edited": edited(),
     }
@@ -60,14 +61,18 @@ def resolve(
     return kind
 
 
-def answers(model: Model, data: Dataset) -> Array:
-    """The highest probability of up to 64 evenly spread nodes, by which the code is recognised."""
+def answers(model: Model, data: Any) -> Array:
+    """The highest probability in up to 64 evenly spread rows, by which the code is recognised.
+
+    For links, a row's vector stands in for its logits.
+    """
     with use_threads(None):
-        best = model.predict(data).max(axis=1)
+        rows = softmax(model.embed(data)) if model.task == "links" else model.predict(data)
+    best = rows.max(axis=1)
     return best[:: -(-len(best) // 64)].astype(float)
 
 
-def compare(folder: Path, kept: Array, model: Model, data: Dataset, needs: dict[str, Any]) -> None:
+def compare(folder: Path, kept: Array, model: Model, data: Any, needs: dict[str, Any]) -> None:
     """A name does not show that the code is still the same, but the answers do."""
     now = answers(model, data)
     gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
@@ -76,8 +81,8 @@ def compare(folder: Path, kept: Array, model: Model, data: Dataset, needs: dict[
     files = f" (it was trained with edits to {', '.join(needs.get('edited', []))})"
     message = (
         f"{folder} does not predict what it did when it was saved, so the code of "
-        f"{model_name(type(model))} or of its ops has changed{files * ('edited' in needs)}. "
-        "Restore it, or train again"
+        f"{model_name(type(model.encoder))} or of its ops has changed"
+        f"{files * ('edited' in needs)}. Restore it, or train again"
     )
     if needs or not gap <= 5e-3:  # another machine's rounding must not lock a stock run away
         raise InputError(message)

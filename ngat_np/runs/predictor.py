@@ -3,15 +3,14 @@
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
-from ngat_np.data.dataset import Dataset, Split
-from ngat_np.data.own.dataset import with_names
+from ngat_np.data.dataset import Split
 from ngat_np.data.own.notes import quote
 from ngat_np.data.own.table import as_typed
 from ngat_np.data.own.transfer import like
@@ -20,18 +19,32 @@ from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
 from ngat_np.runs.explanation import Explanation, attention_of
-from ngat_np.runs.folder import FILES, read_run, write_run
-from ngat_np.runs.spreadsheet import as_text
+from ngat_np.runs.folder import FILES, named, read_run, write_run
+from ngat_np.runs.spreadsheet import write_csv
 from ngat_np.runs.staging import staged
+from ngat_np.tasks import task_data
 
 
 class Predictor:
-    """Predictor(run.model, data) answers in the data's ids and class names."""
+    """Predictor(run.model, data) answers in the data's ids and class names.
 
-    def __init__(self, model: Model, data: Dataset) -> None:
-        self.model, self.data = model, with_names(data)
+    For a model of links or of whole graphs, it is the subclass for that task.
+    """
+
+    item = "node"  # what a row of the predictions is about
+
+    def __new__(cls, model: Model | None = None, data: Any = None) -> "Predictor":
+        from ngat_np.runs.graph_predictor import GraphPredictor
+        from ngat_np.runs.link_predictor import LinkPredictor
+
+        kinds = {"links": LinkPredictor, "graphs": GraphPredictor}
+        return super().__new__(kinds.get(getattr(model, "task", ""), cls))
+
+    def __init__(self, model: Model, data: Any) -> None:
+        self.model, self.data = model, named(task_data(model.task, data))
         self._trained_on = self.data
-        if (model.n_features, model.n_classes) != (data.n_features, data.n_classes):
+        classes_fit = model.task == "links" or model.n_classes == data.n_classes
+        if model.n_features != data.n_features or not classes_fit:
             raise InputError("this is not the data that the model was trained on; see Predictor.on")
 
     @classmethod
@@ -45,17 +58,28 @@ class Predictor:
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         """Write the model, the data that it was trained on, its predictions and embeddings."""
         with staged(Path(folder).expanduser(), FILES, overwrite) as new:
-            write_results(new, Predictor(self.model, self._trained_on))
+            Predictor(self.model, self._trained_on).write(new)
 
-    def on(self, data: Dataset) -> "Predictor":
+    def write(self, folder: Path) -> Array:
+        """Write the run and what it predicts into an empty folder. Returns the embeddings."""
+        embeddings = self.embeddings()
+        write_run(folder, self.model, self.data)
+        if (table := self._kept_predictions()) is not None:
+            write_csv(table, folder / "predictions.csv")
+        np.save(folder / "embeddings.npy", embeddings)
+        return embeddings
+
+    def on(self, data: Any) -> "Predictor":
         """The same model on a new or grown graph with the same features, scaled as in training."""
-        alike = like(with_names(data), self._trained_on, self.model.uses_features)
+        alike = like(
+            named(task_data(self.model.task, data)), self._trained_on, self.model.uses_features
+        )
         other = Predictor(self.model, alike)
         other._trained_on = self._trained_on
         return other
 
     def predictions(self) -> pd.DataFrame:
-        """A row a node: id, predicted, confidence, label, split, and p(class) for each class.
+        """A row a node or graph: id, predicted, confidence, label, split, and each p(class).
 
         Label and split belong to the training, so a predictor from `on` leaves them out.
         """
@@ -81,24 +105,20 @@ class Predictor:
     def attention(self) -> pd.DataFrame:
         """source, target, layer, weight. The weights into a target, itself included, sum to 1."""
         weights, _ = self._attention(layers_suffice=False)
-        graph, ids = self.data.graph, self.data.ids
-        return pd.DataFrame(
-            {
-                "source": pd.Categorical.from_codes(np.tile(graph.sources, len(weights)), ids),
-                "target": pd.Categorical.from_codes(np.tile(graph.targets, len(weights)), ids),
-                "layer": np.repeat(np.arange(1, len(weights) + 1), graph.n_edges),
-                "weight": weights.ravel(),
-            }
-            | (
-                {}
-                if graph.weights is None
-                else {"edge_weight": np.tile(graph.weights, len(weights))}
-            )
-        )
+        graph, ids, depth = self._nodes.graph, self._nodes.ids, len(weights)
+        columns = {
+            "source": pd.Categorical.from_codes(np.tile(graph.sources, depth), ids),
+            "target": pd.Categorical.from_codes(np.tile(graph.targets, depth), ids),
+            "layer": np.repeat(np.arange(1, depth + 1), graph.n_edges),
+            "weight": weights.ravel(),
+        }
+        if graph.weights is not None:
+            columns["edge_weight"] = np.tile(graph.weights, depth)
+        return pd.DataFrame(columns)
 
-    def explain(self, id: Any) -> Explanation:
+    def explain(self, id: Any) -> Any:
         """One node's neighbours by attention and its layers by weight: print it, or `.plot()`."""
-        data, node = self.data, self._node(as_typed(id))
+        data, node = self.data, self._row(id)
         of_edges, of_layers = self._attention(layers_suffice=True)
         probabilities = self._probabilities()
         edges = data.graph.edges_into(node) if len(of_edges) else slice(0)
@@ -116,7 +136,14 @@ class Predictor:
         return Explanation(data.ids[node], data.classes, probabilities[node], table, layers)
 
     def __repr__(self) -> str:
-        return f"Predictor({type(self.model).__name__} on {self.data})"
+        return f"Predictor({type(self.model.encoder).__name__} on {self.data})"
+
+    @property
+    def _nodes(self) -> Any:
+        return self.data
+
+    def _kept_predictions(self) -> pd.DataFrame | None:
+        return self.predictions()
 
     def _probabilities(self) -> Array:
         with use_threads(None):
@@ -124,34 +151,18 @@ class Predictor:
 
     def _attention(self, layers_suffice: bool) -> tuple[Array, Array]:
         with use_threads(None):
-            of_edges, of_layers = attention_of(self.model, self.data)
+            of_edges, of_layers = attention_of(self.model.encoder, self._nodes)
         if not (len(of_edges) or (layers_suffice and len(of_layers))):
             raise InputError(
-                f"this {model_name(type(self.model))} has no attention over neighbours to show. "
+                f"this {model_name(type(self.model.encoder))} has no attention over neighbours. "
                 "docs/models.md says which models have, and docs/extending.md how yours reports it"
             )
         return of_edges, of_layers
 
-    def _node(self, name: str) -> int:
-        ids = self.data.ids.tolist()
+    def _row(self, id: Any) -> int:
+        name, ids = as_typed(id), self.data.ids.tolist()
         if name in ids:
             return ids.index(name)
         close = get_close_matches(name, ids[:20_000], n=1)
         hint = f"did you mean {quote(close[0])}?" if close else f"the first is {quote(ids[0])}"
-        raise InputError(f"no node has the id {quote(name)}; {hint}")
-
-
-def write_results(folder: Path, predictor: Predictor) -> Array:
-    """Write a run and what it predicts. Returns the embeddings."""
-    embeddings = predictor.embeddings()
-    write_run(folder, predictor.model, predictor.data)
-    write_csv(predictor.predictions(), folder / "predictions.csv")
-    np.save(folder / "embeddings.npy", embeddings)
-    return embeddings
-
-
-def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
-    """UTF-8 with commas, in which no id or class name can be taken for a formula."""
-    text = table.select_dtypes(exclude="number")
-    safe = table.assign(**{name: text[name].map(as_text) for name in text})
-    safe.to_csv(target, index=False, float_format="%.6g", lineterminator="\n")
+        raise InputError(f"no {self.item} has the id {quote(name)}; {hint}")

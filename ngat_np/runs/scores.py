@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
-from ngat_np.data.dataset import Dataset
-from ngat_np.data.own.dataset import with_names
+from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.own.notes import Notes, count
 from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.models import NGAT
+from ngat_np.recipes.graphs import NO_EDGES, graph_recipe
 from ngat_np.recipes.own_data import FEATURES_ONLY
+from ngat_np.runs.folder import named
+from ngat_np.runs.link_scores import LinkScores, link_scores
 from ngat_np.settings import Recipe
 from ngat_np.training import Run, fit
 
@@ -21,12 +24,13 @@ MAX_PRINTED_CLASSES = 12
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """Fractions of the test nodes, NaN if there are none. Printed, it is a short report."""
+    """Fractions of the test nodes or graphs, NaN without any. Printed, it is a short report."""
 
     classes: list[str]
     confusion: Array  # (C, C) test nodes by true class (rows) and predicted class (columns)
     majority_accuracy: float  # of always naming the commonest class of the training nodes
     features_only_accuracy: float  # of a perceptron that sees no edge; NaN without features
+    item: str = "node"  # or "graph"
 
     @property
     def accuracy(self) -> float:
@@ -53,12 +57,12 @@ class Scores:
         notes.add("Majority class", f"{self.majority_accuracy:.1%}")
         error = math.sqrt(0.25 / total)  # the standard error of an accuracy is at most this
         if error > 0.025:
-            notes.add(
-                "Noise", f"up to ± {100 * error:.0f} points, with {count(total, 'test node')}"
-            )
+            tested = count(total, f"test {self.item}")
+            notes.add("Noise", f"up to ± {100 * error:.0f} points, with {tested}")
         notes.add("Macro-F1", f"{self.macro_f1:.3f}")
         if len(self.classes) <= MAX_PRINTED_CLASSES:
-            notes.add("Confusion", "test nodes by true class (rows) and predicted class (columns)")
+            what = f"test {self.item}s by true class (rows) and predicted class (columns)"
+            notes.add("Confusion", what)
             notes += [("Confusion", line) for line in self._table()]
         return notes
 
@@ -85,32 +89,40 @@ class Scores:
         ]
 
     def __repr__(self) -> str:
-        accuracy = "no test nodes" if math.isnan(self.accuracy) else f"{self.accuracy:.1%}"
+        accuracy = f"no test {self.item}s" if math.isnan(self.accuracy) else f"{self.accuracy:.1%}"
         return str(Notes([("Test accuracy", accuracy), *self.details()]))
 
 
-def assess(run: Run, data: Dataset) -> Scores:
-    """Score a run on the test nodes. This trains the features-only baseline, with its seed."""
+def assess(run: Run, data: Any) -> Scores | LinkScores:
+    """Score a run on its test part, beside baselines. The features-only one is trained for this."""
+    if run.task == "links":
+        return link_scores([run], data)
     backend = "numba" if run.model.ops.name == "numba" else "numpy"  # without the swapped ops
     baseline = features_only_accuracy(data, [run.seed], backend=backend)
     with use_threads(None):
-        return score(run.model.predict(data).argmax(axis=1), data, baseline)
+        return score(run.model.predict(data).argmax(axis=1), data.for_seed(run.seed), baseline)
 
 
-def score(predicted: Array, data: Dataset, features_only: float = math.nan) -> Scores:
-    """From each node's predicted class (N,)."""
+def score(predicted: Array, data: Any, features_only: float = math.nan) -> Scores:
+    """From the predicted class (N,) of each node, or of each graph of a set."""
     test, truth = data.split.test, data.labels[data.split.test]
     confusion = np.zeros((data.n_classes, data.n_classes), int)
     np.add.at(confusion, (truth, predicted[test]), 1)
     commonest = np.bincount(data.labels[data.split.train]).argmax()
     majority = float(np.mean(truth == commonest)) if len(test) else math.nan
-    return Scores(with_names(data).classes, confusion, majority, features_only)
+    item = "graph" if isinstance(data, GraphSet) else "node"
+    return Scores(named(data).classes, confusion, majority, features_only, item)
 
 
-def features_only_accuracy(data: Dataset, seeds: Sequence[int], **options: Any) -> float:
-    """The mean test accuracy of a perceptron on the same features and split."""
-    settings = FEATURES_ONLY.get(with_names(data).scaling.kind)
-    if settings is None or not len(data.split.test):
+def features_only_accuracy(data: Any, seeds: Sequence[int], **options: Any) -> float:
+    """The mean test accuracy of a model that sees no edge, on the same features and split."""
+    if isinstance(data, GraphSet):
+        recipe = graph_recipe("tuned", NGAT, data).changed(**NO_EDGES)
+    elif settings := FEATURES_ONLY.get(named(data).scaling.kind):
+        recipe = Recipe(**settings)
+    else:
         return math.nan
-    runs = (fit(data, "p-ngat", Recipe(**settings), seed, **options) for seed in seeds)
+    if not len(data.split.test):
+        return math.nan
+    runs = (fit(data, NGAT, recipe, seed, **options) for seed in seeds)
     return float(np.mean([run.test_accuracy for run in runs]))

@@ -15,12 +15,18 @@ TASKS: dict[str, type[Task]] = {"nodes": Nodes, "links": Links, "graphs": Graphs
 def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
     """The task of that name, or else the one that the data or the model is made for."""
     name = getattr(data, "task", kind.usual_task) if name is None else name
-    task = TASKS[choose("task", name, TASKS)]
-    if isinstance(data, task.takes):
-        return task
-    if fitting := [name for name, other in TASKS.items() if isinstance(data, other.takes)]:
+    task_data(name := choose("task", name, TASKS), data)
+    return TASKS[name]
+
+
+def task_data(name: str, data: Any) -> Any:
+    """The data, if it is of the kind that this task takes."""
+    fitting = [other for other, task in TASKS.items() if isinstance(data, task.takes)]
+    if name in fitting:
+        return data
+    if fitting:
         raise InputError(f"{data.name} is data for the task {' or '.join(fitting)}, not {name}")
     raise InputError(
-        f"data comes from ng.load or a reader such as ng.from_arrays or ng.from_graphs, and is "
-        f"not a {type(data).__name__}"
+        "data comes from ng.load or a reader such as ng.from_arrays or ng.from_graphs, "
+        f"and is not a {type(data).__name__}"
     )

@@ -1,7 +1,8 @@
 """How a Python loop becomes machine code."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import numba
@@ -39,11 +40,17 @@ def intrinsic(function: Callable[..., Any]) -> Any:
 
 
 @contextmanager
-def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
-    """Call `callback` once if a kernel is not in the cache and has to be compiled."""
-    pending = [callback]
+def on_first_compile(
+    callback: Callable[[], None], around_each: Callable[[], Any] = nullcontext
+) -> Iterator[None]:
+    """Call `callback` once if a kernel is not in the cache and has to be compiled.
 
-    class Listener(event.Listener):
+    The compiler is in the context `around_each()` whenever it works, loading included. That can
+    hold back Ctrl-C, which LLVM would swallow or turn into another error.
+    """
+    pending, mine, contexts = [callback], threading.get_ident(), []
+
+    class Announce(event.Listener):
         def on_start(self, _: Any) -> None:
             if pending:
                 pending.pop()()
@@ -51,5 +58,18 @@ def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
         def on_end(self, _: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
+    class Surround(event.Listener):
+        def on_start(self, _: Any) -> None:
+            if threading.get_ident() == mine:
+                contexts.append(around_each())
+                contexts[-1].__enter__()
+
+        def on_end(self, _: Any) -> None:
+            if threading.get_ident() == mine and contexts:
+                contexts.pop().__exit__(None, None, None)
+
+    with (
+        event.install_listener("numba:compile", Announce()),
+        event.install_listener("numba:compiler_lock", Surround()),
+    ):
         yield

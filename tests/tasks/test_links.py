@@ -1,0 +1,130 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import roc_auc_score
+
+import ngat_np as ng
+from ngat_np.data.links import draw_unlinked, pair_numbers, pairs_of, split_links
+from ngat_np.runs.link_scores import adamic_adar
+from ngat_np.tasks.links import Links
+from ngat_np.tasks.marks import auc
+
+DATA = ng.data.synthetic(140, 500)
+EDGES = np.stack([DATA.graph.sources, DATA.graph.targets], axis=1)
+EDGES = EDGES[EDGES[:, 0] != EDGES[:, 1]]
+WEIGHTS = np.random.default_rng(0).uniform(1, 9, len(EDGES))
+KINDS = {
+    "plain": lambda: DATA,
+    "featureless": lambda: ng.from_arrays(EDGES),
+    "directed, both ways": lambda: ng.from_arrays(EDGES, None, DATA.features, directed=True),
+    "weighted": lambda: ng.from_arrays(EDGES, weights=WEIGHTS),
+}
+
+
+def as_set(pairs):
+    return {frozenset(pair) for pair in np.asarray(pairs).tolist()}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_held_out_edge_reaches_the_encoder(kind):
+    data, given = KINDS[kind](), []
+
+    class Spy(ng.NGAT):
+        def forward(self, inputs, rows, rng=None):
+            given.append(inputs)
+            return super().forward(inputs, rows, rng)
+
+    ng.fit(data, Spy, seed=3, task="links", backend="numpy", epochs=2)
+    _, train, val, test = split_links(data, 3)
+    held_out = as_set(val.nodes[val.truth]) | as_set(test.nodes[test.truth])
+    assert held_out | as_set(pairs_of(train)) == as_set(EDGES) and len(given) == 5
+    assert len(held_out) == round(0.05 * len(EDGES) / 2) + round(0.1 * len(EDGES) / 2)
+
+    # What the encoder got is just what it would get from a user who never had those edges.
+    known = np.array([frozenset(pair) not in held_out for pair in EDGES.tolist()])
+    weights = WEIGHTS[known] if kind == "weighted" else None
+    without = ng.Graph.from_edges(*EDGES[known].T, 140, directed="dir" in kind, weights=weights)
+    for graph, features in given:
+        assert_array_equal(graph.indptr, without.indptr)
+        assert_array_equal(graph.sources, without.sources)
+        assert_allclose(graph.edge_weights(float), without.edge_weights(float))
+        if kind in ("featureless", "weighted"):
+            assert_array_equal(features.indices, without.sources)
+
+
+def test_negatives_are_fresh_in_training_and_fixed_for_scoring():
+    model = ng.fit(DATA, task="links", backend="numpy", epochs=1).model
+    task, rng = Links(model, DATA, 0), np.random.default_rng(0)
+    first, second = (next(task.batches(rng)) for _ in range(2))
+    assert_array_equal(first.nodes[first.truth], second.nodes[second.truth])
+    assert as_set(first.nodes[~first.truth]) != as_set(second.nodes[~second.truth])
+    assert not as_set(first.nodes[~first.truth]) & as_set(first.nodes[first.truth])
+    assert task.evaluate("val")[:3] == task.evaluate("val")[:3]
+    val, test = (as_set(part.nodes[~part.truth]) for part in task.split[2:])
+    assert not (val | test) & as_set(EDGES) and not val & test
+
+
+def test_every_unlinked_pair_can_be_drawn_and_no_other():
+    links = np.array([0, 1, 4, 9])
+    drawn = draw_unlinked(links, 5, 6, np.random.default_rng(0))
+    assert_array_equal(drawn, [2, 3, 5, 6, 7, 8])
+
+
+@given(st.integers(1, 2**31 - 1), st.floats(0, 1))
+def test_a_pair_and_its_number_correspond(high, share):
+    pair = np.array([[high, int(share * (high - 1))]])
+    assert_array_equal(pairs_of(pair_numbers(*pair.T)), pair)
+
+
+def test_auc_is_scikit_learns_also_with_ties():
+    rng = np.random.default_rng(0)
+    scores, truth = rng.integers(5, size=200), rng.random(200) < 0.3
+    assert auc(scores, truth) == pytest.approx(roc_auc_score(truth, scores))
+
+
+def test_adamic_adar_is_networkxs():
+    import networkx
+
+    pairs = np.array(list(itertools.combinations(range(12), 2)))
+    found = networkx.adamic_adar_index(networkx.Graph(EDGES.tolist()), pairs.tolist())
+    assert_allclose(adamic_adar(DATA.graph, pairs), [score for _, _, score in found])
+
+
+@pytest.mark.parametrize("model", ["gae", "p-ngat"])
+def test_links_within_cliques_are_found(model, ops):
+    cliques = [(a, b) for a, b in itertools.combinations(range(80), 2) if a // 8 == b // 8]
+    task = None if model == "gae" else "links"
+    run = ng.fit(ng.from_arrays(cliques), model, task=task, backend=ops, epochs=30)
+    assert run.task == "links" and min(run.test_auc, run.test_ap) > 0.95
+
+
+@pytest.mark.parametrize("settings", [{}, {"length": 1.5}])
+@pytest.mark.parametrize("model", ["p-ngat", "gae", "gat"])
+def test_gradients(model, settings, ops):
+    assert ng.check_model(model, backend=ops, task="links", **settings)
+
+
+@pytest.mark.parametrize("edges", [[(0, 1)], list(itertools.combinations(range(5), 2))])
+def test_a_graph_with_nothing_to_predict_is_refused(edges):
+    graph = ng.Graph.from_edges(*np.transpose(edges), 5)
+    data = ng.Dataset("few", graph, np.eye(5), np.full(5, -1), ([], [], []))
+    with pytest.raises(ng.InputError, match="at least 3 links"):
+        ng.fit(data, task="links", backend="numpy")
+
+
+def test_what_does_not_apply_to_links_is_said():
+    with pytest.warns(ng.InputWarning, match="sampler"):
+        run = ng.fit(DATA, task="links", backend="numpy", epochs=1, sampler="ladies")
+    with pytest.raises(ng.InputError, match="missing"):
+        run.model.predict(DATA)
+    with pytest.raises(ng.InputError, match="for nodes only"):
+        ng.fit(DATA, "dgi", task="links", backend="numpy")
+    with pytest.raises(ng.InputError, match="consistency is for nodes"):
+        ng.fit(DATA, recipe="consistency", task="links")
+    with pytest.raises(ng.InputError, match="nodes or links, not graphs"):
+        ng.fit(replace(DATA), task="graphs")
