@@ -1,21 +1,14 @@
 """NGAT from scratch in NumPy. The public interface is listed in docs/reference.md."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from ngat_np.backend import get_backend
-from ngat_np.data import Dataset, Split, load
-from ngat_np.errors import InputError, InputWarning
-from ngat_np.graph import Graph
-from ngat_np.models import NGAT, Model
-from ngat_np.models.base import Attention
-from ngat_np.optim import Adam
-from ngat_np.runs.scores import assess
-from ngat_np.training import fit
-from ngat_np.training.checks import check_model
-from ngat_np.training.sweep import sweep
+from ngat_np.errors import InputError, InputWarning, guard_start_up
 
 if TYPE_CHECKING:
+    from ngat_np.backend import get_backend
+    from ngat_np.data import Dataset, Split, load
     from ngat_np.data.own.graph_sets import from_graphs
     from ngat_np.data.own.readers import (
         from_arrays,
@@ -24,7 +17,15 @@ if TYPE_CHECKING:
         from_pyg,
         from_tables,
     )
+    from ngat_np.graph import Graph
+    from ngat_np.models import NGAT, Model
+    from ngat_np.models.base import Attention
+    from ngat_np.optim import Adam
     from ngat_np.runs.predictor import Predictor
+    from ngat_np.runs.scores import assess
+    from ngat_np.training import fit
+    from ngat_np.training.checks import check_model
+    from ngat_np.training.sweep import sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,15 +34,35 @@ __all__ = [
     "from_graphs", "from_networkx", "from_pyg", "from_tables", "get_backend", "load", "sweep",
 ]  # fmt: skip
 
+# Each name is imported when it is first used, so that a command waits only for what it needs.
+_HOMES = {
+    "backend": ("get_backend",),
+    "data": ("Dataset", "Split", "load"),
+    "data.own.graph_sets": ("from_graphs",),
+    "data.own.readers": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
+    "graph": ("Graph",),
+    "models.base": ("Attention", "Model"),
+    "models.ngat": ("NGAT",),
+    "optim": ("Adam",),
+    "runs.predictor": ("Predictor",),
+    "runs.scores": ("assess",),
+    "training": ("fit",),
+    "training.checks": ("check_model",),
+    "training.sweep": ("sweep",),
+}
+
 
 def __getattr__(name: str) -> Any:
-    """The names that need pandas, which is slow to import, are fetched when first used."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    elsewhere = {"Predictor": "runs.predictor", "from_graphs": "data.own.graph_sets"}
-    module = elsewhere.get(name, "data.own.readers")
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    if name.isidentifier() and find_spec(f"{__name__}.{name}"):  # as in ng.data.synthetic
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+guard_start_up()

@@ -256,6 +256,8 @@ def _numba() -> Backend:
     try:
         import numba  # noqa: F401
     except Exception as error:  # a broken install raises all sorts
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise
         cause = str(error).strip().partition("\n")[0]
         message = f"numba cannot be imported ({cause}), so the slower NumPy ops run"
         warnings.warn(message, InputWarning, stacklevel=3)

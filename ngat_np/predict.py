@@ -21,10 +21,6 @@ from ngat_np.training.memory import memory_needed
 if TYPE_CHECKING:
     from ngat_np.runs.predictor import Predictor
 
-_SETTLED_BY_THE_RUN = (
-    "label", "columns", "ignore", "split", "split_seed", "unlabelled", "exact_labels",
-)  # fmt: skip
-
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
@@ -41,13 +37,11 @@ def main(argv: list[str] | None = None) -> int:
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
     add("--node", metavar="ID", help="for links: the likeliest missing links of this node")
     add("--top", type=int, metavar="K", help="for links: how many for a node (10)")
-    add(
-        "--pairs", type=Path, metavar="FILE", help="for links: score this table's pairs of ids"
-    )
+    add("--pairs", type=Path, metavar="FILE", help="for links: score this table's pairs of ids")
     add("--overwrite", action="store_true", help="replace files that are there")
     add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
     add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
-    data_flags.add_flags(parser, without=_SETTLED_BY_THE_RUN)
+    data_flags.add_flags(parser, without=data_flags.SETTLED_BY_THE_RUN)
     return cli.run(_predict, parser, argv)
 
 

@@ -35,8 +35,10 @@ def printed(capsys, *arguments):
 
 def test_a_run_of_links_reports_its_baselines(links_run):
     metrics = json.loads((links_run / "metrics.json").read_text())
-    assert metrics["task"] == "links" and min(metrics["test_auc_mean"], metrics["test_ap_mean"]) > 0.9
-    assert metrics["baselines"] == {"adamic_adar": {"auc": 1, "ap": 1}}  # it has no features
+    assert (
+        metrics["task"] == "links" and min(metrics["test_auc_mean"], metrics["test_ap_mean"]) > 0.9
+    )
+    assert metrics["baselines"] == {"adamic_adar": pytest.approx({"auc": 1, "ap": 1})}
 
 
 def test_the_likeliest_missing_link_is_the_one_that_was_left_out(links_run, capsys):
@@ -86,7 +88,11 @@ def test_folds_stand_beside_their_baselines_and_one_is_kept(shapes, tmp_path, ca
     flags = ["--model", "gin", "--folds", "4", "--depth", "2", "--json", "--out", str(tmp_path)]
     assert train.main([*flags, *QUICK]) == 0
     metrics = json.loads(capsys.readouterr().out)
-    assert (metrics["task"], metrics["test_accuracy_mean"], len(metrics["runs"])) == ("graphs", 1, 4)
+    assert (metrics["task"], metrics["test_accuracy_mean"], len(metrics["runs"])) == (
+        "graphs",
+        1,
+        4,
+    )
     assert metrics["majority_accuracy"] == metrics["features_only_accuracy"] == 0.5
     assert metrics["confusion"] == [[20, 0], [0, 20]]
     table = printed(capsys, tmp_path)

@@ -18,7 +18,9 @@ def test_a_batch_is_its_graphs_on_the_diagonal():
     nodes, starts = SMALL.batch(np.array([3, 1, 2]))
     assert_array_equal(starts, [0, 2, 3, 6])
     assert_array_equal(nodes.graph.sources, [0, 1, 0, 1, 2, 3, 4, 3, 4, 5, 4, 5])
-    assert_array_equal(nodes.features.toarray(), SMALL.nodes.features.toarray()[[11, 12, 7, 8, 9, 10]])
+    assert_array_equal(
+        nodes.features.toarray(), SMALL.nodes.features.toarray()[[11, 12, 7, 8, 9, 10]]
+    )
 
 
 @pytest.mark.parametrize("pooling", POOLINGS)
@@ -56,7 +58,9 @@ def test_only_a_model_that_counts_tells_rings_from_cliques(model, learns):
 
 def test_folds_test_each_graph_once_and_keep_the_classes_shares():
     data = rings_and_cliques(60)
-    data = replace(data, labels=np.where(np.arange(60) < 6, -1, np.arange(60) % 3 // 2), split=([], [], []))
+    data = replace(
+        data, labels=np.where(np.arange(60) < 6, -1, np.arange(60) % 3 // 2), split=([], [], [])
+    )
     folds = data.folds(6)
     assert_array_equal(np.sort(np.concatenate([f.split.test for f in folds])), np.arange(6, 60))
     for fold in folds:
@@ -70,7 +74,9 @@ def test_the_test_labels_have_no_part_in_training():
     data = rings_and_cliques()
     flipped = data.labels.copy()
     flipped[data.split.test] ^= 1
-    runs = [ng.fit(d, "gin", backend=NUMPY, epochs=6) for d in (data, replace(data, labels=flipped))]
+    runs = [
+        ng.fit(d, "gin", backend=NUMPY, epochs=6) for d in (data, replace(data, labels=flipped))
+    ]
     assert runs[0].history.val_loss == runs[1].history.val_loss
     assert runs[0].best_epoch == runs[1].best_epoch
     assert runs[0].test_accuracy == 1 - runs[1].test_accuracy

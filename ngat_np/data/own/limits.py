@@ -26,10 +26,11 @@ def installed_memory() -> float:
     """Bytes in the machine, or fewer if a container or ulimit says so. Windows does not tell."""
     if sys.platform == "win32":
         return math.inf
-    import resource
-
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    with suppress(ImportError):
+        import resource
+
+        limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
     with suppress(OSError, ValueError):
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return min(limit for limit in limits if limit > 0)
