@@ -68,14 +68,6 @@ def describe(predictor: Predictor, id: str) -> dict[str, Any]:
     }
 
 
-def feature_names(data: OwnData) -> list[str]:
-    """A name for each column that the model reads, in the order that `Scaling.apply` gives."""
-    measured = data.scaling.measured
-    names = data.columns + [f"feature {k}" for k in range(len(measured) - len(data.columns))]
-    names = [names[k] for k in np.argsort(measured, kind="stable")]
-    return names + ["(a constant)"] * (data.n_features - len(names))
-
-
 def _truth(data: OwnData, node: int) -> str:
     if data.labels[node] < 0:
         return "It has no label."
@@ -118,7 +110,7 @@ def _edges(predictor: Predictor, node: int, of_edges: Array, by_node: Array | No
 
 def _influences(shares: Sparse, data: OwnData, node: int) -> dict[str, Any]:
     """The largest sums of (N, F) by node and by feature, and each of those nodes' features."""
-    names, by_node = feature_names(data), shares.sum(axis=1)
+    names, by_node = data.feature_names, shares.sum(axis=1)
     # A row of the matrix lists a node's sources, so this walks against the arrows.
     hops = shortest_path(data.graph.matrix(np.ones(data.graph.n_edges)), "D", indices=node)
     nodes = _ranking(by_node, data.ids)

@@ -13,7 +13,7 @@ from ngat_np.models.base import Inputs
 from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.playground.__main__ import main
 from ngat_np.playground.influence import NoGradient, influence
-from ngat_np.playground.saved_run import describe, feature_names
+from ngat_np.playground.saved_run import describe
 from ngat_np.settings import Recipe
 
 
@@ -161,9 +161,9 @@ def test_features_keep_their_names_when_scaling_reorders_them():
     nodes = pd.DataFrame({"id": range(n), "team": ["a", "b"] * 20, "age": np.arange(n) - 7.5})
     nodes = nodes.join(pd.DataFrame(np.eye(n, dtype=int)).add_prefix("word "))
     data = ng.from_tables(pd.DataFrame({"source": [0], "target": [1]}), nodes, "team")
-    columns = dict(zip(feature_names(data), data.features.toarray().T, strict=True))
-    assert (np.diff(columns["age"]) > 0).all() and (columns["(a constant)"] == 1).all()
-    assert np.flatnonzero(columns["word 5"]).tolist() == [5]
+    model = ng.fit(data, **QUICK).model
+    nodes = describe(ng.Predictor(model, data), "5")["gradient"]["nodes"]["top"]
+    assert {item["name"] for item in nodes[0]["features"]["top"]} == {"age", "word 5", "constant"}
 
 
 @pytest.mark.parametrize("model", ["p-ngat", "gcn", "label-propagation"])
