@@ -12,8 +12,9 @@ from ngat_np.cli import data_flags, model_file
 from ngat_np.data import DATASETS, load
 from ngat_np.data.own.limits import require_memory
 from ngat_np.errors import InputError, choose
-from ngat_np.models import MODELS
+from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.recipes import RECIPES
+from ngat_np.recipes.entrants import BEST
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.reporting import Report, Trial
 from ngat_np.runs.staging import check_free, uninterrupted
@@ -21,6 +22,7 @@ from ngat_np.runs.task_reports import REPORTS
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, task_class
 from ngat_np.training import Interrupted, Run, fit
+from ngat_np.training.auto import field_for, fit_auto
 from ngat_np.training.memory import memory_needed
 
 _KINDS = {int: "N", float: "X", str: "NAME"}
@@ -31,7 +33,7 @@ def main(argv: list[str] | None = None) -> int:
     parser = cli.Parser("train", "Train a graph network and report its test accuracy.")
     add = parser.add_argument
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
-    models = f"{', '.join(MODELS)}, or your FILE.py:CLASS"
+    models = f"{', '.join(MODELS)}, auto to choose on validation data, or your FILE.py:CLASS"
     add("--model", default="p-ngat", metavar="NAME", help=f"{models} (the first)")
     add("--task", metavar="NAME", help=f"{', '.join(TASKS)} (what the data and the model are for)")
     add("--recipe", default="tuned", metavar="NAME", help=f"{', '.join(RECIPES)} (tuned)")
@@ -58,7 +60,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _train(args: argparse.Namespace) -> int:
-    args.model = model_file.load(args.model)
+    auto = is_auto(args.model)
+    args.model = model_file.load("p-ngat" if auto else args.model)
     args.recipe = choose("recipe", args.recipe, RECIPES)
     args.task = args.task and choose("task", args.task, TASKS)
     if args.runs < 1:
@@ -71,14 +74,19 @@ def _train(args: argparse.Namespace) -> int:
 
     is_own = data_flags.names_own_graph(args)
     data = _own_data(args) if is_own else _named_data(args)
+    entrants = field_for(data, args.recipe, args.task, given) if auto else {}
+    if len(entrants) == 1:  # a named data set, whose race has been run
+        args.model, args.recipe = model_class(BEST[data.name][0]), BEST[data.name][1]
     task = task_class(args.task, args.model, data)
     recipe = task.recipe(args.recipe, args.model, data).changed(**given)
-    needed = memory_needed(data, args.model, recipe, get_backend(args.backend).name)
+    networks = [(model_class(name), its) for name, its in entrants.values()]
+    backend = get_backend(args.backend).name
+    needed = max(memory_needed(data, *one, backend) for one in networks or [(args.model, recipe)])
     require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
 
-    report = REPORTS[task.name](data, args.recipe, given, args.folds)
+    report = REPORTS[task.name](data, args.recipe, given, args.folds, auto)
     with cli.compile_notice(args.backend):
-        _fit_all(args, report, recipe)
+        _fit_all(args, report, None if len(entrants) > 1 else recipe)
         with uninterrupted():  # the training is done, and must not be lost now
             print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
             if args.out:
@@ -111,8 +119,11 @@ def _own_data(args: argparse.Namespace) -> Any:
     return data
 
 
-def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe) -> None:
-    """Add a run for each seed and fold to the report, and its baselines, or those before Ctrl-C."""
+def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe | None) -> None:
+    """Add a run for each seed and fold to the report, and its baselines, or those before Ctrl-C.
+
+    Without a recipe the first seed races, and the others train its winner.
+    """
     if args.folds is not None and not hasattr(report.data, "folds"):
         raise InputError("--folds is for a set of whole graphs; for one graph, use --runs")
     options = {"backend": args.backend, "threads": args.threads}
@@ -123,7 +134,11 @@ def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe) -> None:
             for k, data in enumerate(splits):
                 title = f"seed {seed}" + f", fold {k + 1}" * bool(args.folds)
                 try:
-                    run = _fit_one(args, data, recipe, seed, title, options | report.changes)
+                    if recipe is None:
+                        run = _race(args, data, seed, report.changes, options)
+                        args.model, recipe = type(run.model), run.model.recipe
+                    else:
+                        run = _fit_one(args, data, recipe, seed, title, options | report.changes)
                 except Interrupted as stop:
                     report.trials.append(Trial(stop.run, data))
                     raise
@@ -136,6 +151,14 @@ def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe) -> None:
             raise
         cli.note("Stopped by Ctrl-C; the best state so far is kept.")
         report.interrupted = True
+
+
+def _race(
+    args: argparse.Namespace, data: Any, seed: int, given: dict[str, Any], options: dict[str, Any]
+) -> Run:
+    with cli.progress("race", delay=0.01) as bar:
+        options = options | {"on_epoch": lambda _: bar.update()}
+        return fit_auto(data, args.recipe, seed, args.task, given, options)
 
 
 def _fit_one(

@@ -50,6 +50,11 @@ MODELS: dict[str, type[Model]] = {
 }
 
 
+def is_auto(model: object) -> bool:
+    """Whether this model is to be chosen for the user."""
+    return isinstance(model, str) and model.strip().lower() == "auto"
+
+
 def model_class(model: str | type[Model]) -> type[Model]:
     """The class of that name, or a user's class if it is a whole model."""
     if isinstance(model, str) and ".py" in model:

@@ -4,6 +4,7 @@ In each table, "*" holds for every data set, and the entry for a data set goes o
 """
 
 from ngat_np.errors import choose
+from ngat_np.recipes.plus import OURS
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.settings import Recipe
 
@@ -51,16 +52,22 @@ CONSISTENCY: Table = {
 # fmt: on
 
 _SHAPE = ("depth", "hidden", "heads", "output_heads", "activation")
+_AGREEMENT = ("consistency", "passes", "temperature", "ramp")
 
 
 def get_recipe(name: str = "tuned", model: str = "p-ngat", dataset: str = "*") -> Recipe:
     """The settings of a named recipe for this model and data set.
 
-    Only NGAT and its ablations were tuned: for another model `tuned` is its published settings,
-    and `consistency` is NGAT's training with that model's shape.
+    For a model in PUBLISHED, `tuned` is its published settings, and `consistency` is NGAT's
+    training with that model's shape. A model in OURS has one table, to which `consistency` adds
+    NGAT's consistency loss if it has none.
     """
     name = choose("recipe", name, RECIPES)
     ngat = _look_up({"paper": PAPER, "tuned": TUNED, "consistency": CONSISTENCY}[name], dataset)
+    if model in OURS:
+        ours = _look_up(OURS[model], dataset)
+        add = name == "consistency" and not ours.consistency
+        return ours.changed(**{key: getattr(ngat, key) for key in _AGREEMENT}) if add else ours
     if model not in PUBLISHED:
         return ngat
     published = _look_up(PUBLISHED[model], dataset)

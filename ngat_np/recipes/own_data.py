@@ -6,9 +6,11 @@ by the kind of features. They were chosen on validation data; docs/your-data.md 
 
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own.dataset import OwnData
+from ngat_np.data.own.scaling import MIN_WORDS
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
 from ngat_np.recipes.named import RECIPES, get_recipe
+from ngat_np.recipes.plus import BY_FEATURES, OURS, PLUS
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.settings import Recipe
 
@@ -54,5 +56,15 @@ def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
     recipe = get_recipe(name, model, data.name)
     if not isinstance(data, OwnData):
         return recipe
-    tuned = NGAT[data.scaling.kind] if name != "paper" and model not in PUBLISHED else {}
-    return recipe.changed(**INPUT[data.scaling.kind] | tuned)
+    kind = data.scaling.kind
+    if model in OURS:
+        return recipe.changed(**(BY_FEATURES[kind] if OURS[model] is PLUS else {}) | INPUT[kind])
+    tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}
+    return recipe.changed(**INPUT[kind] | tuned)
+
+
+def feature_kind(data: Dataset) -> str:
+    """A key of the tables above. Without a reader's word for it, many columns are word counts."""
+    if isinstance(data, OwnData):
+        return data.scaling.kind
+    return "counts" if data.n_features >= MIN_WORDS else "measurements"

@@ -35,6 +35,7 @@ class Report(ABC):
     recipe: str
     changes: dict[str, Any]  # to the recipe, by flags
     folds: int | None = None
+    auto: bool = False  # whether the model was chosen for the user
     trials: list[Trial] = field(default_factory=list)
     interrupted: bool = False
 
@@ -86,6 +87,7 @@ class Report(ABC):
             "runs": [{key: _known(getattr(run, key)) for key in _OF_EACH_RUN} for run in self.runs],
             "interrupted": self.interrupted,
             "kept_seed": best.seed,
+            "race": self.runs[0].race and self.runs[0].race.rows(),
             **self.own_metrics(),
             "understood": getattr(self.data, "notes", []),
         }
@@ -99,9 +101,12 @@ class Report(ABC):
         milliseconds = 1000 * np.mean([run.seconds_per_epoch for run in self.runs])
         lines.add("Data", f"{data}" + " (generated)" * (data.name in ("synthetic", "lookalikes")))
         lines.add("Split", self.split_line())
-        lines.add("Model", f"{model_name(type(model.encoder))}, recipe {self.recipe}{changes}")
+        race = self.runs[0].race
+        name = f"{model_name(type(model.encoder))}, recipe {self.recipe}"
+        why = " (validated best on this data set)" * (self.auto and not race)
+        lines.add("Model", f"{race.ranking[0] if race else name}{changes}{why}")
         lines.add("Training", f"{epochs:.0f} epochs of {milliseconds:.1f} ms on {model.ops.name}")
-        return str(Notes(lines + self.score_lines()))
+        return f"{race}\n\n" * bool(race) + str(Notes(lines + self.score_lines()))
 
     def save(self, folder: Path, overwrite: bool) -> None:
         """The best run's model and predictions, with the metrics and the plots."""

@@ -2,24 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.data.own.notes import Notes, count
+from ngat_np.data.own.notes import Notes, count, quote
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import NGAT
+from ngat_np.recipes.entrants import FEATURES_ALONE
 from ngat_np.recipes.graphs import NO_EDGES, graph_recipe
-from ngat_np.recipes.own_data import FEATURES_ONLY
+from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind
 from ngat_np.runs.folder import named
 from ngat_np.runs.link_scores import LinkScores, link_scores
 from ngat_np.settings import Recipe
 from ngat_np.training import Run, fit
 
 MAX_PRINTED_CLASSES = 12
+RARE = 2  # a class is rare if another is at least this many times as large
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +33,8 @@ class Scores:
     majority_accuracy: float  # of always naming the commonest class of the training nodes
     features_only_accuracy: float  # of a perceptron that sees no edge; NaN without features
     item: str = "node"  # or "graph"
+    auc: float = math.nan  # with two classes
+    warning: str = ""  # if the features alone did better on validation
 
     @property
     def accuracy(self) -> float:
@@ -45,9 +49,18 @@ class Scores:
         f1 = 2 * self.confusion.diagonal()[both > 0] / both[both > 0]
         return float(f1.mean()) if len(f1) else math.nan
 
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean over the classes of the share that is found, so a rare one counts in full."""
+        sizes = self.confusion.sum(axis=1)
+        recalls = self.confusion.diagonal()[sizes > 0] / sizes[sizes > 0]
+        return float(recalls.mean()) if len(recalls) else math.nan
+
     def details(self) -> Notes:
         """All but the accuracy, as lines to print."""
         notes, total = Notes(), int(self.confusion.sum())
+        if self.warning:
+            notes.add("Warning", self.warning)
         if not total:
             return notes
         if not math.isnan(self.features_only_accuracy):
@@ -60,6 +73,12 @@ class Scores:
             tested = count(total, f"test {self.item}")
             notes.add("Noise", f"up to ± {100 * error:.0f} points, with {tested}")
         notes.add("Macro-F1", f"{self.macro_f1:.3f}")
+        sizes = self.confusion.sum(axis=1)
+        rare = min(np.flatnonzero(sizes), key=lambda k: sizes[k])
+        if sizes[rare] * RARE <= sizes.max():
+            of = count(sizes[rare], f"test {self.item}")
+            found = f"{quote(self.classes[rare])}: {self.confusion[rare, rare]:,} found of {of}"
+            notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
         if len(self.classes) <= MAX_PRINTED_CLASSES:
             what = f"test {self.item}s by true class (rows) and predicted class (columns)"
             notes.add("Confusion", what)
@@ -90,7 +109,8 @@ class Scores:
 
     def __repr__(self) -> str:
         accuracy = f"no test {self.item}s" if math.isnan(self.accuracy) else f"{self.accuracy:.1%}"
-        return str(Notes([("Test accuracy", accuracy), *self.details()]))
+        auc = [] if math.isnan(self.auc) else [("Test AUC", f"{self.auc:.1%}")]
+        return str(Notes([("Test accuracy", accuracy), *auc, *self.details()]))
 
 
 def assess(run: Run, data: Any) -> Scores | LinkScores:
@@ -98,9 +118,11 @@ def assess(run: Run, data: Any) -> Scores | LinkScores:
     if run.task == "links":
         return link_scores([run], data)
     backend = "numba" if run.model.ops.name == "numba" else "numpy"  # without the swapped ops
-    baseline = features_only_accuracy(data, [run.seed], backend=backend)
+    baselines = features_only_runs([(run, data)], backend=backend)
     with use_threads(None):
-        return score(run.model.predict(data).argmax(axis=1), data.for_seed(run.seed), baseline)
+        predicted = run.model.predict(data).argmax(axis=1)
+    scores = score(predicted, data.for_seed(run.seed), mean_of(baselines, "test_accuracy"))
+    return replace(scores, auc=run.test_auc, warning=loss_to_features([run], baselines))
 
 
 def score(predicted: Array, data: Any, features_only: float = math.nan) -> Scores:
@@ -114,15 +136,32 @@ def score(predicted: Array, data: Any, features_only: float = math.nan) -> Score
     return Scores(named(data).classes, confusion, majority, features_only, item)
 
 
-def features_only_accuracy(data: Any, seeds: Sequence[int], **options: Any) -> float:
-    """The mean test accuracy of a model that sees no edge, on the same features and split."""
-    if isinstance(data, GraphSet):
-        recipe = graph_recipe("tuned", NGAT, data).changed(**NO_EDGES)
-    elif settings := FEATURES_ONLY.get(named(data).scaling.kind):
-        recipe = Recipe(**settings)
-    else:
-        return math.nan
-    if not len(data.split.test):
-        return math.nan
-    runs = (fit(data, NGAT, recipe, seed, **options) for seed in seeds)
-    return float(np.mean([run.test_accuracy for run in runs]))
+def features_only_runs(trials: Sequence[tuple[Run, Any]], **options: Any) -> list[Run]:
+    """For each run and its data, a model that sees no edge, with the same seed and split."""
+    found = []
+    for run, data in trials:
+        if run.race and FEATURES_ALONE in run.race.runs:
+            found.append(run.race.runs[FEATURES_ALONE])
+        elif isinstance(data, GraphSet):
+            recipe = graph_recipe("tuned", NGAT, data).changed(**NO_EDGES)
+            found += [fit(data, NGAT, recipe, run.seed, **options)] if len(data.split.test) else []
+        elif settings := FEATURES_ONLY.get(feature_kind(data)):
+            found.append(fit(data, NGAT, Recipe(**settings), run.seed, **options))
+    return found
+
+
+def mean_of(runs: Sequence[Run], name: str) -> float:
+    """Of one score; NaN without runs."""
+    return float(np.mean([getattr(run, name) for run in runs])) if runs else math.nan
+
+
+def loss_to_features(runs: Sequence[Run], baselines: Sequence[Run]) -> str:
+    """A sentence if the features alone classify the validation nodes better, or else ""."""
+    measure = "accuracy" if math.isnan(mean_of(runs, "val_auc")) else "AUC"
+    ours, theirs = (mean_of(some, f"val_{measure.lower()}") for some in (runs, baselines))
+    if runs[0].task != "nodes" or not ours < theirs:
+        return ""
+    return (
+        f"this loses to the features alone on validation ({measure} {ours:.1%} against "
+        f"{theirs:.1%}); try --model auto"
+    )

@@ -8,32 +8,32 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
-from ngat_np.claims import claim
+from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.links import split_links
-from ngat_np.data.own.dataset import OwnData
 from ngat_np.data.own.notes import Notes
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import model_name
 from ngat_np.runs.link_scores import LinkScores, link_scores
 from ngat_np.runs.reporting import Report, Trial
-from ngat_np.runs.scores import Scores, features_only_accuracy, score
+from ngat_np.runs.scores import Scores, features_only_runs, loss_to_features, mean_of, score
 
 
 class ClassReport(Report):
     """For nodes or graphs in classes."""
 
-    features_only = math.nan
+    features_only, warning = math.nan, ""
 
     def train_baselines(self, **options: Any) -> None:
         """A model that sees no edge, with each run's seed and split."""
-        each = [features_only_accuracy(data, [run.seed], **options) for run, data in self.trials]
-        self.features_only = float(np.mean(each))
+        baselines = features_only_runs(self.trials, **options)
+        self.features_only = mean_of(baselines, "test_accuracy")
+        self.warning = "" if self.auto else loss_to_features(self.runs, baselines)
 
     def scores_of(self, trial: Trial) -> Scores:
         """One run's, on its own test part."""
         with use_threads(None):
             predicted = trial.run.model.predict(trial.data).argmax(axis=1)
-        return score(predicted, trial.data, self.features_only)
+        return replace(score(predicted, trial.data, self.features_only), warning=self.warning)
 
     @cached_property
     def scores(self) -> Scores:
@@ -44,6 +44,8 @@ class ClassReport(Report):
         return {
             "majority_accuracy": self.scores.majority_accuracy,
             "features_only_accuracy": self.features_only,
+            "loses_to_features": bool(self.warning),
+            "balanced_accuracy": self.scores.balanced_accuracy,
             "macro_f1": self.scores.macro_f1,
             "class_names": self.scores.classes,
             "confusion": self.scores.confusion.tolist(),
@@ -70,16 +72,21 @@ class ClassReport(Report):
 
 
 class NodeReport(ClassReport):
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the edges may be of no help. On the other graphs they are known to be."""
+        return self.data.name not in (*BENCHMARKS, "synthetic", "karate")
+
     def train_baselines(self, **options: Any) -> None:
-        """Only for a user's own graph; the others' are in docs/reproduction.md."""
-        if isinstance(self.data, OwnData):
+        """Only where there is a doubt."""
+        if self.in_doubt:
             super().train_baselines(**options)
 
     def score_lines(self) -> Notes:
         lines, run = super().score_lines(), self.best.run
         if claimed := claim(model_name(type(run.model)), self.data.name):
             lines.add("Paper's claim", f"{claimed:.1f}% (Hu & Zhang 2022, Table 2)")
-        if isinstance(self.data, OwnData):
+        if self.in_doubt:
             if len(self.runs) > 1:
                 kept = f"seed {run.seed}, the best on validation"
                 lines.add("Kept", f"{kept}; macro-F1 and confusion are its")

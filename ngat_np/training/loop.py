@@ -12,7 +12,7 @@ from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.kernels.runtime.threads import use_threads
-from ngat_np.models import MODELS, model_class
+from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays
 from ngat_np.optim import Adam
@@ -37,6 +37,14 @@ def fit(
     **settings: Any,
 ) -> Run:
     """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
+    if is_auto(model):
+        from ngat_np.training.auto import fit_auto  # which calls `fit` for each entrant
+
+        options = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
+        run = fit_auto(data, recipe, seed, task, settings, options)
+        if run.race:
+            print(run.race)
+        return run
     kind = model_class(model)
     note_strays(kind)
     job = task_class(task, kind, data)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Run:
     test_auc: float = math.nan
     test_ap: float = math.nan  # average precision, for links
     task: str = "nodes"
+    race: Any = field(default=None, repr=False)  # the table of `auto`, if this run won it
 
     @property
     def epochs(self) -> int:

@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 
 from ngat_np.backend import BACKENDS
 from ngat_np.errors import InputError, choose
-from ngat_np.models import MODELS, Model, model_class, model_name
+from ngat_np.models import MODELS, Model, is_auto, model_class, model_name
 from ngat_np.settings import Recipe
 from ngat_np.tasks import task_class
 from ngat_np.training.sweep.jobs import SCORES, Bench, Job
@@ -127,7 +127,7 @@ def _arrays_in(value: Any) -> Iterable[np.ndarray]:
 
 
 def _enter_model(bench: Bench, model: str | type[Model]) -> type[Model]:
-    if isinstance(model, str) and model.strip().lower() == "auto":
+    if is_auto(model):
         raise InputError("auto is a small sweep itself: call fit(data, 'auto'), or name the models")
     kind = model_class(model)
     name = model_name(kind)

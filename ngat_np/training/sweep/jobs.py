@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from ngat_np.data import Dataset, load
-from ngat_np.data.heterophilous import ManySplits
 from ngat_np.data.splits import first_of_each_class, random_split
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
 from ngat_np.training.loop import fit
 from ngat_np.training.run import Run
 
-SCORES = "val_accuracy", "test_accuracy", "val_auc", "test_auc"
+SCORES = "val_accuracy", "test_accuracy", "val_auc", "test_auc", "test_ap"
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def with_split(data: Dataset, split: str, seed: int) -> Dataset:
     """The data set under one of a Job's splits."""
     if split == "standard":
         return data
-    data = data.for_seed(seed) if isinstance(data, ManySplits) else data
+    data = data.for_seed(seed)
     train, val, test = data.split
     if split == "random":
         return replace(

@@ -4,6 +4,7 @@ import pytest
 
 import ngat_np as ng
 from ngat_np.gradcheck.cases import small_dataset
+from ngat_np.settings import Recipe
 from ngat_np.training.sweep import Bench, Results, sweep
 
 DATA = small_dataset()
@@ -71,3 +72,9 @@ def test_mistakes_show_before_any_run(arguments, message, monkeypatch):
     monkeypatch.setattr(Bench, "run", lambda *_: pytest.fail("trained"))
     with pytest.raises(ng.InputError, match=message):
         sweep(DATA, **QUICK | arguments)
+
+
+def test_links_and_nodes_of_one_graph_are_different_rows(tmp_path):
+    both = dict(recipe=Recipe(), out=tmp_path / "runs.csv", **QUICK)
+    assert "test_ap" not in sweep("karate", **both)
+    assert "test_ap" in sweep("karate", task="links", **both)

@@ -1,0 +1,57 @@
+"""What `--model auto` chooses from. docs/auto.md has the why."""
+
+from typing import NamedTuple
+
+from ngat_np.data.dataset import Dataset
+from ngat_np.recipes.named import get_recipe
+from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind, recipe_for
+from ngat_np.recipes.plus import BY_FEATURES, DEEP
+from ngat_np.settings import Recipe
+
+ORDINARY, FEATURES_ALONE = "p-ngat, deep", "the features alone"
+
+# The model and the recipe with the best validation score in benchmarks/search.py.
+BEST = {
+    "cora": ("p-ngat", "consistency"),
+    "citeseer": ("p-ngat", "consistency"),
+    "pubmed": ("grand-linear", "tuned"),
+    "cs": ("p-ngat", "consistency"),
+    "physics": ("p-ngat", "consistency"),
+    "wisconsin": ("ngat-plus", "tuned"),
+    "actor": ("ngat-plus", "tuned"),
+    "chameleon": ("ngat-plus", "tuned"),
+    "minesweeper": ("ngat-plus", "tuned"),
+    "tolokers": ("ngat-plus", "tuned"),
+    "lookalikes": ("ngat-plus", "tuned"),
+}
+
+
+class Entrant(NamedTuple):
+    model: str
+    recipe: Recipe
+
+
+def validated_best(dataset: str) -> Entrant | None:
+    """What did best on this named data set, if it was searched."""
+    if dataset not in BEST:
+        return None
+    model, recipe = BEST[dataset]
+    return Entrant(model, get_recipe(recipe, model, dataset))
+
+
+def entrants(data: Dataset, recipe: str) -> dict[str, Entrant]:
+    """Who races on any other graph, by label. The named recipe is P-NGAT's."""
+    kind, ordinary = feature_kind(data), recipe_for(recipe, "p-ngat", data)
+    plus = Recipe(**BY_FEATURES[kind] | INPUT[kind])
+    found = {
+        ORDINARY: Entrant("p-ngat", ordinary),
+        "p-ngat, shallow": Entrant("p-ngat", ordinary.changed(depth=3)),
+        "ngat-plus": Entrant("ngat-plus", plus),
+    }
+    if kind == "none":
+        degrees = plus.changed(**DEEP | {"reads": "degrees", "depth": 3})
+        return found | {"ngat-plus on the degrees": Entrant("ngat-plus", degrees)}
+    found[FEATURES_ALONE] = Entrant("p-ngat", Recipe(**FEATURES_ONLY[kind]))
+    if kind != "counts":  # a few columns can feed a deep network, where many words would overfit it
+        found["ngat-plus, deep"] = Entrant("ngat-plus", plus.changed(**DEEP | {"reads": "both"}))
+    return found
