@@ -297,9 +297,9 @@ def _backward(
 
 def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Params]:
     """d_h (S, d), and the gradient of each entry of w."""
-    graph, w, beta, scale, x, inverse_spreads, u, inverse_norms, exps, *rest = cache
-    (inverse_sums, mixed, change, by_column), real, d = rest, x.dtype, x.shape[1]
-    n, w_key = graph.n_nodes, w.get("key", w["own"])
+    graph, w, beta, scale, x, inverse_spreads, u, inverse_norms, exps = cache[:9]
+    inverse_sums, mixed, change, by_column = cache[9:]
+    n, d, real, w_key = graph.n_nodes, x.shape[1], x.dtype, w.get("key", w["own"])
     d_out, d_mixed = floats(d_out, mixed.shape, real), empty(mixed.shape, real)
     d_h, spare, d_u, d_scores = (empty(like.shape, real) for like in (x, x, u, exps))
     d_h[n:] = d_u[n:] = 0

@@ -28,14 +28,12 @@ PLUS: Table = {
 }
 
 # On a user's graph, by the kind of features.
+_BY_LOSS = _WORDS | {"monitor": "loss"}  # as P-NGAT, so that a race is fair
 BY_FEATURES: Table = {
-    kind: _WORDS | changes | {"monitor": "loss"}
-    for kind, changes in {
-        "counts": {"weight_decay": 2e-2, "averaging": 0.9},
-        "measurements": _SHARP,
-        "mixed": {"depth": 3},
-        "none": {"depth": 3},
-    }.items()
+    "counts": _BY_LOSS | {"weight_decay": 2e-2, "averaging": 0.9},
+    "measurements": _BY_LOSS | _SHARP,
+    "mixed": _BY_LOSS | {"depth": 3},
+    "none": _BY_LOSS | {"depth": 3},
 }
 
 GRAND: Table = {
