@@ -7,7 +7,7 @@ from ngat_np.backend import Op
 from ngat_np.data import Dataset, load
 from ngat_np.errors import InputError, choose
 from ngat_np.exercises.comparison import TRAINABLE, Comparison, compare
-from ngat_np.exercises.custom import shipped
+from ngat_np.exercises.custom import from_source, shipped
 from ngat_np.exercises.exercise import Exercise
 from ngat_np.exercises.folder import Folder, Place, write_folder
 from ngat_np.exercises.judge import judge
@@ -25,14 +25,15 @@ def names(folder: Place | None = None) -> list[str]:
 
 def new(
     folder: Place, *, only: Iterable[str] = (), add: Iterable[Place] = (),
-    seed: int | None = None, solutions: bool = False,
+    seed: int | None = None, solutions: bool = False, notebook: bool = False,
 ) -> str:  # fmt: skip
     """Write a folder of exercises, or the files that it lacks, and say what was done.
 
-    `only` has items NAME or NAME=POINTS, and `add` has items FILE or FILE=POINTS.
+    `only` has items NAME or NAME=POINTS, and `add` has items FILE or FILE=POINTS. With
+    `notebook`, one notebook takes the place of the files to fill in.
     """
     only, add = ([x] if isinstance(x, str) else x for x in (only, add))  # type: ignore[assignment]
-    return Text(write_folder(folder, only, add, seed, solutions))
+    return Text(write_folder(folder, only, add, seed, solutions, notebook))
 
 
 def check(folder: Place, name: str | None = None, *, seed: int | None = None) -> Results:
@@ -43,13 +44,22 @@ def check(folder: Place, name: str | None = None, *, seed: int | None = None) ->
     return judge_submission(opened, opened.path, chosen, opened.seed)
 
 
-def check_function(name: str, function: Op) -> Result:
-    """Judge a function that takes and returns what the exercise's file says, in this process."""
-    exercise = _exercise(name, None)
+def check_function(
+    name: str, function: Op, *, forward: Op | None = None, seed: int = 0, given: str | None = None
+) -> Result:
+    """Judge a function that takes and returns what the exercise's file says, in this process.
+
+    `forward` is one with a cache of your own. `given` is the text of an added exercise's file.
+    """
+    exercise = _exercise(name, None) if given is None else from_source(name, given, f"<{name}>")
     if not callable(function):
         raise InputError(f"pass the function itself, as in check_function({name!r}, my_function)")
+    if forward and not exercise.forward:
+        raise InputError(f"{exercise.name} has no forward")
+    if not (isinstance(seed, int) and seed >= 0):
+        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
     watch = Watch(getattr(function, "__globals__", {}), TIME_LIMIT)
-    return judge(exercise, function, exercise.forward, watch, 0)
+    return judge(exercise, function, forward or exercise.forward, watch, seed)
 
 
 def hint(name: str, step: int = 1, *, folder: Place | None = None) -> str:

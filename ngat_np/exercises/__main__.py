@@ -10,6 +10,9 @@ from ngat_np.data import DATASETS, load
 from ngat_np.errors import InputError
 from ngat_np.exercises import gradescope, grading
 from ngat_np.exercises.folder import MANIFEST, Folder
+from ngat_np.exercises.handins.archives import safe_name
+from ngat_np.exercises.handins.journal import Journal
+from ngat_np.exercises.handins.roster import Roster
 
 FEEDBACK = "feedback"  # the folder for drawings
 
@@ -33,6 +36,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--add", metavar="FILE[=POINTS]", help="a file with a forward of your own", **several)
     add("--seed", type=int, metavar="S", help="picks the test graphs (0)")
     add("--solutions", action="store_true", help="fill in the backward passes")
+    add("--notebook", action="store_true", help="one notebook, in place of a file an exercise")
 
     add = command(_check, "a folder of exercises")
     add("name", nargs="?", metavar="NAME", help="only this exercise")
@@ -49,9 +53,11 @@ def main(argv: list[str] | None = None) -> int:
     add("--data-dir", metavar="DIR", help="folder of the data sets ($NGAT_DATA, or your cache)")
 
     add = command(_grade, "your own copy of the folder that was handed out")
-    add("submissions", type=Path, metavar="SUBMISSIONS", help="has a folder or zip per student")
+    add("submissions", type=Path, metavar="SUBMISSIONS", help="an export, zipped or unpacked")
     add("--out", type=Path, default=Path("grades.csv"), metavar="FILE", help="(grades.csv)")
     add("--feedback", type=Path, metavar="DIR", help="write each student's full report here")
+    add("--roster", type=Path, metavar="FILE", help="a grade book to fill a copy of, for upload")
+    add("--column", metavar="NAME", help="the grade book's column for the marks, if it has several")
 
     add = command(_gradescope, "your own copy of the folder that was handed out")
     add("--out", type=Path, default=Path("autograder.zip"), metavar="FILE", help="(autograder.zip)")
@@ -61,7 +67,9 @@ def main(argv: list[str] | None = None) -> int:
 
 def _new(args: argparse.Namespace) -> None:
     """Write a folder of exercises. No file is ever overwritten."""
-    options = {name: getattr(args, name) for name in ("only", "add", "seed", "solutions")}
+    options = {
+        name: getattr(args, name) for name in ("only", "add", "seed", "solutions", "notebook")
+    }
     print(exercises.new(args.folder, **options))
 
 
@@ -102,20 +110,38 @@ def _train(args: argparse.Namespace) -> None:
 def _grade(args: argparse.Namespace) -> None:
     """Grade submissions into a CSV file. This runs students' code, and is no sandbox."""
     folder = Folder.open(args.folder)
+    if args.column and not args.roster:
+        raise InputError("--column names a column of the grade book, so it needs --roster")
+    roster = Roster(args.roster, args.column) if args.roster else None
+    upload = args.out.with_name(f"{args.out.stem}_upload{args.roster.suffix if roster else ''}")
     _make_way(args.out)
-    grades, skipped = grading.grade_all(folder, args.submissions)
-    grading.write_csv(args.out, folder, grades)
-    for grade in grades:
-        if args.feedback:
-            args.feedback.mkdir(parents=True, exist_ok=True)
-            report = f"{grade.problem or grade.results}\n"
-            (args.feedback / f"{grade.student}.txt").write_text(report, "utf-8", "replace")
-        if grade.problem:
-            cli.note(f"{grade.student} has no points: {grade.problem}")
-    if skipped:
-        cli.note(f"Not graded, being neither a folder nor a zip file: {', '.join(skipped)}")
+    journal = Journal(args.out.with_name(f"{args.out.name}.progress"))
+    if roster and not journal.path.exists():
+        _make_way(upload)
+    if args.feedback:
+        args.feedback.mkdir(parents=True, exist_ok=True)
+
+    grades, strays = grading.grade_all(folder, args.submissions, journal)
+    notes = [f"{grade.student}: {' '.join(grade.remarks)}" for grade in grades if grade.remarks]
+    notes += [f"Not graded, since no name tells whose it is: {name}" for name in strays]
+    for grade in grades if args.feedback else ():
+        file = args.feedback / f"{safe_name(grade.student)}.txt"
+        file.write_text(f"{grade.report}\n", "utf-8", "replace")
+    if roster:
+        totals = (sum(g.points(folder).values()) if g.results.keys() else None for g in grades)
+        marks = [(grade.hand_in, total) for grade, total in zip(grades, totals)]
+        notes += roster.fill(marks, sum(folder.points.values()))
+        _write_whole(upload, roster.encoded())
+    _write_whole(args.out, grading.table_of(folder, grades))
+    journal.path.unlink(missing_ok=True)
+
+    for note in notes:
+        cli.note(note)
     flagged = sum(bool(grade.flags) for grade in grades)
-    print(f"Wrote {args.out}: {len(grades)} graded, {flagged} flagged.")
+    resumed = f" {journal.reused} were done before the last run stopped." * bool(journal.reused)
+    print(f"Wrote {args.out}: {len(grades)} graded, {flagged} flagged.{resumed}")
+    if roster:
+        print(f"Wrote {upload}, with the marks under {roster.header[roster.column]!r}.")
 
 
 def _gradescope(args: argparse.Namespace) -> None:
@@ -131,7 +157,14 @@ def _gradescope(args: argparse.Namespace) -> None:
         report = gradescope.try_locally(args.out, args.submission)
         for test in report["tests"]:
             print(f"{test['score']:4g} of {test['max_score']:<4g} {test['name']}")
-        print(f"{report['score']:4g} of {total:<4g} in all")
+        print(f"{report['score']:4g} of {total:<4g} in all\n{report['output']}")
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    """A kill leaves all of the file or none."""
+    draft = path.with_name(f"{path.name}.draft")
+    draft.write_bytes(data)
+    draft.replace(path)
 
 
 def _make_way(out: Path) -> None:

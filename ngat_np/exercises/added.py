@@ -2,6 +2,7 @@
 
 import ast
 import math
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pprint import pformat
@@ -30,7 +31,7 @@ def vetted(exercise: Exercise, seed: int) -> Exercise:
     except Exception as error:
         where = explain(error, namespace)
         raise InputError(f"{exercise.name} fails on its docstring's shapes: {where}") from None
-    cache = exercise.run_forward(exercise.forward, cases[-1].args)[1]
+    cache = exercise.run_forward(exercise.forward, deepcopy(cases[-1].args))[1]
     if not exercise.outputs and isinstance(cache, np.ndarray):
         raise InputError(
             f"is the second array that {exercise.name} returns an output or the cache? End its "

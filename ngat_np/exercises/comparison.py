@@ -13,8 +13,9 @@ from ngat_np.backend import READABLE, Backend, Op
 from ngat_np.data import Dataset
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.exercises.builtin import BUILTIN, OPS
-from ngat_np.exercises.custom import execute, new_namespace
-from ngat_np.exercises.folder import Folder, find_files
+from ngat_np.exercises.custom import new_namespace
+from ngat_np.exercises.files import find_answers
+from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.results import NOT_STARTED, Results, image
 from ngat_np.exercises.watch import explain
 from ngat_np.exercises.worker import judge_submission
@@ -128,9 +129,10 @@ def _wire(folder: Folder, namespaces: dict[str, dict[str, Any]], used: set[str])
     for name, exercise in BUILTIN.items():
         namespace = namespaces.get(name, {})
         if namespace:
-            (file,) = find_files(folder.path, name)
+            ((file, code),) = find_answers(folder.path, exercise)
             namespace["__file__"] = str(file)
-            execute(file, namespace)
+            where = str(file) if file.suffix.lower() == ".py" else f"<{name} from {file.name}>"
+            exec(compile(code, where, "exec"), namespace)
             namespace.update(swapped(namespace))
         pair: dict[str, Any] = {
             exercise.forward_name: exercise.forward,

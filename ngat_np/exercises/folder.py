@@ -15,11 +15,13 @@ from ngat_np.exercises.added import described, vetted, without_solution
 from ngat_np.exercises.builtin import BUILTIN, FIRST_EDITION
 from ngat_np.exercises.custom import EXTRA, from_file, shipped
 from ngat_np.exercises.exercise import EDITION, Exercise
-from ngat_np.exercises.handout import TODO, handout
+from ngat_np.exercises.files import GIVEN, NOTEBOOK, find_files
+from ngat_np.exercises.handout import handout, pieces
+from ngat_np.exercises.notebook import homework
 from ngat_np.exercises.watch import TIME_LIMIT
 
 FORMAT = 1
-MANIFEST, GIVEN = "exercises.toml", "given"
+MANIFEST = "exercises.toml"
 Place = str | PathLike[str]
 
 
@@ -89,26 +91,10 @@ def _lower(table: dict[str, Any]) -> dict[str, Any]:
     return {key.lower(): value for key, value in table.items()}
 
 
-def find_files(root: Path, name: str) -> list[Path]:
-    """The files that are nearest the top and named NAME.py, after any number."""
-    pattern = re.compile(rf"(\d+[_ -]*)?{name}\.py", re.IGNORECASE)
-    level = [root] if root.is_dir() else []
-    for _ in range(5):
-        entries = [entry for folder in level for entry in sorted(folder.iterdir())]
-        if found := [e for e in entries if pattern.fullmatch(e.name) and e.is_file()]:
-            return found
-        level = [e for e in entries if e.is_dir() and not _holds_no_work(e)]
-    return []
-
-
-def _holds_no_work(folder: Path) -> bool:
-    hidden = folder.name.startswith((".", "__")) or folder.is_symlink()
-    return hidden or folder.name in (GIVEN, "ngat_np") or (folder / "pyvenv.cfg").exists()
-
-
 def write_folder(
-    place: Place, only: Iterable[str], add: Iterable[Place], seed: int | None, solved: bool
-) -> str:
+    place: Place, only: Iterable[str], add: Iterable[Place], seed: int | None, solved: bool,
+    notebook: bool = False,
+) -> str:  # fmt: skip
     """Write the files that are missing, and say what was done."""
     path = Path(place).expanduser().resolve()
     exercises, points = _selection(list(only), list(add))
@@ -119,25 +105,21 @@ def write_folder(
         exercises = {name: exercises.get(name) or folder.exercise(name) for name in folder.points}
     else:
         folder = Folder(path, points or dict.fromkeys(shipped(), 1), seed or 0)
-        exercises = exercises or shipped()
+        exercises = exercises or dict(shipped())
 
-    files, rows, understood = {}, "", ""
-    for number, (name, exercise) in enumerate(exercises.items(), start=1):
-        if exercise.source and exercise is not shipped().get(name):
-            if not (path / GIVEN / f"{name}.py").exists():
-                exercise = vetted(exercise, folder.seed)
-                understood += f"\n{described(exercise)}"
-            files[f"{GIVEN}/{name}.py"] = without_solution(exercise)
-        # A file that was renumbered is still the student's work.
-        present = [file for file in find_files(path, name) if file.parent == path]
-        file_name = present[0].name if present else f"{number:02}_{name}.py"
-        files[file_name] = handout(exercise, solved)
-        rows += f"| `{file_name}` | `{exercise.function_name}` | {folder.points[name]:g} |\n"
-    files |= {
-        "README.md": templates.README.format(rows=rows),
-        "test_exercises.py": templates.TESTS,
-        MANIFEST: folder.manifest(),
-    }
+    files, understood = {}, ""
+    own = [name for name, e in exercises.items() if e.source and e is not shipped().get(name)]
+    for name in own:
+        if not (path / GIVEN / f"{name}.py").exists():
+            exercises[name] = vetted(exercises[name], folder.seed)
+            understood += f"\n{described(exercises[name])}"
+        files[f"{GIVEN}/{name}.py"] = without_solution(exercises[name])
+    if notebook := notebook or (path / NOTEBOOK).exists():
+        items = [(e, folder.points[name], name in own) for name, e in exercises.items()]
+        files[NOTEBOOK] = homework(items, folder.seed, solved)
+    else:
+        files |= _as_files(folder, exercises, solved)
+    files[MANIFEST] = folder.manifest()
 
     kept = [name for name in files if (path / name).exists()]
     written = [name for name in files if name not in kept]
@@ -148,9 +130,24 @@ def write_folder(
     report = f"Wrote {len(written)} files for {len(exercises)} exercise(s) in {place}."
     if kept:
         report += f" Kept {len(kept)} that were there already."
-    if solved and (unsolved := [name for name, text in files.items() if TODO in text]):
+    if solved and (unsolved := [name for name, e in exercises.items() if not pieces(e)[2]]):
         report += f" There is no solution to write for {', '.join(unsolved)}."
-    return report + " Start with its README.md." * (not (solved or kept)) + understood
+    advice = (
+        f" Hand out {NOTEBOOK}, and keep the folder." if notebook else " Start with its README.md."
+    )
+    return report + advice * (not (solved or kept)) + understood
+
+
+def _as_files(folder: Folder, exercises: dict[str, Exercise], solved: bool) -> dict[str, str]:
+    files, rows = {}, ""
+    for number, (name, exercise) in enumerate(exercises.items(), start=1):
+        # A file that was renumbered is still the student's work.
+        present = [file for file in find_files(folder.path, name) if file.parent == folder.path]
+        file_name = present[0].name if present else f"{number:02}_{name}.py"
+        files[file_name] = handout(exercise, solved)
+        rows += f"| `{file_name}` | `{exercise.function_name}` | {folder.points[name]:g} |\n"
+    readme = templates.README.format(rows=rows) + templates.NOTATION
+    return files | {"README.md": readme, "test_exercises.py": templates.TESTS}
 
 
 def _selection(only: list[str], add: list[Place]) -> tuple[dict[str, Exercise], dict[str, float]]:

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+import traceback
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +15,18 @@ from typing import Any
 
 from ngat_np.errors import InputError
 from ngat_np.exercises import templates
-from ngat_np.exercises.folder import GIVEN, MANIFEST, Folder
-from ngat_np.exercises.grading import grade_one, unzipped
-from ngat_np.exercises.worker import LAST_RESORT
+from ngat_np.exercises.files import GIVEN
+from ngat_np.exercises.folder import MANIFEST, Folder
+from ngat_np.exercises.grading import Grade, student_seed, unpacked
+from ngat_np.exercises.handins.archives import opened
+from ngat_np.exercises.handins.exports import HandIn
+from ngat_np.exercises.results import Results
+from ngat_np.exercises.worker import LAST_RESORT, judge_submission, open_up
 
-# Gradescope gives 0 points after 600 s. This much may go on exercises that hang, and each of
-# those costs a restart as well.
+# Gradescope gives 0 points after 600 s. This much may go on exercises that hang, and each
+# exercise costs a start of Python as well.
 BUDGET, RESTART = 540, 5
+NOBODY = 65534  # the user without rights, on every Linux
 
 
 def fitted(folder: Folder) -> Folder:
@@ -46,28 +52,72 @@ def build(folder: Folder, path: Path) -> None:
 
 
 def try_locally(path: Path, submission: Path) -> dict[str, Any]:
-    """Lay the files out as Gradescope does, and run run_autograder with this Python."""
-    with TemporaryDirectory() as scratch, unzipped(submission) as files:
+    """Lay the files out as Gradescope does, and run the autograder with this Python."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root = Path(scratch)
+        root.chmod(0o755)
         shutil.unpack_archive(path, root / "source", "zip")
-        shutil.copytree(files, root / "submission", symlinks=True)
-        (root / "submission_metadata.json").write_text('{"users": []}')
+        if submission.is_dir():
+            shutil.copytree(submission, root / "submission", symlinks=True)
+        else:
+            (root / "submission").mkdir()
+            shutil.copy(submission, root / "submission")
         settings = {"AUTOGRADER_DIR": scratch, "AUTOGRADER_PYTHON": sys.executable}
-        done = subprocess.run(["bash", root / "source/run_autograder"], env=os.environ | settings)
-        if done.returncode:
-            raise InputError(f"run_autograder ended with status {done.returncode}")
+        command = ["bash", "source/run_autograder"]
+        if os.name == "nt":  # there is no bash, so do the script's one step that matters
+            command, settings = [sys.executable, "-m", __name__], {"PYTHONPATH": "source"}
+        subprocess.run(command, cwd=root, env=os.environ | settings)
         return json.loads((root / "results/results.json").read_bytes())
 
 
 def autograde(root: Path) -> None:
-    """Grade root/submission into root/results/results.json."""
-    start = time.monotonic()
-    folder = Folder.open(root / "source/assignment")
-    users = json.loads((root / "submission_metadata.json").read_bytes())["users"]
-    grade = grade_one(folder, root / "submission", " ".join(sorted(u["email"] for u in users)))
+    """Grade root/submission. results.json is renewed after each exercise, in case of a kill."""
+    start, folder = time.monotonic(), Folder.open(root / "source/assignment")
+    (root / "results").mkdir(exist_ok=True)
+    user = NOBODY if os.name == "posix" and os.geteuid() == 0 else None
+    seed = student_seed(folder.seed, _emails(root / "submission_metadata.json"))
+    grade = Grade("", HandIn(""), seed, Results(), [])
+
+    def save(*more: str) -> None:
+        report = _report(folder, grade, more) | {"execution_time": round(time.monotonic() - start)}
+        (root / "results/next.json").write_text(json.dumps(report, indent=2), "ascii")
+        (root / "results/next.json").replace(root / "results/results.json")
+
+    try:
+        with opened(root / "submission") as files:
+            grade.hand_in.attempts["", 0] = files
+            with unpacked(folder, grade.hand_in) as work:
+                grade.remarks.extend(work.remarks)
+                open_up(work.root)
+                for name in folder.points:
+                    save(f"The autograder was stopped at {name}. Tell your instructor.")
+                    grade.results.update(
+                        judge_submission(folder, work.attempts, [name], seed, user)
+                    )
+        save()
+    except InputError as error:
+        save(f"{error}.")
+    except Exception as error:
+        traceback.print_exc()  # only instructors see this
+        save(f"The autograder failed with {type(error).__name__}. Tell your instructor.")
+
+
+def _emails(metadata: Path) -> str:
+    """Whose work this is. An instructor's test run may name no one."""
+    try:
+        return " ".join(
+            sorted(user["email"] for user in json.loads(metadata.read_bytes())["users"])
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def _report(folder: Folder, grade: Grade, more: tuple[str, ...]) -> dict[str, Any]:
     points = grade.points(folder)
     summary = [
-        grade.problem or grade.results.summary(),
+        *more,
+        *grade.remarks,
+        grade.results.summary(),
         *(f"Flagged: {flag}" for flag in grade.flags),
         f"The same tests at home: python -m ngat_np.exercises check . --seed {grade.seed}",
     ]
@@ -81,9 +131,8 @@ def autograde(root: Path) -> None:
         }
         for name, result in grade.results.items()
     ]
-    report = {
+    return {
         "score": sum(points.values()),
-        "execution_time": round(time.monotonic() - start),
         "output": "\n".join(summary),
         # What students' code prints or raises must not be read as markup.
         "output_format": "text",
@@ -91,8 +140,6 @@ def autograde(root: Path) -> None:
         "extra_data": {"flags": grade.flags, "seed": grade.seed},
         "tests": tests,
     }
-    (root / "results").mkdir(exist_ok=True)
-    (root / "results/results.json").write_text(json.dumps(report, indent=2))
 
 
 if __name__ == "__main__":

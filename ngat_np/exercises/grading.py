@@ -1,9 +1,8 @@
-"""Grade a folder of submissions, a folder or a zip file each, into one CSV file."""
+"""Grade each student of an export, and write the marks into one CSV file."""
 
 import csv
 import hashlib
-import zipfile
-import zlib
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,19 +12,25 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ngat_np.errors import InputError
+from ngat_np.exercises.files import GIVEN, find_answers
 from ngat_np.exercises.folder import MANIFEST, Folder
+from ngat_np.exercises.handins.archives import CODE, opened, unpack
+from ngat_np.exercises.handins.exports import HandIn, labels, read_export
+from ngat_np.exercises.handins.journal import Journal, digest_of
 from ngat_np.exercises.results import Results
 from ngat_np.exercises.worker import judge_submission
 from ngat_np.runs.spreadsheet import as_text
 
-MOST_UNZIPPED = 50_000_000  # bytes of Python in one submission
+HANDED_OUT = (MANIFEST, "README.md", "test_exercises.py")
+MOST_LISTED = 10  # files
 
 
 class Grade(NamedTuple):
     student: str
+    hand_in: HandIn
     seed: int
-    results: Results  # empty if the submission could not be opened
-    problem: str = ""
+    results: Results  # empty if nothing could be graded
+    remarks: list[str]  # on the files
 
     def points(self, folder: Folder) -> dict[str, float]:
         """All of an exercise's points if it passed, flagged or not, and otherwise none."""
@@ -36,70 +41,100 @@ class Grade(NamedTuple):
         """What an instructor should look at."""
         return [f"{name} {flag}" for name, r in self.results.items() for flag in r.flags]
 
+    @property
+    def report(self) -> str:
+        """All that the student should read."""
+        return "\n".join([*self.remarks, *([str(self.results)] if self.results.keys() else [])])
+
 
 def student_seed(seed: int, student: str) -> int:
     """Other test graphs for each student, and the same ones at every regrading."""
     return int.from_bytes(hashlib.sha256(f"{seed} {student!a}".encode()).digest()[:3])
 
 
-def grade_one(folder: Folder, submission: Path, student: str) -> Grade:
-    """The folder decides what is tested; nothing but Python files is read from a submission."""
-    seed = student_seed(folder.seed, student)
-    try:
-        with unzipped(submission) as files:
-            return Grade(student, seed, judge_submission(folder, files, list(folder.points), seed))
-    except (InputError, OSError) as error:
-        return Grade(student, seed, Results(), str(error))
+class Work(NamedTuple):
+    """A student's code, unpacked."""
+
+    root: Path
+    attempts: list[Path]  # the latest first
+    remarks: list[str]
+    empty: bool  # it holds no answer at all
 
 
 @contextmanager
-def unzipped(submission: Path) -> Iterator[Path]:
-    """The submission as a folder."""
-    if submission.is_dir():
-        yield submission
-        return
+def unpacked(folder: Folder, hand_in: HandIn) -> Iterator[Work]:
+    """Nothing but code is taken from a hand-in. If an exercise is missing, the rest is listed."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        try:
-            with zipfile.ZipFile(submission) as archive:
-                code = [
-                    item for item in archive.infolist() if item.filename.lower().endswith(".py")
-                ]
-                if sum(item.file_size for item in code) > MOST_UNZIPPED:
-                    raise InputError(f"{submission.name} holds more than 50 MB of Python")
-                archive.extractall(scratch, code)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            raise InputError(f"{submission.name} cannot be unzipped: {error}") from None
-        yield Path(scratch)
+        root, attempts, others = Path(scratch).resolve(), list[Path](), list[str]()
+        for number, age in enumerate(sorted(hand_in.attempts, reverse=True)):
+            attempts.append(root / str(number))
+            others += unpack(hand_in.attempts[age], attempts[-1])
+        used, missing, remarks = set(), 0, []
+        for name in folder.points:
+            found = [find_answers(attempt, folder.exercise(name)) for attempt in attempts]
+            used |= {answer.file for answers in found for answer in answers}
+            missing += not any(found)
+            counts = next(filter(None, found), [])
+            if len(counts) > 1:
+                remarks.append(f"There are several different files for {name}.")
+            elif counts and not found[0]:
+                remarks.append(f"{name} is taken from an earlier hand-in, as the last has none.")
+        if len(attempts) > 1:
+            remarks.insert(0, f"Of {len(attempts)} hand-ins, the last counts.")
+        for attempt in attempts:
+            code = (f for f in sorted(attempt.rglob("*")) if f.suffix in CODE and f not in used)
+            others += [f.relative_to(attempt).as_posix() for f in code if f.is_file()]
+        others = [x for x in others if not x.endswith(HANDED_OUT) and f"{GIVEN}/" not in x]
+        if not used:
+            remarks.append("No exercise's file was found.")
+        if missing and others:
+            more = f" and {len(others) - MOST_LISTED} more" * (len(others) > MOST_LISTED)
+            remarks.append(f"Not understood: {', '.join(others[:MOST_LISTED])}{more}.")
+        yield Work(root, attempts, remarks, not used)
 
 
-def grade_all(folder: Folder, submissions: Path) -> tuple[list[Grade], list[str]]:
-    """A grade for each folder and zip file, and the names of the other files."""
-    if (submissions / MANIFEST).exists():
-        raise InputError(f"{submissions} is one submission; name the folder that holds them all")
-    entries = sorted(e for e in submissions.iterdir() if not e.name.startswith((".", "__MACOSX")))
-    students = {
-        e: e.name if e.is_dir() else e.stem
-        for e in entries
-        if e.is_dir() or e.suffix.lower() == ".zip"
-    }
-    names = list(students.values())
-    if not students:
-        raise InputError(f"{submissions} must hold a folder or a zip file for each student")
-    if twice := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"{twice[0]} is in {submissions} twice; keep the folder or the zip file")
-    progress = tqdm(students.items(), unit="student", leave=False, disable=None)
-    grades = [grade_one(folder, entry, student) for entry, student in progress]
-    return grades, [entry.name for entry in entries if entry not in students]
+def grade_one(folder: Folder, hand_in: HandIn, student: str, journal: Journal) -> Grade:
+    """The instructor's folder decides what is tested."""
+    seed = student_seed(folder.seed, hand_in.key)
+    try:
+        with unpacked(folder, hand_in) as work:
+            digest = digest_of(folder, seed, work.root)
+            results = Results() if work.empty else journal.get(digest)
+            if results is None:
+                results = judge_submission(folder, work.attempts, list(folder.points), seed)
+                journal.put(digest, results)
+            return Grade(student, hand_in, seed, results, work.remarks)
+    except (InputError, OSError) as error:
+        return Grade(student, hand_in, seed, Results(), [f"{error}."])
 
 
-def write_csv(path: Path, folder: Folder, grades: list[Grade]) -> None:
+def grade_all(folder: Folder, export: Path, journal: Journal) -> tuple[list[Grade], list[str]]:
+    """A grade for each student, and the names of the files that are no one's."""
+    for name in folder.points:
+        folder.exercise(name)  # a fault of the instructor's must not become each student's zero
+    with opened(export) as files:
+        hand_ins, strays = read_export(files, folder.points, folder.path.name)
+        if not hand_ins:
+            such = f" No name tells whose these are: {', '.join(strays[:MOST_LISTED])}" * bool(
+                strays
+            )
+            raise InputError(f"{export} must hold a folder or a zip file for each student.{such}")
+        students = tqdm(
+            list(zip(hand_ins, labels(hand_ins))), unit="student", leave=False, disable=None
+        )
+        return [grade_one(folder, hand_in, name, journal) for hand_in, name in students], strays
+
+
+def table_of(folder: Folder, grades: list[Grade]) -> bytes:
     """A row for each student. The byte-order mark makes Excel read names as UTF-8."""
-    with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["student", "total", "out_of", *folder.points, "flags", "notes", "seed"])
-        for grade in grades:
-            points = grade.points(folder).values()
-            numbers = [f"{x:g}" for x in (sum(points), sum(folder.points.values()), *points)]
-            notes = [result.headline for result in grade.results.values() if not result.passed]
-            texts = "; ".join(grade.flags), grade.problem or " | ".join(notes)
-            table.writerow([as_text(grade.student), *numbers, *map(as_text, texts), grade.seed])
+    text = io.StringIO()
+    table, last = csv.writer(text), ["flags", "notes", "seed", "id", "late"]
+    table.writerow(["student", "total", "out_of", *folder.points, *last])
+    for grade in grades:
+        points = grade.points(folder).values()
+        numbers = [f"{x:g}" for x in (sum(points), sum(folder.points.values()), *points)]
+        notes = [result.headline for result in grade.results.values() if not result.passed]
+        texts = map(as_text, ["; ".join(grade.flags), " | ".join(grade.remarks + notes)])
+        who = as_text(grade.hand_in.id), "late" * grade.hand_in.late
+        table.writerow([as_text(grade.student), *numbers, *texts, grade.seed, *who])
+    return text.getvalue().encode("utf-8-sig", "replace")

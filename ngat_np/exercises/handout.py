@@ -14,15 +14,20 @@ from ngat_np.exercises.statements import bound, text_of
 TODO = "    raise NotImplementedError  # your code goes here"
 
 
-def handout(exercise: Exercise, solved: bool = False) -> str:
-    """The task, the forward with all it needs, and the backward: empty, or the solution."""
+def pieces(exercise: Exercise) -> tuple[str, str, str]:
+    """The forward with all it needs, the empty backward, and the solution if there is one."""
     if exercise.reference:
         given, signature, solution = _cut_builtin(exercise, exercise.reference)
     else:
         given, signature, solution = _cut_custom(exercise)
     shapes = [f"{name} ({shape})" for name, shape in exercise.returns.items()]
     returns = f"Return {', '.join(shapes) or 'a dict with the gradient of each parameter'}."
-    empty = f'{signature}\n    """{returns}"""\n{TODO}'
+    return given, f'{signature}\n    """{returns}"""\n{TODO}', solution
+
+
+def handout(exercise: Exercise, solved: bool = False) -> str:
+    """A student's file: the task, the forward, and the backward, empty or solved."""
+    given, empty, solution = pieces(exercise)
     paragraphs = [
         *exercise.task.split("\n\n"),
         f"Write {exercise.function_name} at the end of this file. Do not change its arguments in "

@@ -26,6 +26,9 @@ Loops are as welcome as one-liners, and you may add to a forward's cache. What y
 `ngat_np` is right, so a mistake in one exercise never fails another. Calling the package's
 solution of the same exercise, or finite differences, is flagged.
 
+"""
+
+NOTATION = """\
 ## Notation
 
 `d_x` is the gradient of the loss by `x`, and has the shape of `x`. There are N nodes, E edges,
@@ -41,6 +44,24 @@ stored in both directions, and each node has a self-loop.
 | `graph.sum_by_target(values)` | (E, ...) added up for each target: (N, ...) |
 | `graph.matrix(values)` | the sparse (N, N) matrix with `values[e]` at (target, source) |
 | `graph.reverse` | for each edge, the number of the one that runs the other way |
+"""
+
+NOTEBOOK_INTRO = """\
+# Train a graph attention network by hand
+
+Each exercise gives a forward pass. Write its backward in place of `raise NotImplementedError`, and
+run the cell below it: it checks your answer and names the likely mistake. Hand in this notebook.
+
+Loops are as welcome as one-liners, and you may add to a forward's cache, or add cells of your own.
+Calling the package's solution of the same exercise, or finite differences, is flagged.
+
+"""
+
+NOTEBOOK_SETUP = """\
+# If ngat_np is missing, as on Colab, upload its wheel and run: %pip install ngat_np-*.whl
+from IPython.display import display
+
+from ngat_np import exercises
 """
 
 TESTS = '''\
@@ -68,22 +89,44 @@ SETUP = """\
 set -euo pipefail
 root="${AUTOGRADER_DIR:-/autograder}"
 
-# The default image, Ubuntu 22.04, has Python 3.10, and ngat_np needs 3.11.
-python=python3
-"$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
-if ! "$python" -c 'import ensurepip' 2>/dev/null; then
-    apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y "$python" "$python-venv"
+packages="numpy scipy pooch tqdm threadpoolctl numba matplotlib pandas networkx filelock"
+umask 022  # students' code runs as another user, who has to read all this
+
+# ngat_np needs 3.11. Ubuntu 22.04 has 3.10, and its package python3.11 is a release candidate.
+fit='import sys, ensurepip; v = sys.version_info; sys.exit(v < (3, 11) or v[3] != "final")'
+for python in python3 python3.13 python3.12 python3.11; do
+    if "$python" -c "$fit" 2>/dev/null && "$python" -m venv "$root/venv"; then
+        "$root/venv/bin/python" -m pip install --quiet --no-cache-dir $packages
+        exit
+    fi
+done
+
+# No such Python: let uv fetch one. That needs only some pip, from the image's package manager.
+if ! python3 -m pip --version >/dev/null 2>&1; then
+    if command -v apt-get >/dev/null; then
+        apt-get update
+        DEBIAN_FRONTEND=noninteractive apt-get install -y python3-pip
+    else
+        "$(command -v dnf || command -v microdnf || command -v yum)" install -y python3-pip
+    fi
 fi
-"$python" -m venv "$root/venv"
-"$root/venv/bin/python" -m pip install --quiet --no-cache-dir \\
-    numpy scipy pooch tqdm threadpoolctl numba matplotlib pandas networkx
+python3 -m pip install --quiet --target "$root/pip" pip  # an old pip cannot read uv's wheel
+PYTHONPATH="$root/pip" python3 -m pip install --quiet --target "$root/uv" uv
+export UV_PYTHON_INSTALL_DIR="$root/python" UV_NO_CACHE=1
+"$root/uv/bin/uv" venv --clear --python 3.12 "$root/venv"
+"$root/uv/bin/uv" pip install --quiet --python "$root/venv/bin/python" $packages
 """
 
 RUN_AUTOGRADER = """\
 #!/usr/bin/env bash
-set -euo pipefail
-cd "${AUTOGRADER_DIR:-/autograder}"
+cd "${AUTOGRADER_DIR:-/autograder}" || exit
+mkdir -p results
+chmod go-rwx results  # students' code runs as another user
+chmod go-w . source
+# This stands if Python cannot even start.
+echo '{"score": 0, "output": "The autograder did not start. Tell your instructor.", "tests": []}' \\
+    >results/results.json
 export PYTHONPATH="$PWD/source" OPENBLAS_NUM_THREADS=1
-exec "${AUTOGRADER_PYTHON:-$PWD/venv/bin/python}" -m ngat_np.exercises.gradescope
+"${AUTOGRADER_PYTHON:-$PWD/venv/bin/python}" -m ngat_np.exercises.gradescope
+exit 0
 """

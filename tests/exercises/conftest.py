@@ -9,7 +9,7 @@ from ngat_np.exercises import worker
 def no_worker(monkeypatch):
     """Judge files in this process. Starting Python takes far longer than judging does."""
 
-    def judge_here(folder, files, seed):
+    def judge_here(folder, files, seed, user):
         return {
             name: worker._judge_file(folder.exercise(name), file, folder.time_limit, seed)
             for name, file in files.items()

@@ -10,6 +10,7 @@ from ngat_np.exercises import check_function
 from ngat_np.exercises.builtin import BUILTIN, OPS
 from ngat_np.exercises.cases import agree, cases_for
 from ngat_np.exercises.catalogue import CATALOGUE
+from ngat_np.exercises.electives import ELECTIVES
 from ngat_np.models.ngat import NGAT
 from ngat_np.training import checks
 
@@ -18,7 +19,7 @@ def entries(names):
     return [pytest.param(n, m, id=f"{n}-{m.name}") for n in names for m in CATALOGUE[n]]
 
 
-# The 22 that node attention inherits are slow, and the same as in its steps.
+# Those that node attention inherits are slow, and the same as in its steps.
 @pytest.mark.parametrize(
     ("name", "mistake"),
     [p for p in entries(BUILTIN) if not re.match(r"node_attention-\w+\.", p.id)],
@@ -59,19 +60,19 @@ def test_steps_worked_by_hand_catch_it(name, mistake):
         adam_checks(replace(OPS, adam_step=mistake.function))
 
 
-@pytest.mark.parametrize("name", BUILTIN)
+@pytest.mark.parametrize("name", BUILTIN | ELECTIVES)
 @pytest.mark.parametrize("seed", range(3))
 def test_the_right_answer_obeys_the_laws(name, seed):
-    exercise = BUILTIN[name]
+    exercise = (BUILTIN | ELECTIVES)[name]
     assert exercise.laws
     for case in cases_for(exercise, seed):
         for law in exercise.laws:
             np.testing.assert_allclose(*law.sides(case, case.expected), atol=1e-7)
 
 
-@pytest.mark.parametrize("name", [n for n in BUILTIN if n not in ("adam", "model")])
+@pytest.mark.parametrize("name", [n for n in BUILTIN | ELECTIVES if n not in ("adam", "model")])
 def test_finite_differences_give_the_same_answers_as_the_reference(name):
-    exercise = replace(BUILTIN[name], corners={})
+    exercise = replace((BUILTIN | ELECTIVES)[name], corners={})
     for ours, measured in zip(
         cases_for(exercise, 1), cases_for(replace(exercise, reference=None), 1)
     ):

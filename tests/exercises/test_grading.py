@@ -1,15 +1,17 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from ngat_np import exercises
-from ngat_np.exercises import gradescope
+from ngat_np.exercises import gradescope, worker
 from ngat_np.exercises.__main__ import main
 from ngat_np.exercises.folder import Folder
 
@@ -98,3 +100,87 @@ def test_the_time_limit_shrinks_until_every_exercise_may_hang():
         return gradescope.fitted(Folder(Path(), points, time_limit=wanted)).time_limit
 
     assert (limit(16, 10), limit(16, 60), limit(40, 10)) == (10, 14, 4)
+
+
+@pytest.fixture
+def autograder(tmp_path, homework):
+    gradescope.build(Folder.open(homework), tmp_path / "a.zip")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        archive.extractall(tmp_path / "autograder/source")
+    return tmp_path / "autograder"
+
+
+def results_in(root):
+    return json.loads((root / "results/results.json").read_text())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the scripts need bash")
+def test_there_are_results_when_python_does_not_start(autograder):
+    settings = os.environ | {"AUTOGRADER_DIR": str(autograder)}
+    subprocess.run(["bash", autograder / "source/run_autograder"], env=settings, check=True)
+    assert results_in(autograder)["score"] == 0
+
+
+@pytest.mark.parametrize(("error", "words"), [(MemoryError, "failed"), (SystemExit, "stopped")])
+@pytest.mark.usefixtures("no_worker")
+def test_the_points_so_far_outlast_a_failure_or_a_kill(autograder, monkeypatch, error, words):
+    def judge(folder, attempts, names, seed, user):
+        if names == ["relu"]:
+            raise error
+        return worker.judge_submission(folder, attempts, names, seed)
+
+    write(autograder, {"submission/linear.py": COPIED})
+    monkeypatch.setattr(gradescope, "judge_submission", judge)
+    with suppress(SystemExit):
+        gradescope.autograde(autograder)
+    assert results_in(autograder)["score"] == 2 and words in results_in(autograder)["output"]
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can change its user")
+def test_students_code_cannot_write_the_results(autograder):
+    code = f"open({str(autograder / 'results/results.json')!r}, 'w')\n"
+    write(autograder, {"submission/relu.py": code + RELU})
+    for folder in (autograder, autograder / "submission"):
+        folder.chmod(0o755)
+    gradescope.autograde(autograder)
+    assert "PermissionError" in results_in(autograder)["tests"][1]["output"]
+    write(autograder, {"submission/relu.py": f"import os\nassert os.geteuid() != 0\n{RELU}"})
+    gradescope.autograde(autograder)
+    assert results_in(autograder)["score"] == 1.5
+
+
+def test_the_worker_needs_neither_fork_nor_resource(homework, tmp_path, monkeypatch):
+    lacking = "import os, sys\nvars(os).pop('fork', None)\nsys.modules['resource'] = None\n"
+    write(tmp_path, {"site/sitecustomize.py": lacking, "hw/01_linear.py": "import os; os._exit(1)"})
+    write(homework, {"02_relu.py": f"import os\nassert not hasattr(os, 'fork')\n{RELU}"})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert exercises.check(homework).summary() == "1 passed, 1 failed, 0 not started"
+
+
+# A python3 that is too old and has no pip until a package manager has run.
+OLD_PYTHON = """
+case "$*" in
+    *"pip --version"*) test -e "$AUTOGRADER_DIR/has_pip" ;;
+    *" uv") cd "$AUTOGRADER_DIR"; mkdir -p uv/bin; cp tools/log uv/bin/uv ;;
+    *"pip install"*) test -e "$AUTOGRADER_DIR/has_pip" ;;
+    *) false ;;
+esac
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the scripts need bash")
+@pytest.mark.parametrize("manager", ["apt-get", "dnf", "yum"])
+def test_setup_gets_a_python_on_an_image_without_one(autograder, manager):
+    log = 'echo "${0##*/} $*" >>"$AUTOGRADER_DIR/log"; : >"$AUTOGRADER_DIR/has_pip"'
+    candidate = "sys.version_info = 3, 11, 0, 'candidate', 1; exec(sys.argv[2])"
+    scripts = {"python3": OLD_PYTHON, manager: log, "log": log}
+    scripts["python3.11"] = f'"{sys.executable}" -c "import sys; {candidate}" "$@"'
+    write(autograder / "tools", {name: f"#!/bin/sh\n{text}\n" for name, text in scripts.items()})
+    for name in scripts:
+        (autograder / "tools" / name).chmod(0o755)
+    for name in ("mkdir", "cp"):
+        (autograder / "tools" / name).symlink_to(shutil.which(name))
+    settings = {"AUTOGRADER_DIR": str(autograder), "PATH": str(autograder / "tools")}
+    subprocess.run([shutil.which("bash"), autograder / "source/setup.sh"], env=settings, check=True)
+    steps = (autograder / "log").read_text()
+    assert f"{manager} install -y python3-pip" in steps and "uv venv --clear --python 3.12" in steps

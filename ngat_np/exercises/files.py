@@ -1,0 +1,77 @@
+"""Find the file, or the part of a notebook, that is a student's answer to an exercise."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ngat_np.exercises.exercise import Exercise
+from ngat_np.exercises.notebook import answer_in
+
+GIVEN, NOTEBOOK = "given", "homework.ipynb"
+COPY = r" ?\((\d{1,2})\)"  # what a browser or Google Drive adds to a name that is taken
+DEEPEST = 7  # levels of folders, a zip file being one
+
+
+class Answer(NamedTuple):
+    file: Path
+    code: bytes
+
+
+def names_exercise(file_name: str, name: str) -> re.Match[str] | None:
+    """NAME.py, after any number, and also as a copy: 01_linear (1).py or 01_linear-1.py."""
+    pattern = rf"(?:\d+[_ -]*)?{name}(?:{COPY}|-(\d+))?\.py"
+    return re.fullmatch(pattern, file_name, re.IGNORECASE)
+
+
+def find_files(root: Path, name: str) -> list[Path]:
+    """The exercise's files that are nearest the top."""
+    levels = (
+        [file for file in files if names_exercise(file.name, name)] for files in _levels(root)
+    )
+    return next(filter(None, levels), [])
+
+
+def find_answers(root: Path, exercise: Exercise) -> list[Answer]:
+    """One answer; or none; or several, if nothing tells which of them counts."""
+    answers = [Answer(file, file.read_bytes()) for file in find_files(root, exercise.name)]
+    if not any(map(_is_started, answers)):
+        for files in _levels(root):
+            notebooks = (file for file in files if file.suffix.lower() == ".ipynb")
+            found = [Answer(f, code) for f in notebooks if (code := answer_in(f, exercise))]
+            if found:
+                answers += found
+                break
+    answers = [answer for answer in answers if _is_started(answer)] or answers[:1]
+    latest = max(map(_copy_number, answers), default=0)
+    return [answer for answer in answers if _copy_number(answer) == latest]
+
+
+def as_file(answer: Answer, name: str, scratch: Path) -> Path:
+    """A file to run: the student's own, or the notebook's part, named so that errors say which."""
+    if answer.file.suffix.lower() == ".py":
+        return answer.file
+    (file := scratch / f"{name} from {answer.file.name}").write_bytes(answer.code)
+    return file
+
+
+def _is_started(answer: Answer) -> bool:
+    return not re.search(rb'"""\s+(#.*\s+)*raise NotImplementedError.*(\s+#.*)*\s*\Z', answer.code)
+
+
+def _copy_number(answer: Answer) -> int:
+    found = re.search(rf"(?:{COPY}|-(\d+))$", answer.file.stem)
+    return int(found[1] or found[2]) if found else 0
+
+
+def _levels(root: Path) -> Iterator[list[Path]]:
+    level = [root] if root.is_dir() else []
+    for _ in range(DEEPEST):
+        entries = [entry for folder in level for entry in sorted(folder.iterdir())]
+        yield [entry for entry in entries if entry.is_file()]
+        level = [entry for entry in entries if entry.is_dir() and not _holds_no_work(entry)]
+
+
+def _holds_no_work(folder: Path) -> bool:
+    hidden = folder.name.startswith((".", "__")) or folder.is_symlink()
+    return hidden or folder.name in (GIVEN, "ngat_np") or (folder / "pyvenv.cfg").exists()
