@@ -9,7 +9,7 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.edges import named_ends
+from ngat_np.data.own.ends import named_ends
 from ngat_np.data.own.notes import Notes, quote
 from ngat_np.data.own.table import Table, from_frame
 from ngat_np.data.own.text_files import read_table
