@@ -7,6 +7,7 @@ SEPARATORS = "\t;,|"  # ties go to the first: a table with semicolons may have d
 
 def guess_separator(lines: list[str]) -> str:
     """The one that splits most lines. Spaces count only if no other does, and they split all."""
+    lines = [line[:10_000] for line in lines]  # a row of a large matrix is too long for one cell
     splits = {s: sum(len(cells_of(line, s)) > 1 for line in lines) for s in SEPARATORS + " "}
     best = max(SEPARATORS, key=splits.__getitem__)
     return " " if 2 * splits[best] < len(lines) == splits[" "] else best

@@ -4,6 +4,7 @@ Short cells of a file are kept as UTF-8 bytes of one width, a multiple of 8. Mak
 of each would take most of the time of reading, so only the distinct ones become strings.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,13 @@ def blank(cells: Array) -> Array:
     codes, texts = distinct(cells[found])
     found[found] = (texts == "")[codes]
     return found
+
+
+def whole(text: str) -> str:
+    """7 for 7.0 and 7.000e+00, as pandas and numpy.savetxt write ids. Other text stays."""
+    if re.fullmatch(r"\d{1,15}\.0+|\d\.\d{15,}e\+(0\d|1[0-4])", text) and float(text).is_integer():
+        return str(int(float(text)))
+    return text
 
 
 def is_number(text: str) -> bool:

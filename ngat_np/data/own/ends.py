@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
-from ngat_np.data.own.cells import distinct, is_number
+from ngat_np.data.own.cells import distinct, is_number, whole
 from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.notes import Notes, quote
+from ngat_np.data.own.notes import Notes, quote, some
 from ngat_np.data.own.table import Table, loosely, named_like_an_id
 from ngat_np.data.own.weights import WEIGHT_NAMES
 from ngat_np.data.own.wording import both_ends, option
@@ -53,7 +53,9 @@ class Evidence:
     def share(self, texts: list[str], like: str) -> float:
         """How many of the texts are ids. If not all ids are listed, those count that look alike."""
         found = [
-            text in self.listed or (not self.complete and _form(text) == _form(like))
+            text in self.listed
+            or whole(text) in self.listed
+            or (not self.complete and _form(text) == _form(like))
             for text in texts
         ]
         return sum(found) / max(len(found), 1)
@@ -92,19 +94,28 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
     codes = codes.reshape(2, -1).T
     if (ids == "").any():
         row, side = np.argwhere((ids == "")[codes])[0]
+        lonely = f", or pass {option('layout', 'lists')} if it is a node without neighbours"
         raise InputError(
             f"{table.where(row, columns[side])}: an edge needs two ends; fill in or delete the row"
-            f", or pass {option('layout', 'lists')} if it is a node without neighbours"
+            + lonely * bool(side and table.names is None)
         )
-    if table.names is None and nodes is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
+    if nodes is None:
+        _note_strays(table, codes, ids, notes)
+    return Ends(table, columns, codes, pd.Index(ids, dtype=object))
+
+
+def _note_strays(table: Table, codes: Array, ids: Array, notes: Notes) -> None:
+    """Without a node table, nothing else shows that a text is no id."""
+    if table.names is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
         first = " to ".join(quote(ids[code]) for code in codes[0])
         notes.add("Check", f"{first} is taken as an edge; if it is a header, pass {both_ends()}")
-    return Ends(table, columns, codes, pd.Index(ids, dtype=object))
+    elif 0 < 2 * len(words := [name for name in ids if not name[0].isdigit()]) < len(ids):
+        notes.add("Check", f"most ids are numbers, but not {some(list(map(quote, words)), 3)}")
 
 
 def _form(text: str) -> str:
     if is_number(text):
-        return "whole" if text.isdecimal() else "fraction"
+        return "whole" if whole(text).isdecimal() else "fraction"
     return "word" if text[:1].isalnum() else text[:1]
 
 

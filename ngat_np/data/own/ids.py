@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.own.cells import whole
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.ends import Ends
 from ngat_np.data.own.notes import Notes, count, quote
@@ -79,7 +80,7 @@ def read_ids(
 
 
 def _located(ends: Ends, ids: pd.Index) -> Array:
-    """-1 if unlisted. An end may differ from its id invisibly: in how ë or a space is stored."""
+    """-1 if unlisted. An end may differ from its id in how ë or a space is stored, or as 7.0."""
     found = ids.get_indexer(ends.ids)
     if (missing := found < 0).any():
         by_look = {_look(name): at for at, name in enumerate(ids)}
@@ -120,9 +121,9 @@ def _unlisted(nodes: Table, column: int, missing: Array, ends: Ends) -> str:
 
 
 def _look(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return whole(" ".join(unicodedata.normalize("NFC", name).split()))
 
 
 def _plain(name: str) -> str:
     """Without what a spreadsheet or a hurried hand changes."""
-    return name.casefold().lstrip("0").removesuffix(".0")
+    return name.casefold().lstrip("0")

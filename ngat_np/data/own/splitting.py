@@ -147,6 +147,9 @@ def _wrong_cell(nodes: Table, row: int, column: int, wanted: str) -> InputError:
 
 
 def _of_parts(parts: Array, labels: Array, seed: int, thing: str, notes: Notes) -> Split:
+    if parts.max() == 0 and len(rest := np.flatnonzero((parts < 0) & (labels >= 0))):
+        parts[np.random.default_rng(seed).permutation(rest)] = 1 + np.arange(len(rest)) % 2
+        notes.add("Split by", "it names only the training part, so the rest is halved by chance")
     for left_out, why in (
         ((parts >= 0) & (labels < 0), "label"),
         ((parts < 0) & (labels >= 0), "part"),

@@ -131,6 +131,10 @@ def test_anything_shaped_like_pyg_data():
     assert ng.from_pyg({"edge_index": PAIRS.T, "num_nodes": 9}).graph.n_nodes == 9
     with pytest.raises(ng.InputError, match=r"dataset\[0\]"):
         ng.from_pyg([tensors])
+    taught = ng.from_pyg({"edge_index": PAIRS.T, "y": Y, "train_mask": MASKS["train_mask"]}).split
+    assert taught.train.tolist() == [0, 1] and (len(taught.val), len(taught.test)) == (2, 2)
+    with pytest.raises(ng.InputError, match="each needs a row a node"):
+        ng.from_pyg(arrays | {"y": [1]})
     with pytest.raises(ng.InputError, match="several labels"):
         ng.from_pyg(arrays | {"y": np.ones((6, 3))})
 

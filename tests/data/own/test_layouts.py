@@ -39,6 +39,8 @@ LAYOUTS = {
     "matrix with a first column": MATRIX.to_csv(header=False),
     "two rows": ROWS.to_csv(**BARE),
     "two rows from pandas": ROWS.to_csv(),
+    "two rows from savetxt": ROWS.astype(float).to_csv(sep=" ", float_format="%.18e", **BARE),
+    "pairs of floats": each_pair("{}.0,{}.0"),
     "two named rows": ROWS.set_axis(["source", "target"]).to_csv(header=False),
     "small weights": each_pair("{} {} {w}"),
     "a type between": each_pair("{}\tpp\t{}"),
@@ -80,6 +82,17 @@ def test_where_two_readings_fit_the_flag_settles_it():
     assert pairs_of(read(each_pair("{} {w} {}"), NODES, source=1, target=3)) == PAIRS
 
 
+def test_distances_are_not_taken_for_names():
+    x = np.arange(6) ** 2
+    np.savetxt("d.txt", abs(x - x[:, None]), "%d")
+    assert ng.from_tables("d.txt", weights=True).graph.n_links == 15
+
+
+def test_rows_too_long_for_a_csv_cell():
+    np.savetxt("e.csv", np.tile(np.transpose(PAIRS), 1000), "%d", ",")
+    assert pairs_of(ng.from_tables("e.csv")) == PAIRS
+
+
 def test_whose_row_is_the_first():
     header, *rows = NODES.splitlines()
     shuffled = "\n".join([header, *rows[::-1]])
@@ -99,10 +112,11 @@ def test_a_matrix_keeps_direction_and_weights():
     [
         (MATRIX.iloc[:-1].to_csv(**BARE), "is square and this has 29 rows"),
         (MATRIX.iloc[1:, 1:].to_csv(**BARE), "29 rows for 30 nodes"),
-        (LAYOUTS["matrix"][:-2] + "x\n", "line 30: 'x' is not a number"),
+        ("x" + LAYOUTS["matrix"][1:-2], "line 1: 'x' is not a number"),
+        (MATRIX.rename(index={3: "three"}).to_csv(), "line 5: no column is called 'three'"),
         (LAYOUTS["lists"] + "3 77 4\n", "line 31: node '77'"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_fault_in_a_layout_is_named(edges, message):
     with pytest.raises(ng.InputError, match=message):

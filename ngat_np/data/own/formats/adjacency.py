@@ -1,5 +1,6 @@
 """An adjacency matrix or an array of pairs as a table of edges. Entry (i, j) leads from i to j."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ngat_np.data.own.formats.contents import reading_as
 from ngat_np.data.own.limits import require_memory
 from ngat_np.data.own.matrices import load_array, rows_of
 from ngat_np.data.own.table import Table, from_frame, named_like_an_id
-from ngat_np.data.own.text_files import kind_of
+from ngat_np.data.own.text_files import kind_of, open_text, unpacked_size
 from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
@@ -27,10 +28,13 @@ def read_matrix_file(path: Path, nodes: Table | None, choices: Choices) -> tuple
         matrix = load_array(path, choices)
     else:
         with reading_as(path, "Matrix Market"):
-            rows, _, entries, *_ = mminfo(path)
+            with open_text(path) as file:  # SciPy would stumble over a byte-order mark
+                require_memory(20 * unpacked_size(path), f"reading {path}", choices.max_memory)
+                content = file.read().encode()
+            rows, _, entries, *_ = mminfo(io.BytesIO(content))
             needed = BYTES_PER_ENTRY * entries + BYTES_PER_NODE * rows
             require_memory(needed, f"reading {path}", choices.max_memory)
-            matrix = mmread(path)
+            matrix = mmread(io.BytesIO(content))
     if not is_matrix(matrix):
         n = implied_size(matrix, choices) if nodes is None else len(nodes)
         return array_edges(matrix, n, str(path), choices), list(map(str, range(n)))

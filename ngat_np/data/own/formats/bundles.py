@@ -147,6 +147,11 @@ def _unpacked(
             f"{bundle.title}: name the array of labels with {option('label')}; {bundle.listing()}"
         )
     features = None if choices.no_columns else bundle.take("features")
+    if np.ndim(labels) and np.ndim(features) and np.shape(labels)[0] != np.shape(features)[0]:
+        raise InputError(
+            f"{bundle.title} has features of shape {np.shape(features)} and labels of shape "
+            f"{np.shape(labels)}; each needs a row a node"
+        )
     weights = choices.weights
     if weights is not None and not np.ndim(weights) and not is_matrix(edges):
         found = bundle.take("weights", weights)
@@ -174,7 +179,7 @@ def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | Non
     if found[0] is None:
         return None
     parts = [np.atleast_2d(np.empty(0, int) if part is None else part) for part in found]
-    parts = [part.T if len(part) == n else part for part in parts]
+    parts = [part.T if len(part) == n > 1 else part for part in parts]
     if (several := len(parts[0])) > 1:
         which = f"split {seed % several} of {count(several, 'split')}, counted from 0"
         notes.add("Split by", f"{which}; {option('split_seed')} chooses another")

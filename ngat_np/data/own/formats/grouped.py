@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.own.cells import whole
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.ends import find_ends
 from ngat_np.data.own.formats.collections import Collection
@@ -133,10 +134,14 @@ def _with_full_ids(
     edges = edges.only([c for c in range(len(edges.header)) if c != of_edge])
     ends = find_ends(edges, nodes, choices, notes)
     column = find_id_column(nodes, ends, None, choices)
-    full = {c: prefixes + edges.text(c) for c in ends.columns}
+    full = {c: prefixes + _wholes(edges.text(c)) for c in ends.columns}
     edges = _with_cells(edges, full)
-    nodes = _with_cells(nodes, {column: owners + "/" + nodes.text(column)})
+    nodes = _with_cells(nodes, {column: owners + "/" + _wholes(nodes.text(column))})
     return edges, nodes, replace(choices, id=nodes.name(column))
+
+
+def _wholes(texts: Array) -> Array:
+    return np.array(list(map(whole, texts)), object)
 
 
 def _with_cells(table: Table, columns: dict[int, Array]) -> Table:

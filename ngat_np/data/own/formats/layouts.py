@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
-from ngat_np.data.own.cells import is_number
+from ngat_np.data.own.cells import is_number, whole
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.ends import Evidence, named_ends
 from ngat_np.data.own.formats.adjacency import matrix_edges, row_ids
@@ -88,12 +88,11 @@ def _fits(rows: Rows, evidence: Evidence, choices: Choices) -> list[str]:
     """Each layout that these rows, which are wider than two cells, could be in."""
     width, pairs = max(map(len, rows)), ["pairs"]
     if square := _square(rows, evidence):
-        size = len(square[1])
+        size, ends = len(square[1]), [row[:2] for row in rows]
+        joins = all(len(set(two)) == 2 and evidence.share(two, two[0]) == 1 for two in ends)
         if size > NARROW:
-            return ["matrix"]
+            return ["matrix", *pairs * (joins and evidence.complete)]
         if evidence.nodes is None or size == len(evidence.nodes):
-            ends = [row[:2] for row in rows]
-            joins = all(len(set(e)) == 2 and evidence.share(e, e[0]) == 1 for e in ends)
             return ["matrix", *pairs * joins]
     sides = _sides(rows)
     if sides and evidence.share([*sides[0][:SAMPLE], *sides[1][:SAMPLE]], sides[0][0]) > 0.9:
@@ -130,11 +129,14 @@ def _square(rows: Rows, evidence: Evidence | None) -> tuple[list[str] | None, Ro
     """The names of its columns, and each row's name and then its entries, if this is a matrix."""
     head, body, width = rows[0], rows[1:], max(map(len, rows))
     side, n = [row[0] for row in body], len(body)
-    if n > 2 and width <= n + 1 and len(set(side)) == n and set(side) == set(head[-n:]):
+    fractions = any(is_number(name) and not whole(name).isdecimal() for name in side)
+    corner = len(head) == n or not is_number(head[0])
+    named = n > 2 and corner and not fractions and width <= n + 1 and len(set(side)) == n
+    if named and len(head) >= n and 2 * len(set(side) & set(head[-n:])) > n:
         return head[-n:], body
-    if len(set(map(len, rows))) > 1:
+    if np.mean([len(row) == width for row in rows]) < 0.9:  # a few may end in an empty cell
         return None
-    if len(rows) == width and (n <= NARROW or all(map(is_number, head))):
+    if len(rows) == width and np.mean([_is_entry(cell) for cell in head]) > 0.5:
         return None, [["", *row] for row in rows]
     if n == width == len(set(head)) and (not evidence or evidence.share(head, side[0]) == 1):
         return head, [[name, *row] for name, row in zip(head, body)]
@@ -184,11 +186,16 @@ def _matrix(
     lines, ids = [line for line, _ in rows[-len(body) :]], [row[0] for row in body]
     if names is None:
         names = ids = row_ids(len(body), title, nodes, choices)
+    if stray := set(ids) - set(names):
+        at = ids.index(min(stray))
+        raise InputError(f"{title}, line {lines[at]}: no column is called {quote(ids[at])}")
+    if len(set(ids)) < len(ids):
+        raise InputError(f"{title} has two rows for one id; give each node an id of its own")
     places = pd.Index(ids).get_indexer(names)
     sources, targets, values = [], [], []
     for at, row in enumerate(body):
         for place, cell in zip(places, row[1:]):
-            if cell != "0" and (value := _entry(cell, f"{title}, line {lines[at]}")):
+            if cell not in ("0", "0.0") and (value := _entry(cell, f"{title}, line {lines[at]}")):
                 sources.append(at)
                 targets.append(place)
                 values.append(value)
@@ -196,9 +203,11 @@ def _matrix(
     return matrix_edges(matrix, title, choices, ids), ids
 
 
+def _is_entry(cell: str) -> bool:
+    return is_number(cell) or cell.casefold() in (*GAPS, "true", "false")
+
+
 def _entry(cell: str, where: str) -> float:
-    if is_number(cell):
-        return float(cell.replace(",", "."))
-    if cell.casefold() not in (*GAPS, "true", "false"):
+    if not _is_entry(cell):
         raise InputError(f"{where}: {quote(cell)} is not a number; write 0 for no edge")
-    return cell.casefold() == "true"
+    return float(cell.replace(",", ".")) if is_number(cell) else cell.casefold() == "true"
