@@ -43,19 +43,21 @@ def measure(folder: Path) -> dict[str, float]:
     files = folder / "edges.csv", folder / "nodes.csv"
     warm = ng.from_arrays([[0, 1]], [0, 1] * 5, np.arange(10))  # loads the kernels
     ng.Predictor(ng.fit(warm, epochs=1).model, warm).predictions()
-    before, start = peak(), time.perf_counter()
+    before, start, cpu = peak(), time.perf_counter(), time.process_time()
     data = ng.from_tables(*files, "topic")
     row = {
         "read (s)": time.perf_counter() - start,
+        "read (s of CPU)": time.process_time() - cpu,
         "read (MB)": (peak() - before) / 1e6,
         "read, estimated (MB)": sum(map(memory_to_read, files)) / 1e6,
     }
     run = ng.fit(data, epochs=3)
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), time.process_time()
     ng.Predictor(run.model, data).save(folder / "run")
     return row | {
         "epoch (s)": run.seconds_per_epoch,
         "predict and save (s)": time.perf_counter() - start,
+        "predict and save (s of CPU)": time.process_time() - cpu,
         "all (MB)": (peak() - before) / 1e6,
         "training, estimated (MB)": memory_needed(data, ng.NGAT, run.model.recipe, "numba") / 1e6,
     }

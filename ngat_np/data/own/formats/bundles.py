@@ -141,12 +141,12 @@ def _unpacked(
         raise InputError(
             f"{bundle.title} has no array called edge_index, edges or adjacency; {bundle.listing()}"
         )
-    labels = None if choices.label is None else bundle.take("labels", choices.label)
+    labels: Any = None if choices.label is None else bundle.take("labels", choices.label)
     if labels is None and choices.label is not None:
         raise InputError(
             f"{bundle.title}: name the array of labels with {option('label')}; {bundle.listing()}"
         )
-    features = None if choices.no_columns else bundle.take("features")
+    features: Any = None if choices.no_columns else bundle.take("features")
     if np.ndim(labels) and np.ndim(features) and np.shape(labels)[0] != np.shape(features)[0]:
         raise InputError(
             f"{bundle.title} has features of shape {np.shape(features)} and labels of shape "
