@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 WEB = Path(__file__).parent / "web"
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^(?:@import|import \{[^}]*\} from) "\./(.+)";\n', re.MULTILINE)
 _FRAME = """<!doctype html>
 <!-- Written by python -m ngat_np.playground, from the files in ngat_np/playground/web. -->
 <html lang="en">
@@ -34,23 +34,23 @@ def assemble(name: str, title: str, data: Any) -> str:
     """The page made of NAME.html, NAME.css and NAME.js, whose script reads `data` as JSON."""
     return _FRAME.format(
         title=title,
-        style=_read("base.css") + "\n" + _read(f"{name}.css"),
+        style=_joined(f"{name}.css", set()),
         body=_read(f"{name}.html"),
         # Without a "<", no id or class name can end the element that holds it.
         data=json.dumps(data, indent=1, allow_nan=False).replace("<", "\\u003c"),
-        script=_script(f"{name}.js", set()),
+        script=_joined(f"{name}.js", set()),
     )
 
 
-def _script(file: str, seen: set[str]) -> str:
-    """A module after those that it imports. They share one scope, so their names must differ."""
+def _joined(file: str, seen: set[str]) -> str:
+    """A file after those that it imports. Scripts then share one scope, so names must differ."""
     if file in seen:
         return ""
     seen.add(file)
     text = _read(file)
-    imported = "".join(_script(other, seen) for other in _IMPORT.findall(text))
+    imported = "".join(_joined(other, seen) for other in _IMPORT.findall(text))
     own = re.sub(r"^export ", "", _IMPORT.sub("", text), flags=re.MULTILINE)
-    return f"{imported}// ---- {file} ----\n{own}\n"
+    return f"{imported}/* ---- {file} ---- */\n{own}\n"
 
 
 def _read(file: str) -> str:
