@@ -1,14 +1,16 @@
-"""What the notebooks share: a real graph, a quick recipe, sliders and a filled-in equation."""
+"""What the notebooks share: real graphs, a quick recipe, sliders and a filled-in equation."""
 
 import inspect
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data import Dataset, load
+from ngat_np.data.graph_set import GraphSet, unlabelled
+from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.ops.cosine import cosine_scores
@@ -23,6 +25,8 @@ QUICK = Recipe(
     weight_decay=1e-3, epochs=60, patience=60,
 )  # fmt: skip
 
+ELEMENTS = ("Br", "Cl", "C", "F", "I", "N", "O")  # the columns of MUTAG's features
+
 # It is always shown, because a kernel that has gone cannot say so. The style hides JupyterLab's
 # "model not found", which is all that is left of a widget from an earlier kernel.
 SLIDER_ADVICE = "No slider, or the picture does not follow it? Run all the cells down to this one."
@@ -34,15 +38,58 @@ _SLIDER_ADVICE_HTML = (
 
 def load_cora() -> Dataset:
     """Cora or, where it cannot be had, a line that says so and the built-in graph."""
+    return _load("Cora", "the built-in graph", lambda: load("synthetic"))
+
+
+def load_mutag() -> GraphSet:
+    """MUTAG or, where it cannot be had, a line that says so and made-up molecules."""
+    return _load("MUTAG", "a made-up set", _made_up_molecules)
+
+
+def _load(name: str, other: str, make_other: Callable[[], Any]) -> Any:
     before = logging.root.manager.disable
     logging.disable(logging.INFO)  # pooch announces a download before it knows that it can start
     try:
-        return load("cora")
+        return load(name.lower())
     except InputError:
-        print('Cora cannot be had (ng.load("cora") says why), so the built-in graph stands in.')
-        return load("synthetic")
+        print(f'{name} cannot be had (ng.load("{name.lower()}") says why), so {other} stands in.')
+        return make_other()
     finally:
         logging.disable(before)
+
+
+def as_molecules(bonds: Sequence[Any], atoms: Sequence[Sequence[str]], labels: Any) -> GraphSet:
+    """From each molecule's bonds (B, 2), its atoms' elements and its class."""
+    starts, labels = np.cumsum([0, *map(len, atoms)]), np.array(labels, int)
+    ends = np.vstack([np.add(own, start) for own, start in zip(bonds, starts)]).T
+    features = np.concatenate(atoms)[:, None] == np.array(ELEMENTS)
+    nodes = unlabelled("molecules", Graph.from_edges(ends[0], ends[1], starts[-1]), features)
+    return GraphSet("molecules", nodes, starts, labels, stratified_split(labels, 0, 0.2, 0.2))
+
+
+def molecule(molecules: GraphSet, number: int) -> tuple[Graph, list[str]]:
+    """One molecule's graph, and the element of each of its atoms."""
+    nodes, _ = molecules.batch(np.array([number]))
+    return nodes.graph, [ELEMENTS[column] for column in nodes.features.toarray().argmax(axis=1)]
+
+
+def _made_up_molecules(count: int = 150) -> GraphSet:
+    """Rows of carbon rings with NO₂ groups and chlorine. Class 1 has more rings and groups."""
+    import networkx
+
+    rng, all_bonds, all_atoms, labels = np.random.default_rng(0), [], [], []
+    for rings, nitro, chlorine in rng.integers((1, 1, 0), (5, 3, 3), (count, 3)).tolist():
+        row = networkx.convert_node_labels_to_integers(networkx.hexagonal_lattice_graph(1, rings))
+        bonds, atoms = list(row.edges), ["C"] * len(row)
+        free = rng.permutation([atom for atom, degree in row.degree if degree == 2])
+        for k, carbon in enumerate(free[: nitro + chlorine]):
+            new = len(atoms)
+            bonds += [(carbon, new)] + [(new, new + 1), (new, new + 2)] * (k < nitro)
+            atoms += ["N", "O", "O"] if k < nitro else ["Cl"]
+        all_bonds.append(bonds)
+        all_atoms.append(atoms)
+        labels.append(rings + nitro + rng.normal(0, 0.5) > 3.5)
+    return as_molecules(all_bonds, all_atoms, labels)
 
 
 def explore(view: Callable[..., Any], **options: Iterable[Any]) -> None:

@@ -43,8 +43,11 @@ def patch_around(graph: Graph, node: int, hops: int = 1) -> Patch:
     return Patch(Graph.from_edges(sources, targets, len(nodes)), nodes, edges)
 
 
-def layout(graph: Graph) -> Array:
-    """(N, 2) positions within ±1, the same at every call, for up to a few hundred nodes."""
+def layout(graph: Graph, flat: bool = False) -> Array:
+    """(N, 2) positions within ±1, the same at every call, for up to a few hundred nodes.
+
+    `flat` starts from the best flat map of the distances, so that no ring comes out twisted.
+    """
     import networkx
 
     network = networkx.Graph(zip(graph.sources.tolist(), graph.targets.tolist()))
@@ -52,7 +55,8 @@ def layout(graph: Graph) -> Array:
     hops = networkx.floyd_warshall_numpy(network, range(graph.n_nodes))
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
     distances = {node: dict(enumerate(row)) for node, row in enumerate(hops)}
-    places = networkx.kamada_kawai_layout(network, distances)
+    start = dict(enumerate(_flat_map(hops))) if flat else None
+    places = networkx.kamada_kawai_layout(network, distances, start)
     points = np.array([places[node] for node in range(graph.n_nodes)])
     points = _nudged_apart(points, 0.66 / graph.n_nodes**0.5)
     # Pages are wide, so turn the longest direction to the horizontal.
@@ -60,6 +64,14 @@ def layout(graph: Graph) -> Array:
     first_off_axis = (np.abs(points) > 1e-3).argmax(axis=0)
     points /= np.abs(points).max() or 1
     return points * np.where(points[first_off_axis, [0, 1]] < 0, -1, 1)
+
+
+def _flat_map(distances: Array) -> Array:
+    """(N, 2) by classical scaling, with a little noise to part the nodes that coincide."""
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    sizes, axes = np.linalg.eigh(-centring @ distances**2 @ centring / 2)
+    points = axes[:, -2:] * np.sqrt(np.abs(sizes[-2:]))
+    return points + np.random.default_rng(0).normal(0, 0.01, points.shape)
 
 
 def _nudged_apart(points: Array, gap: float) -> Array:

@@ -21,6 +21,18 @@ def test_with_cora_nothing_is_said(real_data, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_mutags_columns_are_the_elements_that_the_course_names(real_data):
+    counts = dict(zip(course.ELEMENTS, course.load_mutag().nodes.features.sum(axis=0)))
+    # As counted in the TU edition, whose notes name the elements.
+    assert counts == {"C": 2395, "N": 345, "O": 593, "F": 12, "I": 1, "Cl": 23, "Br": 2}
+
+
+def test_a_molecule_comes_back_as_it_went_in():
+    bonds, atoms = [[(0, 1)], [(0, 1), (0, 2)]] * 3, [["C", "Cl"], ["N", "O", "O"]] * 3
+    graph, elements = course.molecule(course.as_molecules(bonds, atoms, [0, 1] * 3), 3)
+    assert (graph.degrees.tolist(), elements) == ([3, 2, 2], ["N", "O", "O"])
+
+
 def test_a_slider_starts_at_the_default_and_its_picture_shows_without_widgets(monkeypatch):
     page, sliders = [], {}
 

@@ -20,6 +20,13 @@ playwright = pytest.importorskip("playwright.sync_api")
 
 WAIT = 120_000  # milliseconds, for a busy machine
 HANDLE = ".noUi-handle, .ui-slider-handle"  # of ipywidgets 8 and 7
+SETTINGS = {
+    "expose_app_in_browser": True,
+    # JupyterLab would ask the internet for these three.
+    "news_url": None,
+    "extension_manager": "readonly",
+    "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+}
 SLIDER = """\
 %matplotlib inline
 from IPython.display import Markdown
@@ -40,11 +47,8 @@ def lab(tmp_path_factory):
         shutil.copytree(FOLDER.parent / name, root / name)
     page = (root / "docs/course.md").read_text("utf-8")
     words = re.search(r"^jupyter lab (.*)", page, re.M)[1].split()
-    quiet = [
-        "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser",
-        "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]  # fmt: skip
+    (home / "jupyter_lab_config.json").write_text(json.dumps({"LabApp": SETTINGS}))
+    quiet = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     places = ["CONFIG_DIR", "DATA_DIR", "RUNTIME_DIR"]
     env = os.environ | {f"JUPYTER_{place}": str(home) for place in places}
     env |= {"JUPYTER_TOKEN": secrets.token_hex(), "IPYTHONDIR": str(home)}

@@ -15,6 +15,7 @@ CASES = {
     "no features": {"columns": ["id", "topic"]},
     "edges to unlisted nodes": {"listed": N - 5, "options": {"unlisted": "add"}},
     "edge columns by name": {"ends": ["a", "b"], "options": {"source": "b", "target": "a"}},
+    "directed and weighted": {"options": {"directed": True, "weights": "calls"}},
     "chinese": {"ids": [f"学生{i}" for i in range(N)], "classes": ["数学", "物理"]},
 }
 
@@ -30,7 +31,8 @@ def write_files(
     nodes[:listed][list(columns)].to_csv("people.csv", index=False)
     who = np.repeat(np.arange(N), 3)
     whom = (who + 2 * rng.integers(1, 9, len(who))) % N
-    pd.DataFrame(dict(zip(ends, (ids[who], ids[whom])))).to_csv("links.csv", index=False)
+    links = pd.DataFrame(dict(zip(ends, (ids[who], ids[whom]))))
+    links.assign(calls=rng.integers(1, 4, len(who))).to_csv("links.csv", index=False)
     return f'edges, nodes, label = "links.csv", "people.csv", "topic"\noptions = {options or {}}'
 
 
@@ -51,5 +53,6 @@ def test_everything_follows_from_the_marked_cell(case, tmp_path, monkeypatch, ca
             exec(script(cell), names)
 
     assert set(names["shuffled"].ids) == set(names["data"].ids)
+    assert names["with_edges"](names["links"]).graph.n_edges == names["data"].graph.n_edges
     assert len(ng.Predictor.load("my_run", "numpy").predictions()) == N
     assert ("That does it." in capsys.readouterr().out) == (case != "no features")

@@ -8,7 +8,17 @@ from ngat_np.data import synthetic
 from ngat_np.gradcheck.cases import small_graph
 from ngat_np.graph import Graph
 from ngat_np.ops.node_attention import node_attention
-from ngat_np.plots import attention, charts, gradients, layers, learned, panels
+from ngat_np.plots import (
+    attention,
+    charts,
+    gradients,
+    layers,
+    learned,
+    links,
+    molecules,
+    panels,
+    samples,
+)
 from ngat_np.plots.graphs import hops_from, patch_around
 
 
@@ -119,3 +129,28 @@ def test_layers_are_numbered_from_0():
     assert ax.get_xticks().tolist() == [0, 1, 2]
     plane, _ = layers.states_and_weights(np.eye(2), np.ones(2) / 2, np.ones(2), "q").axes
     assert list(filter(None, texts(plane))) == ["$h_0$", "$h_1$", "q"]
+
+
+def test_a_ring_with_two_tails_is_not_twisted():
+    ring = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (5, 0)]
+    graph = Graph.from_edges(*np.transpose([*ring, (0, 6), (6, 7), (3, 8), (8, 9), (8, 10)]), 11)
+    (ax,) = molecules.by_element({"m": (graph, ["C"] * 11)}, columns=1).axes
+    points = np.array([disc.center for disc in ax.patches[:6]])
+    assert np.allclose(np.linalg.norm(points - points.mean(axis=0), axis=1), 1, atol=0.25)
+
+
+def test_a_sample_shows_its_edges_but_no_self_loop():
+    graph = small_graph()
+    kept = np.arange(graph.n_edges)[graph.edges_into(4)]
+    (ax,) = samples.kept_edges(graph, [4], {"all": kept}, {}).axes
+    assert len(part(ax, PolyCollection).get_paths()) == len(kept) - 1
+
+
+def test_the_heaps_hold_every_pair_of_their_kind():
+    scores = np.arange(200.0)
+    (ax,) = links.score_heaps(scores, scores >= 150, "").axes
+    heaps = dict(zip(*ax.get_legend_handles_labels()[::-1]))
+    assert {name: heap.get_data().values.sum() for name, heap in heaps.items()} == {
+        "a hidden link": 50,
+        "no link": 150,
+    }
