@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
@@ -14,6 +15,7 @@ from ngat_np.arrays import Array
 ROWS_AT_A_TIME = 10_000
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_PLAIN, _DASH = re.compile(r"[\w ./:-]*"), re.compile(r"\n *-")
 _HARMLESS = re.compile(r" *[+-](([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?)? *")
 
 
@@ -49,6 +51,9 @@ def _column(values: pd.Series) -> tuple[str, Array]:
 
 def _cells(values: list[Any]) -> Array:
     """Each value as the CSV library quotes it. It quotes the letters of its line ending."""
+    with suppress(TypeError):  # unless all are text
+        if _PLAIN.fullmatch("".join(values)) and not _DASH.search("\n" + "\n".join(values)):
+            return np.array(values, object)  # as most ids are: nothing to quote or to guard
     distinct, lines = list(dict.fromkeys(values)), list[str]()
     writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n")
     writer.writerows((as_text(str(value)), "") for value in distinct)
