@@ -68,6 +68,28 @@ def test_a_slip_in_a_helper_under_a_while_loop(g, cache):
     return np.concatenate(parts)
 
 
+@wrong("parametric_attention", "overwrites what is there")
+def test_each_head_overwrites_the_last(g, cache):
+    h, theta, slopes, c = cache
+    d_h, d_theta, d = np.zeros_like(h), np.zeros_like(theta), len(theta)
+    for m in range(theta.shape[1]):
+        part, w = g[:, m * d : (m + 1) * d], c[..., m]
+        d_c = (h * part).sum(-1)
+        d_s = (w * (d_c - (w * d_c).sum(0)) * slopes[..., m] / d**0.5)[..., None]
+        d_h = w[..., None] * part + d_s * theta[:, m]
+        d_theta[:, m] = (h * d_s).sum((0, 1))
+    return d_h, d_theta
+
+
+@wrong("pair_scores", "`d_z[a] = g[k] * z[b]` overwrites", "`d_z[b] = g[k] * z[a]` overwrites")
+def test_one_slip_made_twice(g, cache):
+    z, d_z = cache.z, np.zeros_like(cache.z)
+    for k, (a, b) in enumerate(cache.pairs):
+        d_z[a] = g[k] * z[b]
+        d_z[b] = g[k] * z[a]
+    return d_z
+
+
 LAYER_NORM = '''import numpy as np
 def layer_norm(x):
     """x (N, d) -> (N, d)."""

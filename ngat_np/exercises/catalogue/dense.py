@@ -83,6 +83,7 @@ CROSS_ENTROPY = {
     'means "no label".',
     "last_class_left_in": "Nodes with label -1 get a gradient as if their class were the last, "
     "which is how NumPy reads -1. They are not in the loss.",
+    "labels_subtracted": "You subtract the labels' numbers. What is needed is a 1 at the label.",
     "predicted_class": "You take the 1 from the predicted class. It belongs to the true one.",
     "unlabelled_rows_kept": "Nodes without a label keep their probabilities as a gradient. They "
     "are not in the loss.",
@@ -110,6 +111,8 @@ def cross_entropy(slips: Slips, d_loss: float, cache: Any) -> Array:
         p = np.exp(p) / np.exp(p).sum(1, keepdims=True)
     known = labels[:, None] >= ("class_zero_dropped" in slips)
     one_hot = known & (labels[:, None] == np.arange(classes))
+    if "labels_subtracted" in slips:
+        one_hot = known * labels[:, None]
     if "whole_columns" in slips:
         one_hot = known & one_hot.any(0)
     d = p * (known | ("unlabelled_rows_kept" in slips)) - one_hot * ("no_one_hot" not in slips)
@@ -155,6 +158,8 @@ SOFTMAX = {
     "constant_denominator": "You take the softmax's denominator as a constant. It holds the "
     "scores too.",
     "wrong_axis": "You sum along the last axis, but the softmax runs over the layers, axis 0.",
+    "unweighted_sum": "You subtract the plain sum of the weights' gradients. Each term should be "
+    "weighted by its c.",
     "skipped": "This step is missing. You use the gradient of the weights as that of the scores.",
 }
 
@@ -162,7 +167,7 @@ SOFTMAX = {
 def softmax(slips: Slips, d_p: Array, p: Array) -> Array:
     if "skipped" in slips:
         return d_p
-    mean = p * d_p
+    mean = d_p if "unweighted_sum" in slips else p * d_p
     if "softmax_diagonal" not in slips:
         mean = mean.sum(-1 if "wrong_axis" in slips else 0, keepdims=True)
     return p * (d_p - mean * ("constant_denominator" not in slips))

@@ -102,6 +102,7 @@ GIN_SUM = {
     "1 + ε already.",
     "no_self_loop": "A node's own gradient is counted with ε alone. The 1 of 1 + ε is missing.",
     "no_epsilon": "Your d_h leaves out ε d_out, the node's own extra share.",
+    "epsilon_on_all": "Your 1 + ε multiplies the neighbours too. It is for the node itself alone.",
     "no_neighbours": "Your d_h has the node's own share only. Its neighbours add it up too.",
     "mean": "You divide by the degree, but GIN adds its neighbours up: that is how it counts them.",
     "repeats_lost": f"Only one edge of each node counts: {REPEATS}",
@@ -120,6 +121,8 @@ def gin_sum(slips: Slips, d_out: Array, cache: Any) -> Any:
     own = (
         epsilon * ("no_epsilon" not in slips) + ("self_twice" in slips) - ("no_self_loop" in slips)
     )
+    if "epsilon_on_all" in slips:
+        d_h = d_h + epsilon * (d_h - d_out)
     h = graph.sum_by_target(h[graph.sources]) if "epsilon_by_sums" in slips else h
     terms = d_out * (1 if "epsilon_without_h" in slips else h)
     return d_h + own * d_out, terms.mean() if "epsilon_mean" in slips else terms.sum()

@@ -25,6 +25,7 @@ ADAM = {
     "grad_not_squared": "Your v averages |grad|, not grad².",
     "plain_momentum": "Your m adds the whole gradient, without the factor 1 - β1.",
     "memories_swapped": "You weigh the old mean by 1 - β and the gradient by β. Swap the two.",
+    "never_forgets": "Your v is the plain sum of grad², as in AdaGrad. Make it a running mean.",
     "no_root": "You divide by v̂, not by its square root.",
     "uphill": "You step along the gradient, which raises the loss. Step against it.",
 }
@@ -54,7 +55,8 @@ def adam(slips: Slips, param: Array, grad: Array, m: Array, v: Array, step: int,
     old = m, v
     b1, b2 = (1 - BETA1, 1 - BETA2) if "memories_swapped" in slips else (BETA1, BETA2)
     m = b1 * m + (1 if "plain_momentum" in slips else 1 - b1) * grad
-    v = b2 * v + (1 - b2) * (abs(grad) if "grad_not_squared" in slips else grad**2)
+    square = abs(grad) if "grad_not_squared" in slips else grad**2
+    v = v + square if "never_forgets" in slips else b2 * v + (1 - b2) * square
     power = 1 if "no_power" in slips else step + ("step_off_by_one" in slips)
     m_bias = 1 if slips & {"no_correction", "only_v_corrected"} else 1 - BETA1**power
     v_bias = 1 if slips & {"no_correction", "only_m_corrected"} else 1 - BETA2**power

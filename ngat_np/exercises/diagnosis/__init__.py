@@ -82,31 +82,39 @@ class Diagnosis:
         yield {}
         exercise = self.exercise
         yield from self._sharp()
-        workshop = Workshop(exercise, self.function, self.forward, self.watch)
+        # A student's code can be anything. If it cannot be rewritten, the other ways remain.
+        workshop = None
+        with suppress(Exception):
+            workshop = Workshop(exercise, self.function, self.forward, self.watch)
+            yield from self._repairs(workshop)
+        yield known.pair_of_mistakes(exercise, self.attempts, set(self.open))
+        if all(a.well_formed for a in self.ordinary):
+            with suppress(Exception):
+                yield wrong_paths(exercise, self.ordinary, self.open)
+            for name in self.open:
+                yield known.scaled_mistake(exercise, self.ordinary, name)
+            yield self._ignores_d_out()
+        with suppress(Exception):
+            yield workshop.double_repairs(self.attempts, self.open) if workshop else {}
+        for name in self.open:
+            if text := signs.weak_sign(exercise, name, signs.trials_of(name, self.ordinary)):
+                yield {text: {name}}
+
+    def _repairs(self, workshop: Workshop) -> Iterator[Findings]:
         if lost := workshop.mend_repeats(self.attempts):
             # That is a mistake in any case, so the rest is looked for in the mended function.
             before, self.function = set(self.open), workshop.function()
             self.attempts = [self._run(a.case) for a in self.attempts]
             yield {lost: before - set(self.open)}
-            yield known.single_mistakes(exercise, self.attempts)
+            yield known.single_mistakes(self.exercise, self.attempts)
             yield from self._sharp()
         yield workshop.repairs(self.attempts, self.open)
-        if all(a.well_formed for a in self.ordinary):
-            yield wrong_paths(exercise, self.ordinary, self.open)
-            for name in self.open:
-                yield known.scaled_mistake(exercise, self.ordinary, name)
-            yield self._ignores_d_out()
-        if self.open:
-            yield workshop.double_repairs(self.attempts, self.open)
-        for name in self.open:
-            if text := signs.weak_sign(exercise, name, signs.trials_of(name, self.ordinary)):
-                yield {text: {name}}
+        yield workshop.same_slip_twice(self.attempts, self.open)
 
     def _sharp(self) -> Iterator[Findings]:
         for name in self.open:
             if text := signs.sharp_sign(name, signs.trials_of(name, self.ordinary)):
                 yield {text: {name}}
-        yield known.pair_of_mistakes(self.exercise, self.attempts, set(self.open))
 
     def _unsteady(self) -> str:
         again = (self._run(a.case).answer for a in self.ordinary[-3:])

@@ -20,16 +20,17 @@ from ngat_np.backend import Op
 from ngat_np.exercises.attempts import Attempt, attempt
 from ngat_np.exercises.catalogue.entry import REPEATS
 from ngat_np.exercises.diagnosis.code import rebuilt, surroundings, tree_of
-from ngat_np.exercises.diagnosis.edits import added_at, edits
+from ngat_np.exercises.diagnosis.edits import edits
 from ngat_np.exercises.diagnosis.known import Findings, catalogue_of, replay, single_mistakes
 from ngat_np.exercises.diagnosis.places import Edit, slots
 from ngat_np.exercises.diagnosis.probe import Probe, most_telling, same
+from ngat_np.exercises.diagnosis.rewrites import DROP, added_at
 from ngat_np.exercises.diagnosis.signs import sharp_sign, trials_of
 from ngat_np.exercises.exercise import Exercise, Values
 from ngat_np.exercises.watch import OutOfTime, Watch
 
-MOST_EDITS, MOST_PAIRS = 2500, 1200
-EFFORT = 4.0  # seconds of processor time for all tries
+MOST_EDITS, MOST_PAIRS = 2500, 600
+EFFORT = 3.0  # seconds of processor time for single changes; pairs get one more
 PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
@@ -40,7 +41,7 @@ class Workshop:
         self.exercise, self.forward, self.watch = exercise, forward, watch
         main: Any = function
         self.main = main
-        self.tried: list[tuple[Any, Edit, Values]] = []  # the changes that gave other numbers
+        self.tried: list[tuple[Any, Edit, Values]] = []  # the changes that gave numbers
         self.end = time.process_time() + EFFORT
         names = (code.co_name for code in watch.ran if code.co_name != exercise.forward_name)
         helpers = [watch.namespace.get(name) for name in names]
@@ -99,7 +100,7 @@ class Workshop:
             return {}
         for old, edit in islice(self._edits(probe), MOST_EDITS):
             answer = self._answer(probe, old, edit)
-            if answer and not same(answer, own.answer, answer):
+            if answer and (edit.keeps_all or not same(answer, own.answer, answer)):
                 self.tried.append((old, edit, answer))
             right = {n for n in names if n in own.wrong and same(answer, own.case.expected, [n])}
             if right and not any(right <= others for others in found.values()):
@@ -112,23 +113,58 @@ class Workshop:
                     break
         return found
 
-    def double_repairs(self, attempts: list[Attempt], names: list[str]) -> Findings:
-        """Two of the changes tried, or one after which a known mistake or a factor is left."""
+    def same_slip_twice(self, attempts: list[Attempt], names: list[str]) -> Findings:
+        """Two changes of one kind that mend all these results. The rarest kinds come first."""
+        kinds: dict[tuple[Any, ...], list[Edit]] = {}
+        for old, edit, _ in self.tried:
+            node = edit.changes[0][0].node
+            for kind in (type(getattr(node, "op", None)), ast.dump(node)):
+                kinds.setdefault((old, edit.fault, kind), []).append(edit)
+        groups = [(kind[0], group) for kind, group in kinds.items() if len(group) <= 10]
+        return self._pair(sorted(groups, key=lambda item: len(item[1])), attempts, names)
+
+    def _pair(
+        self, groups: list[tuple[Any, list[Edit]]], attempts: list[Attempt], names: list[str]
+    ) -> Findings:
         own = most_telling(attempts)
         if not (probe := self._probe(own)):
             return {}
         wrong = [name for name in names if name in own.wrong]
-        for old, first, second in islice(self._pairs(), MOST_PAIRS):
+        pairs = ((old, *pair) for old, group in groups for pair in combinations(group, 2))
+        for old, first, second in islice(pairs, MOST_PAIRS):
             both = Edit(first.changes + second.changes, "")
-            if self._in_time() and same(self._answer(probe, old, both), own.case.expected, wrong):
+            if first.changes[0][0] == second.changes[0][0] or not self._in_time(spare=1):
+                continue
+            if same(self._answer(probe, old, both), own.case.expected, wrong):
                 with both.applied():
                     mended = self._mended(attempts, names, old)
                 if mended == set(names):
-                    return {first.message: mended, second.message: mended}
+                    return {self._plainest(edit).message: mended for edit in (first, second)}
+        return {}
+
+    def _plainest(self, edit: Edit) -> Edit:
+        """The first change to the same statement that gives the same numbers as this one."""
+        statement = edit.changes[0][0].statement
+        near = [
+            (e, answer) for _, e, answer in self.tried if e.changes[0][0].statement is statement
+        ]
+        own = next(answer for other, answer in near if other is edit)
+        return edit if edit.keeps_all else next((e for e, x in near if same(x, own, own)), edit)
+
+    def double_repairs(self, attempts: list[Attempt], names: list[str]) -> Findings:
+        """Two changes that drop nothing, or one that leaves a known mistake or a factor."""
+        groups = [(f, [e for o, e, _ in self.tried if o is f and e.keeps_all]) for f in self.trees]
+        if found := self._pair(groups, attempts, names):
+            return found
+        own = most_telling(attempts)
+        wrong = [name for name in names if name in own.wrong]
+        drops = [answer for _, edit, answer in self.tried if edit.fault.startswith(DROP)]
         known = [replay(self.exercise, (m,), own.case).answer for m in catalogue_of(self.exercise)]
         for old, edit, answer in self.tried:
             if not edit.keeps_all or same(answer, own.answer, wrong):
                 continue
+            if any(same(answer, other, answer) for other in drops):
+                continue  # it only switches a step off, which any mistake could hide behind
             scaled = all(_parallel(answer[name], own.case.expected[name]) for name in wrong)
             if scaled or any(same(k, answer, wrong) for k in known):
                 with edit.applied():
@@ -139,28 +175,14 @@ class Workshop:
                     return {edit.message: set(names)} | rest
         return {}
 
-    def _pairs(self) -> Iterator[tuple[Any, Edit, Edit]]:
-        """One slip made twice, the rarest kinds first; then any two that drop nothing."""
-        kinds: dict[tuple[Any, str, type], list[Edit]] = {}
-        for old, edit, _ in self.tried:
-            operator = type(getattr(edit.changes[0][0].node, "op", None))
-            kinds.setdefault((old, edit.fault, operator), []).append(edit)
-        groups = [(old, group) for (old, _, _), group in kinds.items() if len(group) <= 6]
-        groups.sort(key=lambda item: len(item[1]))
-        groups += [(f, [e for o, e, _ in self.tried if o is f and e.keeps_all]) for f in self.trees]
-        for old, group in groups:
-            for first, second in combinations(group, 2):
-                if first.changes[0][0] != second.changes[0][0]:
-                    yield old, first, second
-
     def _probe(self, own: Attempt) -> Probe | None:
         """None if there is no source to change, or the student's forward is at fault."""
         if not self.trees or not own.called:
             return None
         return Probe(self.exercise, own.case, self.forward)
 
-    def _in_time(self) -> bool:
-        return time.monotonic() < self.watch.deadline and time.process_time() < self.end
+    def _in_time(self, spare: float = 0) -> bool:
+        return time.monotonic() < self.watch.deadline and time.process_time() < self.end + spare
 
     def _edits(self, probe: Probe) -> Iterator[tuple[Any, Edit]]:
         """The functions take turns, so that a long one cannot use up all the tries."""

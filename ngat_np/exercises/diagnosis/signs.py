@@ -8,7 +8,7 @@ from ngat_np.arrays import Array
 from ngat_np.exercises.attempts import Attempt
 from ngat_np.exercises.builtin import ZERO_ROW
 from ngat_np.exercises.cases import ABSOLUTE, Case, agree
-from ngat_np.exercises.exercise import Exercise
+from ngat_np.exercises.exercise import Exercise, flat
 
 Trial = tuple[Case, Array, Array]  # a test, the student's result, and the one to compare it with
 POWERS = {1: "{}", 0.5: "the square root of {}", 2: "the square of {}"}
@@ -34,6 +34,8 @@ def sharp_sign(name: str, trials: list[Trial]) -> str:
     pairs = [(got, want) for _, got, want in trials]
     if all(agree(got, want) for got, want in pairs):
         return ""
+    if all(np.array_equal(got.ravel(), flat(case.d_out)) for case, got, _ in trials):
+        return f"Your {name} is the gradient that came in, unchanged. The op's slope is missing."
     if all(agree(got.T, want) for got, want in pairs):
         return f"Your {name} is the transpose of the right one."
     if any(got.shape != want.shape for got, want in pairs):
