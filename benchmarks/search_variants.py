@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ngat_np.models import AGNN, NGATPlus
+from ngat_np.models import AGNN, MeanPlus, NGATPlus
 
 
 class Holding:
@@ -67,6 +67,10 @@ class NoResidual(NGATPlus):
         return forward, backward
 
 
+class MeanNoResidual(NoResidual, MeanPlus):
+    pass
+
+
 class AGNNFirstFlat(Holding, AGNN):
     held = "beta1"
 
@@ -75,7 +79,5 @@ class AGNNAllFlat(Holding, AGNN):
     held = "beta"
 
 
-VARIANTS = {
-    kind.__name__: kind
-    for kind in (FixedSharpness, NoOwnState, SharedKeys, NoResidual, AGNNFirstFlat, AGNNAllFlat)
-}
+_PLUS = FixedSharpness, NoOwnState, SharedKeys, NoResidual, MeanNoResidual
+VARIANTS = {kind.__name__: kind for kind in (*_PLUS, AGNNFirstFlat, AGNNAllFlat)}

@@ -10,17 +10,17 @@ from ngat_np.settings import Recipe
 
 ORDINARY, FEATURES_ALONE = "p-ngat, deep", "the features alone"
 
-# The model and the recipe with the best validation score in benchmarks/search.py.
+# The model and the recipe with the best mean validation score in docs/reproduction.md's last table.
 BEST = {
     "cora": ("p-ngat", "consistency"),
     "citeseer": ("p-ngat", "consistency"),
     "pubmed": ("grand-linear", "tuned"),
     "cs": ("p-ngat", "consistency"),
     "physics": ("p-ngat", "consistency"),
-    "wisconsin": ("ngat-plus", "tuned"),
-    "actor": ("ngat-plus", "tuned"),
-    "chameleon": ("ngat-plus", "tuned"),
-    "minesweeper": ("ngat-plus", "tuned"),
+    "wisconsin": ("mean-plus", "tuned"),
+    "actor": ("mean-plus", "tuned"),
+    "chameleon": ("mean-plus", "tuned"),
+    "minesweeper": ("mean-plus", "tuned"),
     "tolokers": ("ngat-plus", "tuned"),
     "lookalikes": ("ngat-plus", "tuned"),
 }
@@ -53,5 +53,5 @@ def entrants(data: Dataset, recipe: str) -> dict[str, Entrant]:
         return found | {"ngat-plus on the degrees": Entrant("ngat-plus", degrees)}
     found[FEATURES_ALONE] = Entrant("p-ngat", Recipe(**FEATURES_ONLY[kind]))
     if kind != "counts":  # a few columns can feed a deep network, where many words would overfit it
-        found["ngat-plus, deep"] = Entrant("ngat-plus", plus.changed(**DEEP | {"reads": "both"}))
+        found["ngat-plus, deep"] = Entrant("ngat-plus", plus.changed(**DEEP))
     return found

@@ -47,16 +47,32 @@ FEATURES_ONLY: Table = {
     "measurements": _PERCEPTRON | {"embedding_dropout": 0.2},
     "mixed": _PERCEPTRON | {"input_dropout": 0.3},
 }
+
+# The named data sets on which P-NGAT was not tuned. There it runs as on a user's graph.
+KINDS = {
+    **dict.fromkeys(("wisconsin", "actor", "chameleon"), "counts"),
+    **dict.fromkeys(("minesweeper", "tolokers", "lookalikes"), "measurements"),
+}
 # fmt: on
 
 
 def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
     """The named recipe, changed to suit the features if the data is a user's own."""
     name, model = choose("recipe", name, RECIPES), ancestor_name(model_class(model))
-    recipe = get_recipe(name, model, data.name)
     if not isinstance(data, OwnData):
-        return recipe
-    kind = data.scaling.kind
+        return named_recipe(name, model, data.name)
+    return _suited(name, model, data.name, data.scaling.kind)
+
+
+def named_recipe(name: str, model: str, dataset: str) -> Recipe:
+    """The same for a named data set, which need not be loaded."""
+    if dataset in KINDS and OURS.get(model) is not PLUS:
+        return _suited(name, model, dataset, KINDS[dataset])
+    return get_recipe(name, model, dataset)
+
+
+def _suited(name: str, model: str, dataset: str, kind: str) -> Recipe:
+    recipe = get_recipe(name, model, dataset)
     if model in OURS:
         return recipe.changed(**(BY_FEATURES[kind] if OURS[model] is PLUS else {}) | INPUT[kind])
     tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}

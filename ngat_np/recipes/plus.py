@@ -1,7 +1,7 @@
 """The recipe `tuned` for `ngat-plus` and `mean-plus`, and for `grand-linear`.
 
-All come from benchmarks/search.py, which sees validation labels only. "*" holds for every data
-set, and the entry for a data set goes on top of it.
+The entries for named data sets come from benchmarks/search.py, which sees validation labels
+only. "*" holds for every data set, and the entry for a data set goes on top of it.
 """
 
 from ngat_np.recipes.published import Table
@@ -9,29 +9,48 @@ from ngat_np.recipes.published import Table
 # fmt: off
 _WORDS = {
     "depth": 2, "scaling": "length", "input_dropout": 0.3, "embedding_dropout": 0.5, "dropout": 0.2,
-    "lr": 0.01, "weight_decay": 1e-2, "epochs": 300, "patience": 50, "monitor": "accuracy",
+    "lr": 0.01, "weight_decay": 1e-2, "epochs": 200, "patience": 30, "monitor": "accuracy",
 }
-# A few columns, and many labels.
+# For a few columns and many labels.
 DEEP = {
-    "depth": 6, "norm": "batch", "sharpness": 0.3, "scaling": "none", "input_dropout": 0,
-    "embedding_dropout": 0, "dropout": 0.2, "lr": 0.02, "weight_decay": 0, "averaging": 0.8,
+    "depth": 6, "norm": "batch", "reads": "both", "sharpness": 1, "scaling": "none",
+    "input_dropout": 0, "embedding_dropout": 0, "dropout": 0.1, "lr": 0.02, "weight_decay": 2e-3,
+    "averaging": 0.9,
 }
-# Attention that starts sharp, and enough noise and decay that it is learned before the labels are.
+# Attention that starts sharp, and so much decay that learning the training nodes by heart does
+# not pay.
 _SHARP = {
     "depth": 4, "sharpness": 8, "scaling": "none", "input_dropout": 0, "embedding_dropout": 0,
-    "dropout": 0.5, "lr": 0.02, "weight_decay": 0.1, "epochs": 200, "patience": 40,
+    "dropout": 0.5, "lr": 0.02, "weight_decay": 0.5, "patience": 40,
+}
+_SMALL = {
+    "norm": "none", "input_dropout": 0, "lr": 0.03, "weight_decay": 5e-3, "averaging": 0.9,
+    "epochs": 300, "patience": 50,
+}
+# For many words and few labels.
+_FEW_LABELS = {
+    "depth": 3, "norm": "none", "input_dropout": 0.5, "node_dropout": 0.25, "dropout": 0.5,
+    "lr": 0.02, "weight_decay": 2e-3, "averaging": 0.9, "consistency": 1, "ramp": 30, "epochs": 120,
 }
 
 PLUS: Table = {
     "*": _WORDS,
+    **dict.fromkeys(("cora", "citeseer", "pubmed", "cs", "physics", "synthetic"), _FEW_LABELS),
+    "wisconsin": _SMALL,
+    "chameleon": {"depth": 3, "reads": "both", "weight_decay": 5e-4, "patience": 40},
+    "minesweeper": DEEP | {"depth": 15, "dropout": 0.05, "patience": 60, "monitor": "auc"},
+    "tolokers": DEEP | {
+        "depth": 4, "sharpness": 3, "lr": 0.03, "weight_decay": 0, "epochs": 150, "monitor": "auc",
+    },
     "lookalikes": _SHARP,
 }
 
-# On a user's graph, by the kind of features.
-_BY_LOSS = _WORDS | {"monitor": "loss"}  # as P-NGAT, so that a race is fair
+# On a user's graph, by the kind of features. The loss picks the epoch, as it does for P-NGAT:
+# accuracy would flatter the entrants of a race that use it.
+_BY_LOSS = _WORDS | {"monitor": "loss", "epochs": 300, "patience": 50}
 BY_FEATURES: Table = {
-    "counts": _BY_LOSS | {"weight_decay": 2e-2, "averaging": 0.9},
-    "measurements": _BY_LOSS | _SHARP,
+    "counts": _BY_LOSS | _SMALL,
+    "measurements": _BY_LOSS | _SHARP | {"weight_decay": 0.25},
     "mixed": _BY_LOSS | {"depth": 3},
     "none": _BY_LOSS | {"depth": 3},
 }
@@ -40,9 +59,12 @@ GRAND: Table = {
     "*": {
         "depth": 4, "scaling": "length", "input_dropout": 0.2, "lr": 0.03, "weight_decay": 3e-2,
         "consistency": 2, "temperature": 0.1, "confidence": 0.4, "ramp": 30,
-        "epochs": 200, "patience": 100, "monitor": "accuracy",
+        "epochs": 120, "patience": 50, "monitor": "accuracy",
     },
-    "pubmed": {"depth": 8, "confidence": 0.67, "weight_decay": 6e-2},
+    "pubmed": {
+        "depth": 12, "input_dropout": 0, "node_dropout": 0.5, "weight_decay": 6e-2,
+        "averaging": 0.9, "consistency": 1.5, "confidence": 0.67, "epochs": 200, "patience": 100,
+    },
 }
 # fmt: on
 
