@@ -13,7 +13,7 @@ from ngat_np.data.own.columns import ENCODED, encoded_columns, read_columns
 from ngat_np.data.own.dataset import NAME, OwnData, RawFeatures
 from ngat_np.data.own.edges import build_graph
 from ngat_np.data.own.encodings import Encoding, encode, fit_encoding
-from ngat_np.data.own.ends import find_ends
+from ngat_np.data.own.ends import find_ends, named_ends
 from ngat_np.data.own.ids import find_id_column, nodes_of, read_ids
 from ngat_np.data.own.labels import read_labels
 from ngat_np.data.own.matrices import read_matrix
@@ -78,12 +78,15 @@ def assemble(
     features = scaling.apply(raw.values)
     if scaling.kind == "none":
         features = graph.matrix(np.ones(graph.n_edges))
+    source, target = choices.source, choices.target
+    if choices.directed and ends.table.names and not named_ends(ends.table.names, choices):
+        source, target = source or ends.names[0], target or ends.names[1]  # in any order, later
     reading = {
         "id": nodes.name(id_column),
         "decimal": choices.decimal,
         "layout": choices.layout,
-        "source": choices.source,
-        "target": choices.target,
+        "source": source,
+        "target": target,
         "directed": bool(choices.directed),
         "weights": _weights_again(choices.weights),
         "encodings": encodings,
@@ -152,15 +155,21 @@ def _with_encoded(
     return raw._replace(values=values, encoded=values.shape[1] - raw.values.shape[1], table=nodes)
 
 
+def column_of_each(
+    raw: RawFeatures, columns: list[str], encodings: list[Encoding]
+) -> list[str | None]:
+    """The column that each raw feature comes from, or None if it is of the matrix."""
+    encoded = [encoding["column"] for encoding in encodings for _ in encoding["terms"]]
+    return [*columns, *[None] * (raw.values.shape[1] - len(columns) - len(encoded)), *encoded]
+
+
 def _note_leaks(
     raw: RawFeatures, nodes: Table, columns: list[str], encodings: list[Encoding], labels: Array,
     notes: Notes,
 ) -> None:  # fmt: skip
-    encoded = [encoding["column"] for encoding in encodings for _ in encoding["terms"]]
-    unnamed = [None] * (raw.values.shape[1] - len(columns) - len(encoded))
     categories = [encoding["column"] for encoding in encodings if encoding["kind"] != "text"]
     codes = {name: nodes.distinct(nodes.find(name, "categories"))[0] for name in categories}
-    note_leaks(raw.values, [*columns, *unnamed, *encoded], codes, labels, notes)
+    note_leaks(raw.values, column_of_each(raw, columns, encodings), codes, labels, notes)
 
 
 def _note_scaling(scaling: Scaling, notes: Notes) -> None:

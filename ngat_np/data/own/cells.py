@@ -69,6 +69,11 @@ def whole(text: str) -> str:
     return text
 
 
+def without_digits(text: str) -> str:
+    """The same for u7 and u123, as ids of one kind mostly are."""
+    return re.sub(r"\d+", "0", text)
+
+
 def is_number(text: str) -> bool:
     """With either decimal mark."""
     try:

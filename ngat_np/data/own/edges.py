@@ -13,7 +13,7 @@ from ngat_np.graph import Graph
 def build_graph(ends: Ends, nodes: Array, n: int, choices: Choices, notes: Notes) -> Graph:
     """The graph on n nodes. `nodes` has the number of each of ends.ids, or -1 to drop its rows."""
     table, directed = ends.table, bool(choices.directed)
-    first, second = (table.name(column) for column in ends.columns)
+    first, second = ends.names
     header = "" if table.names else " (no header)"
     notes.add("Edges", f"{table.title}{header}: {count(len(table), 'row')}, {first} to {second}")
     weights = read_weights(table, ends.columns, choices, notes)

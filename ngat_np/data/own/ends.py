@@ -30,6 +30,11 @@ class Ends(NamedTuple):
     codes: Array  # (rows, 2)
     ids: pd.Index  # in the order in which the first column, and then the second, names them
 
+    @property
+    def names(self) -> list[str]:
+        """What to call the two columns."""
+        return [self.table.name(column) for column in self.columns]
+
 
 class Evidence:
     """What the node table says about which texts are ids, before its id column is settled."""
@@ -106,7 +111,13 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
 
 def _note_strays(table: Table, codes: Array, ids: Array, notes: Notes) -> None:
     """Without a node table, nothing else shows that a text is no id."""
-    if table.names is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
+    first_row = [ids[code] for code in codes[0]] if len(codes) and table.names is None else ["", ""]
+    if first_row[1] == str(len(codes) - 1) and first_row[0].isdecimal() and first_row[0] != "0":
+        taken = f"{' to '.join(first_row)} is taken as an edge"
+        notes.add("Check", f"{taken}; if it counts the nodes and edges, delete {table.place(0)}")
+    elif halves := [name for name in ids[:9] if name[0] in "([" and name[-1] not in ")]"]:
+        notes.add("Check", f"{quote(halves[0])} is taken as an id; delete brackets around an edge")
+    elif table.names is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
         first = " to ".join(quote(ids[code]) for code in codes[0])
         notes.add("Check", f"{first} is taken as an edge; if it is a header, pass {both_ends()}")
     elif 0 < 2 * len(words := [name for name in ids if not name[0].isdigit()]) < len(ids):

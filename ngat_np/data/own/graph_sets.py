@@ -13,7 +13,7 @@ from ngat_np.arrays import Array
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.data.own.assemble import assemble
+from ngat_np.data.own.assemble import assemble, column_of_each
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.dataset import OwnData
 from ngat_np.data.own.encodings import likely_kind
@@ -25,6 +25,7 @@ from ngat_np.data.own.numbers import parse_column
 from ngat_np.data.own.readers import FileOrFrame, as_choices, edge_table, node_table
 from ngat_np.data.own.scaling import Scaling
 from ngat_np.data.own.splitting import find_split_columns, read_split
+from ngat_np.data.own.suspicions import note_leaks
 from ngat_np.data.own.table import Table, from_frame, loosely
 from ngat_np.data.own.wording import option, worded
 from ngat_np.errors import InputError
@@ -35,7 +36,7 @@ NAME = "your graphs"
 
 @worded("keywords")
 def from_graphs(
-    source: Any, label: Any = True, *, edges: FileOrFrame | None = None,
+    source: Any, /, label: Any = True, *, edges: FileOrFrame | None = None,
     nodes: FileOrFrame | None = None, features: Any = None, **choices: Any,
 ) -> GraphSet:  # fmt: skip
     """Many graphs, each with a label: from a text file, a folder, or a list of networkx graphs.
@@ -61,6 +62,7 @@ def from_graphs(
     plain = replace(given, label=None, split=None, ignore=mine)
     rows, plain = _with_tags(found.nodes, plain)
     data = assemble(found.edges, rows, features, plain, notes)
+    _note_leaks(data, labels, found.member, notes)
     if edges is None:  # the names of these columns mean nothing for other tables
         data.reading.pop("id")
     _refuse_bridges(data, found.member, graphs)
@@ -130,12 +132,12 @@ def _labels(
 
 def _with_tags(nodes: Table, choices: Choices) -> tuple[Table, Choices]:
     """Unless the user chose the columns, the kinds of node are categories: atoms, for example."""
-    if choices.columns is not None or choices.categories is not None:
+    if choices.columns is not None:
         return nodes, choices
-    taken = nodes.find_all([*_names(choices.ignore), *_names(choices.text)], "to leave out")
-    tags, aside = list[str](), dict(nodes.aside)
+    tags, aside = _names(choices.categories), dict(nodes.aside)
+    taken = nodes.find_all([*_names(choices.ignore), *_names(choices.text), *tags], "of the nodes")
     for column, name in enumerate(nodes.header):
-        if column in taken or loosely(name) == loosely(choices.id or "id"):
+        if column in taken or name in aside or loosely(name) == loosely(choices.id or "id"):
             continue
         kinds = len(nodes.distinct(column)[1])
         is_tag = re.fullmatch(r"tag\d*|label|nodelabel", loosely(name)) and kinds < len(nodes)
@@ -149,6 +151,15 @@ def _with_tags(nodes: Table, choices: Choices) -> tuple[Table, Choices]:
 def _is_text(nodes: Table, column: int) -> bool:
     no_number = np.isnan(parse_column(nodes, column, "point")[0]).all()
     return bool(no_number) and not any(re.match(r"[\[(]?-?\d", t) for t in nodes.text(column)[:9])
+
+
+def _note_leaks(data: OwnData, labels: Array, member: Array, notes: Notes) -> None:
+    """Judged on one node a graph, since a column of the graph is the same for all its nodes."""
+    assert data.raw is not None
+    firsts = np.unique(member, return_index=True)[1]
+    if (labels >= 0).any():
+        names = column_of_each(data.raw, data.columns, data.encodings)
+        note_leaks(data.raw.values[firsts], names, {}, labels, notes)
 
 
 def _with_features(data: OwnData, notes: Notes) -> OwnData:

@@ -68,7 +68,7 @@ def read_ids(
             + (_better_column(nodes, ends) or f"Keep one row a node, or pass {option('id')}.")
         )
     notes.add("Nodes", f"{nodes.title}: {count(len(ids), 'row')}, ids in {nodes.name(column)}")
-    found = _located(ends, ids)
+    found = located(ends.ids, ids)
     missing = found < 0
     if missing.any() and (choices.unlisted is None or missing.all()):
         raise InputError(_unlisted(nodes, column, missing, ends))
@@ -79,12 +79,12 @@ def read_ids(
     return ids, found
 
 
-def _located(ends: Ends, ids: pd.Index) -> Array:
+def located(names: pd.Index, ids: pd.Index) -> Array:
     """-1 if unlisted. An end may differ from its id in how ë or a space is stored, or as 7.0."""
-    found = ids.get_indexer(ends.ids)
+    found = ids.get_indexer(names)
     if (missing := found < 0).any():
         by_look = {_look(name): at for at, name in enumerate(ids)}
-        found[missing] = [by_look.get(_look(name), -1) for name in ends.ids[missing]]
+        found[missing] = [by_look.get(_look(name), -1) for name in names[missing]]
     return found
 
 
@@ -111,6 +111,8 @@ def _unlisted(nodes: Table, column: int, missing: Array, ends: Ends) -> str:
     )
     if missing.all():
         advice = f"Choose other columns with {option('id')}, or with {both_ends()}."
+        if all(map(str.isdecimal, ends.ids)) and not named_like_an_id(nodes.header[column]):
+            advice += " If the edges count the table's rows, add a column id with those numbers."
     if alike is not None:
         advice = f"Ids are compared as text, and the table has {quote(alike)}. {advice}"
     return (

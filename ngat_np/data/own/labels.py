@@ -14,7 +14,7 @@ from ngat_np.data.own.table import Table, as_typed
 from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
-MAX_CODES = 200  # more numbers than this are a count of something, even without a gap
+MAX_CODES = 200  # more numbers than this are seldom codes for classes
 
 
 def read_labels(
@@ -40,7 +40,7 @@ def read_labels(
             f"Label more {nodes.thing}s, or choose another column with {option('label')}"
         )
     if not choices.exact_labels:
-        _refuse_measurement(classes, where)
+        _doubt_quantity(classes, sizes, where, notes)
         _refuse_several(nodes, column, labels, classes)
     if sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2):
         raise InputError(
@@ -64,19 +64,26 @@ def read_labels(
     return labels, classes
 
 
-def _refuse_measurement(classes: list[str], where: str) -> None:
-    """Many numbers are classes only if they count up from 0 or 1, as codes for classes do."""
+def _doubt_quantity(classes: list[str], sizes: Array, where: str, notes: Notes) -> None:
+    """Many numbers may be codes for classes, if they count up from 0 or 1 or each has its nodes."""
     numbers = np.array([float(name.replace(",", ".")) for name in classes if is_number(name)])
     if len(numbers) <= 10 or len(numbers) < 0.9 * len(classes):
         return
-    counting = numbers.min() >= -1 and numbers.max() < 1.1 * len(numbers) <= 1.1 * MAX_CODES
-    if (numbers % 1).any() or (len(numbers) > 20 and not counting):
+    counting = numbers.min() >= -1 and numbers.max() < 1.1 * len(numbers)
+    few, typical = len(numbers) <= MAX_CODES, np.median(sizes)
+    if not (numbers % 1).any() and (len(numbers) <= 20 or (counting and few)):
+        return
+    looks = (
+        f"{where} looks like a quantity: {len(numbers):,} different numbers from "
+        f"{numbers.min():g} to {numbers.max():g}"
+    )
+    if not ((few and typical >= 3) or (counting and typical >= 10)):
         raise InputError(
-            f"{where} looks like a quantity: {len(numbers):,} different numbers from "
-            f"{numbers.min():g} to {numbers.max():g}. These models predict a class.\n"
+            f"{looks}. These models predict a class.\n"
             f"Group the numbers into a few ranges (pandas.qcut), choose another {option('label')}, "
             f"or pass {option('exact_labels', True)} if each number is a class."
         )
+    notes.add("Check", f"{looks}. Each is taken as a class; if they are not, group them in ranges")
 
 
 def _refuse_several(nodes: Table, column: int, labels: Array, classes: list[str]) -> None:

@@ -16,7 +16,8 @@ from ngat_np.data.own.formats import FORMATS, read_whole
 from ngat_np.data.own.formats.adjacency import holds_one_matrix, matrix_edges, read_matrix_file
 from ngat_np.data.own.formats.bundles import of_arrays, of_pyg
 from ngat_np.data.own.formats.contents import Contents
-from ngat_np.data.own.formats.layouts import Edges, read_edges
+from ngat_np.data.own.formats.layouts import read_edges
+from ngat_np.data.own.formats.lists import Edges
 from ngat_np.data.own.formats.networks import of_network
 from ngat_np.data.own.formats.node_tables import read_nodes
 from ngat_np.data.own.formats.workbooks import sheet_of

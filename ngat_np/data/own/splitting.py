@@ -53,17 +53,18 @@ def read_split(
     seed = choices.split_seed
     if _is_given(choices):
         notes.add("Split by", "the parts that came with the data")
-        split = _of_parts(_given_parts(choices.split, len(nodes)), labels, seed, nodes.thing, notes)
+        parts = _with_rest(_given_parts(choices.split, len(nodes)), labels, seed, notes)
+        split = _of_parts(parts, labels, seed, nodes.thing, notes)
     elif not columns:
         split = stratified_split(labels, seed)
         notes.add("Split by", f"chance: 60/20/20% of each class (seed {seed})")
+        _note_lone_mask(nodes, choices, notes)
     elif len(columns) == 1 and not _MASK.fullmatch(loosely(nodes.header[columns[0]])):
         notes.add("Split by", nodes.column_title(columns[0]))
         split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, nodes.thing, notes)
     else:
-        split = _of_parts(
-            _masked_parts(nodes, columns, choices, notes), labels, seed, nodes.thing, notes
-        )
+        parts = _with_rest(_masked_parts(nodes, columns, choices, notes), labels, seed, notes)
+        split = _of_parts(parts, labels, seed, nodes.thing, notes)
     if (columns or _is_given(choices)) and not _can_train(split, labels):
         names = ",".join(nodes.name(column) for column in columns)
         or_else = f", or draw a split by chance: {option('ignore', names)}" if names else ""
@@ -78,6 +79,14 @@ def read_split(
             names = some([quote(classes[k]) for k in absent])
             notes.add("Check", f"too few {nodes.thing}s in the split for {names} to {lack}")
     return split
+
+
+def _note_lone_mask(nodes: Table, choices: Choices, notes: Notes) -> None:
+    """One yes-or-no column called train or is_test may be the split, or may be a feature."""
+    for column, name in enumerate(nodes.header):
+        likely = _MASK.fullmatch(loosely(name)) and not _mask(nodes, column)[1].any()
+        if likely and not (choices.ignore or choices.columns):
+            notes.add("Check", f"{name} is not the split; if it should be: {option('split', name)}")
 
 
 def _is_given(choices: Choices) -> bool:
@@ -146,10 +155,15 @@ def _wrong_cell(nodes: Table, row: int, column: int, wanted: str) -> InputError:
     )
 
 
-def _of_parts(parts: Array, labels: Array, seed: int, thing: str, notes: Notes) -> Split:
+def _with_rest(parts: Array, labels: Array, seed: int, notes: Notes) -> Array:
+    """A mask for training alone, as PyTorch Geometric's karate club has, leaves the rest free."""
     if parts.max() == 0 and len(rest := np.flatnonzero((parts < 0) & (labels >= 0))):
         parts[np.random.default_rng(seed).permutation(rest)] = 1 + np.arange(len(rest)) % 2
         notes.add("Split by", "it names only the training part, so the rest is halved by chance")
+    return parts
+
+
+def _of_parts(parts: Array, labels: Array, seed: int, thing: str, notes: Notes) -> Split:
     for left_out, why in (
         ((parts >= 0) & (labels < 0), "label"),
         ((parts < 0) & (labels >= 0), "part"),

@@ -19,17 +19,18 @@ def note_totals(
     nodes: Table, ids: Array, graph: Graph, columns: dict[str, Array], unlabelled: Array,
     notes: Notes,
 ) -> None:  # fmt: skip
-    """Last rows without edges that add up the others, or have a word for an id and no label."""
+    """A first or last row without edges that adds up the others, or has a word for an id."""
     n = len(nodes)
     alone = (graph.degrees == 1) & (np.bincount(graph.sources) == 1)
     first = n
     while first > max(n - 3, 2) and alone[first - 1]:
         first -= 1
-    for row in range(first, n):
-        word = not re.search(r"\d", ids[row])
+    numbered = all(re.search(r"\d", name) for name in ids[1 : min(first, 100)])
+    for row in [0] * bool(n > 3 and alone[0]) + list(range(first, n)):
+        word, others = not re.search(r"\d", ids[row]), slice(row) if row else slice(1, first)
         named = re.match(r"(grand )?(total|sum|average)s?\b", ids[row], re.I)
-        adds_up = any(_is_total(values[row], values[:row]) for values in columns.values())
-        if named or adds_up or (word and unlabelled[row]):
+        adds_up = any(_is_total(values[row], values[others]) for values in columns.values())
+        if named or adds_up or (word and (numbered or (row and unlabelled[row]))):
             taken = f"{quote(ids[row])} is taken as a node, without edges"
             notes.add("Check", f"{nodes.where(row)}: {taken}; if it is a sum, delete it")
 

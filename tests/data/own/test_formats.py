@@ -157,3 +157,14 @@ def test_columns_of_masks_are_the_split():
         )
     with pytest.raises(ng.InputError, match="row 0, column 'test_mask'.*also in train_mask"):
         ng.from_tables(edges, NODES.assign(**MASKS | {"test_mask": True}), "topic")
+
+
+@pytest.mark.parametrize(
+    ("more", "columns"), [({}, ["position", "x", "y"]), ({"shape": "box"}, ["position"])]
+)
+def test_coordinates_are_features_unless_the_graph_was_drawn(more, columns):
+    graph = nx.path_graph(6)
+    for k in graph:
+        graph.nodes[k].update(position=k % 3, x=k / 2, y=k / 3, topic="ab"[k % 2], **more)
+    nx.write_graphml(graph, "graph.graphml")
+    assert ng.from_file("graph.graphml", "topic").columns == columns

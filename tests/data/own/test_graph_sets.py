@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ngat_np as ng
-from ngat_np import cli
+from ngat_np import cli, predict, train
 from ngat_np.cli import data_flags
 from ngat_np.data import graph_lists
 from ngat_np.data.own.transfer import like
@@ -118,3 +118,43 @@ def test_tu_files_of_different_lengths():
     Path(write_tu(), "M_node_labels.txt").write_text("1\n2\n")
     with pytest.raises(ng.InputError, match="M_node_labels.txt has 2 lines for 9 nodes"):
         ng.from_graphs("tu")
+
+
+def molecules():
+    """Each numbers its atoms from 0, and no column has a usual name."""
+    rows = [(f"m{g}", k, "CNO"[k], "xy"[g % 2]) for g in range(20) for k in range(3)]
+    bonds = [(f"m{g}", k + 1, k) for g in range(20) for k in range(2)]
+    return (
+        pd.DataFrame(bonds, columns=["mol", "a", "b"]),
+        pd.DataFrame(rows, columns=["mol", "atom", "element", "toxic"]),
+    )
+
+
+def test_frames_whose_ids_repeat_in_each_graph():
+    edges, nodes = molecules()
+    data = ng.from_graphs("mol", "toxic", edges=edges, nodes=nodes, source="b", target="a")
+    assert (data.nodes.ids[3], data.nodes.graph.n_links) == ("m1/0", 40)
+
+
+def test_new_tables_of_graphs_are_predicted(capsys):
+    edges, nodes = molecules()
+    edges.to_csv("edges.csv", index=False)
+    nodes.to_csv("nodes.csv", index=False)
+    flags = ["--edges", "edges.csv", "--nodes", "nodes.csv", "--graphs", "mol"]
+    quick = ["--backend", "numpy", "--epochs", "1", "--label", "toxic"]
+    assert train.main([*flags, *quick, "--out", "run"]) == 0
+    nodes.drop(columns="toxic")[::-1].to_csv("nodes.csv", index=False)
+    assert predict.main(["run", *flags, "--out", "new.csv"]) == 0
+    old, new = (pd.read_csv(name, index_col=0) for name in ("run/predictions.csv", "new.csv"))
+    np.testing.assert_allclose(new.confidence[old.index], old.confidence, atol=1e-5)
+
+
+def test_a_graphs_label_does_not_leak_through_its_nodes():
+    edges, nodes = molecules()
+    graphs = nodes.groupby("mol", as_index=False).toxic.first()
+    nodes = nodes.assign(code=(nodes.toxic == "x") * 1, ring=nodes.atom % 2)
+    data = ng.from_graphs(graphs, "toxic", edges=edges, nodes=nodes, categories="ring")
+    assert [encoding["column"] for encoding in data.nodes.encodings] == ["ring", "element"]
+    assert [note[:25] for topic, note in data.notes if topic == "Check"] == [
+        "code gives the label away"
+    ]

@@ -142,3 +142,62 @@ def test_a_content_file_without_labels(end):
         ng.from_tables("g.cites", "g.content", "label")
     assert ng.from_tables("g.cites", "g.content").columns == ["word1", "word2"]
     assert ng.from_tables("g.cites", "g.content", 3).labels.tolist() == [0, 1, 0, 1]
+
+
+DIALECTS = {
+    "multiline": "\n".join(nx.generate_multiline_adjlist(GRAPH)),
+    "multiline without attributes": "".join(
+        "\n".join(map(str, [f"{k} {len(GRAPH[k])}", *GRAPH[k], ""])) for k in GRAPH
+    ),
+    "counted": "".join(f"{k} {len(GRAPH[k])} {' '.join(map(str, GRAPH[k]))}\n" for k in GRAPH),
+    "colon and commas": each_node(": ", ", "),
+    "tab and commas": each_node("\t", ","),
+    "spaces in a cell": "node,friends\n" + each_node(",", " "),
+    "a list in a cell": "node,friends\n" + "".join(f'{k},"{list(GRAPH[k])}"\n' for k in GRAPH),
+}
+
+
+@pytest.mark.parametrize("nodes", [True, False])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_dialects_of_lists(dialect, nodes):
+    data = read(DIALECTS[dialect], NODES) if nodes else alone(DIALECTS[dialect])
+    assert (pairs_of(data), len(data.ids)) == (PAIRS, 30)
+
+
+def alone(text):
+    Path("edges.txt").write_text(text)
+    return ng.from_tables("edges.txt")
+
+
+@pytest.mark.parametrize("name", ["Doe, J{}", "({}, 0)", "part {}", "Film: {}", "a|{}"])
+def test_ids_that_look_like_lists_stay_whole(name):
+    tree = [(name.format(k), name.format(k // 2)) for k in range(1, 20)]
+    data = alone("source\ttarget\n" + "".join(f"{a}\t{b}\n" for a, b in tree))
+    assert set(map(frozenset, links(data))) == set(map(frozenset, tree))
+
+
+def test_lists_that_cannot_be_read():
+    with pytest.raises(ng.InputError, match="line 3 should have a node and the number"):
+        alone("a 1\nb {}\nb 3\nc {}\n")
+    with pytest.raises(ng.InputError, match="METIS"):
+        alone("5 5\n2 3 4 5\n1 3\n1 2\n1\n1\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (f"30 {len(PAIRS)}\n" + each_pair("{} {}"), "if it counts the nodes and edges"),
+        (each_pair("({}, {})"), "delete brackets"),
+        ("who,knows\na,b;c\nb,c;d\nc,a;d\n", "if it is a header"),
+        (pd.concat([(m := MATRIX.assign(S=MATRIX.sum())), m.sum().to_frame("S").T]).to_csv(),
+         "'S' is taken as a node"),
+    ],
+    ids=["counts", "tuples", "header", "margins"],
+)  # fmt: skip
+def test_doubts_without_a_node_table(text, doubt):
+    assert any(topic == "Check" and doubt in note for topic, note in alone(text).notes)
+
+
+def test_an_empty_line_among_labels_does_not_shift_them():
+    with pytest.raises(ng.InputError, match="the line after line 2 is empty"):
+        read("0,1\n1,2\n", "a\nb\n\na\nb\n")

@@ -51,8 +51,8 @@ def test_other_last_rows_are_nodes():
 @pytest.mark.parametrize(
     "labels, message",
     [
-        (np.arange(300) % 50 * 50 + 250, "looks like a quantity: 50 different numbers"),
-        (np.arange(300) % 12 / 8, "looks like a quantity"),
+        (np.arange(300) % 140 * 50 + 250, "looks like a quantity: 140 different numbers"),
+        (np.arange(300) % 120 / 8, "looks like a quantity"),
         (["art", "law", "art|law"] * 100, r"row 2, column 'y': 'art\|law' looks like several"),
         (["['a', 'b']", "['b', 'a']", "['a']"] * 100, "looks like several"),
     ],
@@ -67,6 +67,28 @@ def test_labels_of_another_task(labels, message):
 @pytest.mark.parametrize("labels", [np.arange(300) % 40, ["Salem, OR", "Bend, OR", "Reno"] * 100])
 def test_classes_that_only_look_so(labels):
     assert with_column(NOISE, labels).n_classes == len(set(labels))
+
+
+@pytest.mark.parametrize("labels", [np.arange(300) % 25 + 1990, np.arange(300) % 11 / 2])
+def test_years_and_half_stars_are_classes_as_in_the_first_release(labels):
+    data = with_column(NOISE, labels)
+    assert data.n_classes == len(set(labels)) and "looks like a quantity" in checks(data)
+
+
+def test_a_total_on_top_and_a_mean_below():
+    rows = "".join(f"{k},{k + 2},{'ab'[k % 2]}\n" for k in range(6))
+    found = checks(read("0,1\n2,3\n4,5\n", f"id,v,topic\nGesamt,27,\n{rows}Mittel,4.5,a\n"))
+    assert "line 2: 'Gesamt'" in found and "line 9: 'Mittel'" in found
+
+
+def test_a_lone_mask_is_pointed_out():
+    nodes = pd.DataFrame({"is_test": NOISE > 1, "y": Y})
+    assert 'split="is_test"' in checks(ng.from_tables(RING, nodes, "y"))
+
+
+def test_a_split_column_of_train_alone_leaves_the_rest_out_as_in_the_first_release():
+    split = with_column(np.where(NOISE > 0, "train", ""), split="v").split
+    assert sorted([*split.train, *split.val, *split.test]) == np.flatnonzero(NOISE > 0).tolist()
 
 
 def test_python_is_told_the_keyword_and_a_command_the_flag():

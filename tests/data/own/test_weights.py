@@ -1,3 +1,4 @@
+import argparse
 from pathlib import Path
 
 import networkx as nx
@@ -95,3 +96,12 @@ def test_new_tables_are_read_as_the_trained_ones():
 
     with pytest.raises(ng.InputError, match="directed=True"):
         like(plain, trained)
+
+
+def test_a_saved_run_finds_the_direction_by_the_columns_names():
+    trained = read("von,nach\n0,1\n3,2\n", NODES, directed=True)
+    Path("new.csv").write_text("nach,von\n1,0\n2,3\n")
+    parser = argparse.ArgumentParser()
+    data_flags.add_flags(parser)
+    args = parser.parse_args(["--edges", "new.csv", "--nodes", "nodes.csv"])
+    assert messages(data_flags.read_like(args, trained)) == messages(trained)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse, triu
+from scipy.sparse import coo_array, csr_array, issparse, triu
 
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.formats.contents import reading_as
@@ -83,7 +83,8 @@ def matrix_edges(matrix: Any, title: str, choices: Choices, ids: list[str] | Non
     """A row for each entry that is not 0. An undirected edge's two equal entries are one row."""
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{title} should hold real numbers, not {matrix.dtype}")
-    matrix = csr_array(matrix if issparse(matrix) else matrix.astype(float), dtype=float, copy=True)
+    kind = coo_array if np.ndim(choices.weights) else csr_array  # weights follow the stored order
+    matrix = kind(matrix if issparse(matrix) else matrix.astype(float), dtype=float, copy=True)
     matrix.eliminate_zeros()
     if not (choices.directed or np.ndim(choices.weights) or (matrix != matrix.T).nnz):
         matrix = triu(matrix)

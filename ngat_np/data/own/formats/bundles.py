@@ -11,6 +11,8 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from ngat_np.arrays import Array
+from ngat_np.data.dataset import as_split
+from ngat_np.data.own.cells import as_typed
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.formats.adjacency import array_edges, implied_size, is_matrix
 from ngat_np.data.own.formats.contents import Contents
@@ -78,7 +80,8 @@ def of_arrays(
         if np.shape(split) != (n,):
             raise InputError(f"{n} nodes need {n} entries of split, not shape {np.shape(split)}")
         columns["split"], split = np.asarray(split, object), None
-    none = "-1" if choices.unlabelled is None else choices.unlabelled
+    signs = set(map(as_typed, pd.unique(columns.get("label", np.empty(0))))) == {"-1", "1"}
+    none = "-1" if choices.unlabelled is None and not signs else choices.unlabelled
     label = None if labels is None else "label"
     choices = replace(choices, label=label, id=choices.id or "id", unlabelled=none, split=split)
     nodes = from_frame(pd.DataFrame(columns), title or "the nodes")
@@ -141,7 +144,11 @@ def _unpacked(
         raise InputError(
             f"{bundle.title} has no array called edge_index, edges or adjacency; {bundle.listing()}"
         )
+    if np.shape(edges) == (2, 2) and loosely(bundle.used["edges"]) == "edgeindex":
+        edges = edges.T  # two edges, which the name says are columns
     labels: Any = None if choices.label is None else bundle.take("labels", choices.label)
+    if np.ndim(labels) == 2 and labels.shape[0] == 1:
+        labels = labels.T
     if labels is None and choices.label is not None:
         raise InputError(
             f"{bundle.title}: name the array of labels with {option('label')}; {bundle.listing()}"
@@ -163,6 +170,10 @@ def _unpacked(
         split = _split(bundle, np.shape(labels)[0], choices.split_seed, notes)
     if may_count_from_1:
         edges, split = _from_0(edges, split, notes)
+    if split is not None and "train" not in bundle.used:
+        held_out = np.concatenate(as_split(split, np.shape(labels)[0]))
+        split[0] = np.setdiff1d(np.arange(np.shape(labels)[0]), held_out)
+        notes.add("Split by", "it names no training part, so that is the rest")
 
     notes.add("Arrays", ", ".join(f"{part} in {name}" for part, name in bundle.used.items()))
     if others := [name for name in bundle.names if name not in bundle.used.values()]:
@@ -176,11 +187,11 @@ def _unpacked(
 def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | None:
     """Masks may hold several splits, as (splits, N) or (N, splits)."""
     found = [bundle.take(part) for part in ("train", "val", "test")]
-    if found[0] is None:
+    if all(part is None for part in found):
         return None
     parts = [np.atleast_2d(np.empty(0, int) if part is None else part) for part in found]
     parts = [part.T if len(part) == n > 1 else part for part in parts]
-    if (several := len(parts[0])) > 1:
+    if (several := max(map(len, parts))) > 1:
         which = f"split {seed % several} of {count(several, 'split')}, counted from 0"
         notes.add("Split by", f"{which}; {option('split_seed')} chooses another")
     return [part[seed % len(part)] for part in parts]
@@ -200,7 +211,7 @@ def _from_0(edges: Any, split: list[Array] | None, notes: Notes) -> tuple[Any, A
 def _one_each(labels: Any, n: int, title: str) -> Array:
     """(N,) from (N,), (N, 1), or a 0/1 column for each class."""
     if issparse(labels) or (np.ndim(labels) == 2 and np.shape(labels)[1] > 1):
-        marks = csr_array(labels if issparse(labels) else np.asarray(labels, float)) != 0
+        marks = csr_array(labels if issparse(labels) else np.asarray(labels, float)) > 0
         each = np.diff(marks.indptr)
         if (each > 1).any():
             raise InputError(

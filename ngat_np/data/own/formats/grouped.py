@@ -1,5 +1,6 @@
 """Many graphs as tables of edges and of nodes, in which a column names each node's graph."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
-from ngat_np.data.own.cells import whole
+from ngat_np.data.own.cells import is_number, whole
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.ends import find_ends
 from ngat_np.data.own.formats.collections import Collection
@@ -54,6 +55,8 @@ def of_tables(
         graphs, member = _joined(graphs, nodes, at)
         if choices.label is True and len(graphs.header) == 2:
             choices = replace(choices, label=graphs.name(1))
+        if isinstance(choices.label, str) and (again := nodes.look_up(choices.label)) is not None:
+            nodes = _aside_if_of_the_graph(nodes, again, member)
     owners = nodes.text(at)
     nodes = nodes.only([c for c in range(len(nodes.header)) if c not in taken])
     if not nodes.cells.shape[1]:
@@ -68,7 +71,8 @@ def of_tables(
 def _graph_column(edges: Table, nodes: Table, graphs: Table | None) -> int:
     """The one that is named so, or else the one that another table has too."""
     others = graphs.header if graphs is not None else edges.names or edges.row(0)
-    for names in (GRAPH_NAMES, set(map(loosely, others)) - {"id", ""}):
+    shared = set(map(loosely, others)) - {"id", ""}
+    for names in (GRAPH_NAMES, shared, shared & set(map(loosely, edges.names or edges.row(0)))):
         if len(found := [c for c, n in enumerate(nodes.header) if loosely(n) in names]) == 1:
             return found[0]
     raise InputError(
@@ -88,6 +92,13 @@ def _of_the_graph(nodes: Table, at: int, choices: Choices) -> list[int]:
     taken = [at, *label, *nodes.find_all(choices.ignore or [], option("ignore"))]
     free = [column for column in range(len(nodes.header)) if column not in taken]
     return label + find_split_columns(nodes, free, choices)
+
+
+def _aside_if_of_the_graph(nodes: Table, column: int, member: Array) -> Table:
+    """A node table that was joined to the graphs' table repeats their label. Tags vary instead."""
+    if pd.Series(nodes.distinct(column)[0]).groupby(member).nunique().max() > 1:
+        return nodes
+    return replace(nodes, aside=nodes.aside | {nodes.name(column): "the graphs' label"})
 
 
 def _one_row_each(nodes: Table, columns: list[int], member: Array) -> Table:
@@ -133,15 +144,26 @@ def _with_full_ids(
     prefixes = edges.text(of_edge) + "/"
     edges = edges.only([c for c in range(len(edges.header)) if c != of_edge])
     ends = find_ends(edges, nodes, choices, notes)
-    column = find_id_column(nodes, ends, None, choices)
-    full = {c: prefixes + _wholes(edges.text(c)) for c in ends.columns}
-    edges = _with_cells(edges, full)
-    nodes = _with_cells(nodes, {column: owners + "/" + _wholes(nodes.text(column))})
-    return edges, nodes, replace(choices, id=nodes.name(column))
+    full = {c: prefixes + _wholes(ends.table, c) for c in ends.columns}
+    ends = find_ends(_with_cells(ends.table, full), None, choices, Notes())
+
+    def in_full(columns: Iterable[int]) -> Table:
+        return _with_cells(nodes, {c: owners + "/" + _wholes(nodes, c) for c in columns})
+
+    # Only those that could be ids are spelt out, since the others may be many.
+    start = nodes.cells.iloc[:1000].assign(graph=owners[:1000])
+    likely = [
+        c for c, cell in enumerate(nodes.row(0))
+        if (whole(cell).isdecimal() or not is_number(cell))
+        and not start.duplicated(["graph", c]).any()
+    ]  # fmt: skip
+    column = find_id_column(in_full(likely), ends, None, choices)
+    return ends.table, in_full([column]), replace(choices, id=nodes.name(column))
 
 
-def _wholes(texts: Array) -> Array:
-    return np.array(list(map(whole, texts)), object)
+def _wholes(table: Table, column: int) -> Array:
+    codes, texts = table.distinct(column)
+    return np.array(list(map(whole, texts)), object)[codes]
 
 
 def _with_cells(table: Table, columns: dict[int, Array]) -> Table:

@@ -5,7 +5,7 @@ pairs    0,1        lists    0 1 2      matrix    0,1,1      rows    0,0
                              2                    1,0,0
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from ngat_np.data.own.cells import is_number, whole
 from ngat_np.data.own.choices import Choices
 from ngat_np.data.own.ends import Evidence, named_ends
 from ngat_np.data.own.formats.adjacency import matrix_edges, row_ids
+from ngat_np.data.own.formats.lists import Edges, dialect_of, edges_of, refuse_metis
 from ngat_np.data.own.notes import Notes, count, quote
 from ngat_np.data.own.numbers import GAPS
 from ngat_np.data.own.table import Table
@@ -34,8 +35,6 @@ MEANINGS = {
 }
 
 Rows = list[list[str]]
-Numbered = Iterable[tuple[int, list[str]]]
-Edges = tuple[Table, list[str] | None]  # and the ids of all nodes, if the layout lists them
 
 
 def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
@@ -46,17 +45,28 @@ def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, note
         lambda text: text in evidence.listed if nodes is not None else text.isdecimal(),
     )  # fmt: skip
     if isinstance(source, Path) and kind_of(source) == ".sif" and not choices.layout:
-        return _lists(str(source), ((at, row[:1] + row[2:]) for at, row in _rows(start)))
-    layout = choices.layout or _only_fit(start, evidence, choices)
+        return edges_of(str(source), ((at, row[:1] + row[2:]) for at, row in _rows(start)))
+    title, dialect = str(source), None
+    sample = [row for _, row in islice(_rows(start), max(SAMPLE, len(start.longest) + 2))]
+    if sample and choices.layout in (None, "lists") and not choices.source:
+        dialect = dialect_of(title, sample, evidence)
+    layout = "lists" if dialect else choices.layout or _only_fit(title, sample, evidence, choices)
     if layout == "pairs":
         return table_from(start), None
-    title, rows = str(source), list(_rows(start))
+    rows = list(dialect(_rows(start)) if dialect else _rows(start))
     notes.add("Edges", f"{title} is read as {MEANINGS[layout]}")
     if layout == "matrix":
-        return _matrix(title, rows, nodes, choices)
+        return _matrix(title, rows, nodes, choices, notes)
     if layout == "rows":
         return _two_rows(title, [row for _, row in rows]), None
-    return _lists(title, rows[_is_header([row for _, row in rows[:2]], evidence) :])
+    if rows and not choices.layout:
+        refuse_metis(title, [row for _, row in rows])
+    header = _is_header([row for _, row in rows[:2]], evidence)
+    first = rows[0][1] if nodes is None and len(rows) > 1 and not header else []
+    if len(first) == 2 and all(set(first).isdisjoint(row) for _, row in rows[1:]):
+        taken = f"{' to '.join(map(quote, first))} is taken as an edge"
+        notes.add("Check", f"{taken}; if it is a header, delete it")
+    return edges_of(title, rows[header:])
 
 
 def _rows(start: Start) -> Iterator[tuple[int, list[str]]]:
@@ -64,20 +74,17 @@ def _rows(start: Start) -> Iterator[tuple[int, list[str]]]:
     return ((line, row[margin:]) for line, row in rows_from(start) if len(row) > margin)
 
 
-def _only_fit(start: Start, evidence: Evidence, choices: Choices) -> str:
-    if choices.source:
-        return "pairs"
-    rows = [row for _, row in islice(_rows(start), max(SAMPLE, len(start.longest) + 2))]
-    if max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
+def _only_fit(title: str, rows: Rows, evidence: Evidence, choices: Choices) -> str:
+    if choices.source or max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
         return "pairs"
     fits = _fits(rows, evidence, choices)
     if len(fits) > 1:
         ways = " or as ".join(f"{MEANINGS[name]} ({option('layout', name)})" for name in fits)
-        raise InputError(f"{start.source} can be read as {ways}.\nSay which.")
+        raise InputError(f"{title} can be read as {ways}.\nSay which.")
     width, flat = max(map(len, rows)), np.mean([row[:1] == row[1:2] for row in rows])
     if fits == ["pairs"] and width > NARROW and flat > 0.5:
         raise InputError(
-            f"{start.source} looks like a matrix, but an adjacency matrix is square and this has "
+            f"{title} looks like a matrix, but an adjacency matrix is square and this has "
             f"{len(rows):,} rows of up to {width:,} cells.\nGive each node a row and a column, or "
             f"pass {option('layout', 'pairs')} if each row is an edge."
         )
@@ -162,21 +169,10 @@ def _two_rows(title: str, rows: Rows) -> Table:
     return Table(title, cells, ["source", "target", "weight"][: len(sides)], unit="cell")
 
 
-def _lists(title: str, rows: Numbered) -> Edges:
-    lines, pairs, ids = [], [], list[str]()
-    for line, (node, *neighbours) in rows:
-        ids.append(node.removesuffix(":"))
-        found = [(ids[-1], neighbour) for neighbour in neighbours if neighbour]
-        pairs += found
-        lines += [line] * len(found)
-    cells = pd.DataFrame(pairs, index=lines, columns=[0, 1], dtype=object)
-    ids += [neighbour for _, neighbour in pairs]
-    return Table(title, cells, ["source", "target"], unit="line"), list(dict.fromkeys(ids))
-
-
 def _matrix(
-    title: str, rows: list[tuple[int, list[str]]], nodes: Table | None, choices: Choices
-) -> Edges:
+    title: str, rows: list[tuple[int, list[str]]], nodes: Table | None, choices: Choices,
+    notes: Notes,
+) -> Edges:  # fmt: skip
     if not (square := _square([row for _, row in rows], None)):
         raise InputError(
             f"{title} is no square matrix: it has {count(len(rows), 'row')} of up to "
@@ -200,6 +196,10 @@ def _matrix(
                 targets.append(place)
                 values.append(value)
     matrix = coo_array((values, (sources, targets)), shape=(len(ids), len(ids)))
+    last, total = matrix.tocsr()[[-1]].toarray()[0], matrix.sum(axis=0)
+    if np.count_nonzero(last) > 2 and np.allclose(2 * last, total):
+        taken = f"{quote(ids[-1])} is taken as a node"
+        notes.add("Check", f"{title}, line {lines[-1]}: {taken}; if it is a sum, delete it")
     return matrix_edges(matrix, title, choices, ids), ids
 
 

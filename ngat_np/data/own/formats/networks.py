@@ -16,13 +16,16 @@ from ngat_np.data.own.formats.contents import Contents
 from ngat_np.data.own.limits import require_memory
 from ngat_np.data.own.matrices import load_json
 from ngat_np.data.own.notes import Notes, quote
+from ngat_np.data.own.numbers import parse_column
 from ngat_np.data.own.table import Table, from_frame, loosely
-from ngat_np.data.own.text_files import open_text, unpacked_size
+from ngat_np.data.own.text_files import kind_of, open_text, unpacked_size
 from ngat_np.data.own.wording import option
 from ngat_np.errors import InputError
 
 BYTES_PER_LETTER = 40  # peak memory while networkx reads a file
-_LOOKS = {"label", "color", "colour", "viz", "graphics", "shape", "pos", "position"}
+_LOOKS = {"label", "color", "colour", "viz", "graphics"}
+_UNLESS_A_NUMBER = {"shape", "pos", "position"}  # one number is no outline, and no place
+_PAINTED = {"r", "color", "colour", "shape", "shapetype", "vx"}  # beside these, x and y are drawn
 _PLACE = {"x", "y", "z", "vx", "vy", "fx", "fy", "index"}  # as Gephi, yEd and D3 store a layout
 
 
@@ -142,14 +145,17 @@ def read_pajek(path: Path, choices: Choices, notes: Notes) -> Contents:
 
 def _of_file(graph: Any, path: Path, choices: Choices) -> Contents:
     contents = of_network(graph, choices, str(path))
-    return contents._replace(nodes=_without_looks(contents.nodes, choices))
+    return contents._replace(nodes=_without_looks(contents.nodes, path, choices))
 
 
-def _without_looks(nodes: Table, choices: Choices) -> Table:
+def _without_looks(nodes: Table, path: Path, choices: Choices) -> Table:
     """A graph file also says how to draw each node. That may well follow its class."""
     names = {loosely(name) for name in nodes.header} - {loosely(str(choices.label))}
     drawn = set(_LOOKS)
-    if names >= {"x", "y"}:
+    for column, name in enumerate(map(loosely, nodes.header)):
+        if name in _UNLESS_A_NUMBER and parse_column(nodes, column, "point")[1].any():
+            drawn.add(name)
+    if names >= {"x", "y"} and (names & _PAINTED or kind_of(path) in (".net", ".json")):
         drawn |= _PLACE
     if names >= {"r", "g", "b"}:
         drawn |= {"r", "g", "b", "size"}

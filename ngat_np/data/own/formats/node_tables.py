@@ -60,6 +60,12 @@ def _unnamed(table: Table, choices: Choices, notes: Notes) -> tuple[Table, Choic
     if table.cells.shape[1] == 1 and table.has_no_repeats(0) and choices.label is None:
         return replace(table, names=[choices.id or "id"]), choices
     if table.cells.shape[1] == 1:
+        if len(gaps := np.flatnonzero(np.diff(table.cells.index) > 1)):
+            raise InputError(
+                f"{table.title} has labels only, and the line after {table.place(gaps[0])} is "
+                "empty.\nDelete it, or if it is a node without a label, write ? there and pass "
+                f"{option('unlabelled', '?')}."
+            )
         ids = np.arange(len(table)).astype("S16")
         table = replace(table, cells=table.cells.assign(ids=ids).set_axis([0, 1], axis=1))
         notes.add("Nodes", f"{table.title} has labels only, so its rows are nodes 0, 1, 2, ...")
