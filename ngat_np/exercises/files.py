@@ -10,17 +10,25 @@ from ngat_np.exercises.notebook import answer_in
 
 GIVEN, NOTEBOOK = "given", "homework.ipynb"
 COPY = r" ?\((\d{1,2})\)"  # what a browser or Google Drive adds to a name that is taken
+COPY_OF = "(?i:copy of )*"  # what Google Drive and Colab put before the name of a copy
 DEEPEST = 7  # levels of folders, a zip file being one
+# The end of a file as it was handed out. Without the possessive *+, each comment doubles the time.
+UNTOUCHED = re.compile(rb'"""(\s|#.*+)*+raise NotImplementedError.*+(\s|#.*+)*+\Z')
 
 
 class Answer(NamedTuple):
     file: Path
     code: bytes
 
+    @property
+    def started(self) -> bool:
+        """Whether it is more than the empty handout."""
+        return not UNTOUCHED.search(self.code)
+
 
 def names_exercise(file_name: str, name: str) -> re.Match[str] | None:
     """NAME.py, after any number, and also as a copy: 01_linear (1).py or 01_linear-1.py."""
-    pattern = rf"(?:\d+[_ -]*)?{name}(?:{COPY}|-(\d+))?\.py"
+    pattern = rf"{COPY_OF}(?:\d+[_ -]*)?{name}(?:{COPY}|-(\d+))?\.py"
     return re.fullmatch(pattern, file_name, re.IGNORECASE)
 
 
@@ -35,16 +43,22 @@ def find_files(root: Path, name: str) -> list[Path]:
 def find_answers(root: Path, exercise: Exercise) -> list[Answer]:
     """One answer; or none; or several, if nothing tells which of them counts."""
     answers = [Answer(file, file.read_bytes()) for file in find_files(root, exercise.name)]
-    if not any(map(_is_started, answers)):
+    if not any(answer.started for answer in answers):
         for files in _levels(root):
             notebooks = (file for file in files if file.suffix.lower() == ".ipynb")
             found = [Answer(f, code) for f in notebooks if (code := answer_in(f, exercise))]
             if found:
                 answers += found
                 break
-    answers = [answer for answer in answers if _is_started(answer)] or answers[:1]
+    answers = [answer for answer in answers if answer.started] or answers[:1]
     latest = max(map(_copy_number, answers), default=0)
-    return [answer for answer in answers if _copy_number(answer) == latest]
+    return list({a.code: a for a in answers if _copy_number(a) == latest}.values())
+
+
+def latest_answers(attempts: list[Path], exercise: Exercise) -> tuple[Path, list[Answer]]:
+    """The first of these folders in which the exercise is started, and its answers there."""
+    found = [(root, answers) for root in attempts if (answers := find_answers(root, exercise))]
+    return max(found, key=lambda pair: pair[1][0].started, default=(Path(), []))
 
 
 def as_file(answer: Answer, name: str, scratch: Path) -> Path:
@@ -53,10 +67,6 @@ def as_file(answer: Answer, name: str, scratch: Path) -> Path:
         return answer.file
     (file := scratch / f"{name} from {answer.file.name}").write_bytes(answer.code)
     return file
-
-
-def _is_started(answer: Answer) -> bool:
-    return not re.search(rb'"""\s+(#.*\s+)*raise NotImplementedError.*(\s+#.*)*\s*\Z', answer.code)
 
 
 def _copy_number(answer: Answer) -> int:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ngat_np.errors import InputError
-from ngat_np.exercises.files import GIVEN, find_answers
+from ngat_np.exercises.files import GIVEN, latest_answers, names_exercise
 from ngat_np.exercises.folder import MANIFEST, Folder
-from ngat_np.exercises.handins.archives import CODE, opened, unpack
+from ngat_np.exercises.handins.archives import opened, unpack
 from ngat_np.exercises.handins.exports import HandIn, labels, read_export
 from ngat_np.exercises.handins.journal import Journal, digest_of
 from ngat_np.exercises.results import Results
@@ -63,31 +63,34 @@ class Work(NamedTuple):
 
 @contextmanager
 def unpacked(folder: Folder, hand_in: HandIn) -> Iterator[Work]:
-    """Nothing but code is taken from a hand-in. If an exercise is missing, the rest is listed."""
+    """Nothing but code is taken from a hand-in. If an answer is missing, the rest is listed."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root, attempts, others = Path(scratch).resolve(), list[Path](), list[str]()
         for number, age in enumerate(sorted(hand_in.attempts, reverse=True)):
             attempts.append(root / str(number))
             others += unpack(hand_in.attempts[age], attempts[-1])
-        used, missing, remarks = set(), 0, []
+        used, done, remarks = set(), [], []
         for name in folder.points:
-            found = [find_answers(attempt, folder.exercise(name)) for attempt in attempts]
-            used |= {answer.file for answers in found for answer in answers}
-            missing += not any(found)
-            counts = next(filter(None, found), [])
-            if len(counts) > 1:
+            attempt, answers = latest_answers(attempts, folder.exercise(name))
+            used |= {answer.file for answer in answers}
+            done += [name] * any(answer.started for answer in answers)
+            if len(answers) > 1:
                 remarks.append(f"There are several different files for {name}.")
-            elif counts and not found[0]:
+            elif answers and attempt != attempts[0]:
                 remarks.append(f"{name} is taken from an earlier hand-in, as the last has none.")
         if len(attempts) > 1:
             remarks.insert(0, f"Of {len(attempts)} hand-ins, the last counts.")
-        for attempt in attempts:
-            code = (f for f in sorted(attempt.rglob("*")) if f.suffix in CODE and f not in used)
-            others += [f.relative_to(attempt).as_posix() for f in code if f.is_file()]
-        others = [x for x in others if not x.endswith(HANDED_OUT) and f"{GIVEN}/" not in x]
+        code = [
+            file.relative_to(attempt).as_posix()
+            for attempt in attempts
+            for file in sorted(attempt.rglob("*"))
+            if file.is_file() and file not in used
+            if not any(names_exercise(file.name, name) for name in done)
+        ]
+        others = [x for x in code + others if not x.endswith(HANDED_OUT) and f"{GIVEN}/" not in x]
         if not used:
             remarks.append("No exercise's file was found.")
-        if missing and others:
+        if len(done) < len(folder.points) and others:
             more = f" and {len(others) - MOST_LISTED} more" * (len(others) > MOST_LISTED)
             remarks.append(f"Not understood: {', '.join(others[:MOST_LISTED])}{more}.")
         yield Work(root, attempts, remarks, not used)

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from ngat_np.exercises.cases import cases_for
 from ngat_np.exercises.custom import execute, new_namespace
 from ngat_np.exercises.exercise import Exercise
-from ngat_np.exercises.files import as_file, find_answers
+from ngat_np.exercises.files import as_file, latest_answers
 from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.judge import judge
 from ngat_np.exercises.results import FAILED, NOT_STARTED, Result, Results
@@ -45,8 +45,7 @@ def judge_submission(
     results, files = {}, {}
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for name in names:
-            answers = ((root, find_answers(root, folder.exercise(name))) for root in roots)
-            root, found = next((pair for pair in answers if pair[1]), (Path(), []))
+            root, found = latest_answers(roots, folder.exercise(name))
             if len(found) > 1:
                 listed = " and ".join(str(answer.file.relative_to(root)) for answer in found)
                 results[name] = Result(name, FAILED, f"Which one counts: {listed}?", runs=False)

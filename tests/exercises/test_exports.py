@@ -207,3 +207,40 @@ def test_a_stopped_run_goes_on_and_grades_again_only_what_changed(grade, tmp_pat
     assert [row["total"] for row in rows.values()] == ["0", "1.5", "1.5"] and len(judged) == 5
     assert "<- wrong" in (tmp_path / "back/a.txt").read_text("utf-8")
     assert not (tmp_path / "grades.csv.progress").exists()
+
+
+EMPTY = (
+    'def relu_backward(g, cache):\n    """Return d_x."""\n    raise NotImplementedError  # here\n'
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ann/relu.py": RELU, "ann/02_relu.py": RELU},
+        {"ann/relu.py": RELU, "ann (1)/relu.py": EMPTY},
+        {"ann/Copy of 02_relu.py": RELU},
+        {"ann - Copy of 02_relu.py": RELU},
+        {"ann/relu.py": '"""Tries:"""\r\n' + "# no # not this\r\n" * 200 + RELU},
+    ],
+    ids=["twice the same", "then an empty one", "a copy", "a copy by name", "many comments"],
+)
+def test_a_right_answer_gets_its_points(grade, files):
+    assert {name: row["total"] for name, row in grade(files).items()} == {"ann": "1.5"}
+
+
+@pytest.mark.parametrize("work", ["relu_final.py", "mine/02_relu.py"])
+def test_work_beside_the_empty_handout_is_listed(grade, capsys, work):
+    grade({"ann/01_linear.py": LINEAR, "ann/02_relu.py": EMPTY, f"ann/{work}": RELU})
+    assert f"ann: Not understood: {work}." in capsys.readouterr().err
+
+
+def test_canvas_names_in_any_script(grade):
+    rows = grade({"शर्माप्रिया_102_1_relu.py": RELU, "o'neil-li_LATE_103_2_relu.py": RELU})
+    assert {row["id"]: row["total"] for row in rows.values()} == {"102": "1.5", "103": "1.5"}
+
+
+def test_marks_are_scaled_to_a_row_of_points(grade, tmp_path):
+    (book := tmp_path / "book.csv").write_text("Name,Essay\nPoints,7\nAnn,\n")
+    grade({"ann/relu.py": RELU}, "--roster", book, "--column", "Essay")
+    assert (tmp_path / "grades_upload.csv").read_text() == "Name,Essay\nPoints,7\nAnn,3\n"

@@ -38,7 +38,7 @@ def test_a_class_is_graded_into_one_csv(tmp_path, homework, capsys):
         "=1+1/exercises.toml": "format = 1\n[points]\nlinear = 100\n",
         "Zoë/Relu.py": RELU.replace("> 0", ">= 0"),
         "twice/a/relu.py": RELU,
-        "twice/b/relu.py": RELU,
+        "twice/b/relu.py": RELU.replace("> 0", "!= 0"),
         "broken.zip": "no zip",
         "loose.py": RELU,
     }

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ngat_np.errors import InputError
-from ngat_np.exercises.files import COPY, NOTEBOOK, names_exercise
+from ngat_np.exercises.files import COPY, COPY_OF, NOTEBOOK, names_exercise
 from ngat_np.exercises.folder import MANIFEST
 from ngat_np.exercises.handins.archives import File, inside
 
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
 BLACKBOARD = re.compile(r"(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 CANVAS = re.compile(
-    r"((?!LATE_)(?P<name>\w+?)_)??(?P<late>(?i:LATE)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
+    r"((?!LATE_)(?P<name>\S+?)_)??(?P<late>(?i:LATE)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
     r"((?P<upload>\d+)_(?P<file>.+)|(text|link)\.html)"
 )
 RECEIPT = re.compile(r"[^:\n]+: (?P<name>.+) \((?P<user>[^()]+)\)\s*")
@@ -68,7 +68,7 @@ def read_export(files: list[File], exercises: Collection[str], title: str) -> Ex
 
 def _is_titled(name: str, exercises: Collection[str], title: str) -> bool:
     """Whether a file is named for the work, and not for a student."""
-    stem = re.sub(f"{COPY}$", "", os.path.splitext(name)[0]).lower()
+    stem = re.sub(f"^{COPY_OF}|{COPY}$", "", os.path.splitext(name)[0]).lower()
     titles = (title.lower(), NOTEBOOK.removesuffix(".ipynb"))
     return stem in titles or any(names_exercise(f"{stem}.py", each) for each in exercises)
 

@@ -26,6 +26,7 @@ IDS = {
 }
 NAMES = {"fullname", "student", "name"}
 FIRST, LAST = {"firstname", "givenname"}, {"lastname", "surname", "familyname"}
+OUT_OF = {"pointspossible", "points"}  # the label of the row of maxima
 # An assignment's column in Canvas, in Blackboard, and in Moodle's grade book.
 ASSIGNMENT = re.compile(r".* \(\d+\)|.*\| ?\d+|Assignment: .* \(Real\)")
 
@@ -88,7 +89,7 @@ class Roster:
     def _maximum(self) -> str:
         """What the grade book says the column is out of, as it writes that; or nothing."""
         said = re.search(r"\[Total Pts: ([\d.,]+)", self.header[self.column])
-        cells = [row[self.column] for row in self.body if "pointspossible" in map(_letters, row)]
+        cells = [row[self.column] for row in self.body if OUT_OF & set(map(_letters, row))]
         cells += [row[k] for row in self.body[:1] for k in self._columns({"maximumgrade"})]
         cell = said[1] if said else cells[0].strip() if cells else ""
         return cell if re.fullmatch(r"\d+([.,]\d\d?)?", cell) else ""
