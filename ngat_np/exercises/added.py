@@ -65,6 +65,11 @@ def described(exercise: Exercise) -> str:
     parts += [f"no gradient for {', '.join(rest)}"] * bool(rest)
     parts += [f"{exercise.outputs} outputs"] * (exercise.outputs > 1)
     parts += [f"{len(exercise.fingerprints)} known mistake(s)"] * bool(exercise.fingerprints)
+    # A key under another name would reach the students unnoticed.
+    public, _ = split(exercise)
+    used = needed(public, {exercise.name})
+    if spare := [s.name for s in public if isinstance(s, ast.FunctionDef) and s not in used]:
+        parts.append(f"students also get {', '.join(spare)}, which the forward does not use")
     return "; ".join(parts) + "."
 
 

@@ -89,7 +89,8 @@ def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:
 def _function(function: Op, name: str) -> str:
     """Its source under that name. A method becomes a function of `model`."""
     text = textwrap.dedent(inspect.getsource(function)).rstrip()
-    return re.sub(r"\bself\b", "model", text.replace(f"def {function.__name__}(", f"def {name}("))
+    text = text.replace(f"def {function.__name__}(", f"def {name}(")
+    return re.sub(r"\bself\b(?!-)", "model", text)  # a self-loop keeps its name
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -199,3 +199,11 @@ def test_a_folder_of_the_first_release_keeps_its_marks(tmp_path, edition, passes
     for file in ("mix.py", "given/mix.py"):
         (tmp_path / file).write_text(text)
     assert [result.passed for result in exercises.check(tmp_path).values()] == [passes] * 2
+
+
+def test_a_key_under_another_name_is_pointed_out(tmp_path):
+    text = source("square", "x", "x (N, d)", "return x * x", "return 2 * cache[0] * g")
+    (file := tmp_path / "square.py").write_text(text)
+    assert "students also get" not in exercises.new(tmp_path / "a", only=["square"], add=[file])
+    file.write_text(text.replace("square_backward", "grad"))
+    assert "students also get grad," in exercises.new(tmp_path / "b", only=["square"], add=[file])

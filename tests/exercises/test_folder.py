@@ -206,3 +206,9 @@ def test_training_reports_an_overflow_and_a_crash(tmp_path):
     file.write_text(file.read_text("utf-8").replace("np.nan", "np.ones(99)[len(d_out)]"), "utf-8")
     with pytest.raises(InputError, match=r"IndexError.*\n.*01_relu.py, line"):
         exercises.train(tmp_path, synthetic(140), epochs=2)
+
+
+def test_only_the_variable_self_is_renamed(tmp_path):
+    exercises.new(tmp_path, only=["gin_sum", "model"])
+    assert "the 1 is the self-loop" in (tmp_path / "01_gin_sum.py").read_text("utf-8")
+    assert "model.readout(" in (tmp_path / "02_model.py").read_text("utf-8")
