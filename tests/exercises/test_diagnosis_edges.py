@@ -13,7 +13,7 @@ def edges(graph):
     return enumerate(zip(graph.targets, graph.sources))
 
 
-@wrong("aggregate", "a[idx] += x")
+@wrong("aggregate", "`=` in a loop")
 def test_assigns_in_a_loop(g, cache):
     graph, a, z = cache
     d_a, d_z = np.zeros(len(a)), np.zeros(z.shape)

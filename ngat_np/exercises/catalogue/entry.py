@@ -19,7 +19,8 @@ CATALOGUE: dict[str, list[Mistake]] = defaultdict(list)
 SOLUTIONS: dict[str, Op] = {}  # each takes the slips to make, and then the exercise's arguments
 
 REPEATS = (
-    "`a[idx] += x` keeps just the last of the repeated indices. np.add.at(a, idx, x) adds them all."
+    "`a[idx] += x` keeps just the last of the repeated indices, and so does `=` in a loop. "
+    "np.add.at(a, idx, x) adds them all."
 )
 
 
