@@ -17,7 +17,8 @@ from measure import in_turn, ours, python, repeated, train
 import ngat_np as ng
 from ngat_np.backend import READABLE
 from ngat_np.data import synthetic
-from ngat_np.kernels.runtime.threads import available_cores, for_blocks, use_threads
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import available_cores, use_threads
 
 _GENERATED = """
 import sys, ngat_np as ng

@@ -68,6 +68,7 @@ class Recipe:
     layer_size: int = setting(512, "nodes that `fastgcn` and `ladies` draw for a layer", low=1)
     embedding_size: int = setting(32, "width of a node's vector, for links and graphs", low=1)
     length: float = setting(0.0, "if above 0, scale each vector to this before scoring links")
+    link_dropout: float = setting(0.0, "share of links that a step hides, and learns from", below=1)
     pooling: str = option("how a graph's nodes are merged", "sum", "mean", "max", "attention")
 
     epochs: int = setting(500, "most epochs to train", low=1)

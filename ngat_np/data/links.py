@@ -43,9 +43,8 @@ def split_links(data: Dataset, seed: int) -> LinkSplit:
         )
     val, test, train = np.split(rng.permutation(links), [n_val, n_val + n_test])
     unlinked = rng.permutation(draw_unlinked(links, graph.n_nodes, n_val + n_test, rng))
-    kept = np.isin(numbers, train) & (graph.sources != graph.targets)
     return LinkSplit(
-        _with_edges(data, kept), np.sort(train),
+        without_links(data, np.concatenate([val, test])), np.sort(train),
         true_and_false(val, unlinked[:n_val]), true_and_false(test, unlinked[n_val:]),
     )  # fmt: skip
 
@@ -81,9 +80,10 @@ def pairs_of(numbers: Array) -> Array:
     return np.stack([high, numbers - high * (high - 1) // 2], axis=1)
 
 
-def _with_edges(data: Dataset, kept: Array) -> Dataset:
-    """Whatever was worked out from the edges is worked out anew, or it would give them away."""
+def without_links(data: Dataset, numbers: Array) -> Dataset:
+    """Whatever was worked out from the edges is worked out anew, or it would give these away."""
     old = data.graph
+    kept = ~np.isin(pair_numbers(old.sources, old.targets), numbers) & (old.sources != old.targets)
     kept = kept if old.directed else kept & (old.sources < old.targets)
     weights = None
     if old.weights is not None:  # a self-loop that the user gave has a weight of its own

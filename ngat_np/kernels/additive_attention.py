@@ -14,7 +14,8 @@ from ngat_np.kernels.edges import STEPS
 from ngat_np.kernels.elementwise import dropout, dropout_backward
 from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import edge_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks
 from ngat_np.kernels.runtime.vectors import (
     add_to,
     as_vectors,
@@ -128,7 +129,7 @@ def additive_attention(
         np.exp(block, out=block)
         _normalise(start, stop, indptr, as_vectors(weights))
 
-    for_blocks(attend, edge_blocks(indptr, z[0].size))
+    for_blocks(attend, edge_blocks(indptr, z[0].size / IN_PYTHON))
     kept, dropout_cache = dropout(weights, rate, rng)
     cache = FusedAdditiveCache(graph, z, as_target, as_source, weights, kept, dropout_cache)
     return _aggregated(graph, kept, z), cache

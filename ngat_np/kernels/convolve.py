@@ -3,14 +3,15 @@
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import HUB, Graph
 from ngat_np.kernels.edges import against, along
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import edge_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import edge_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, cast, fetch_ahead, load, store, zeros
 from ngat_np.ops.convolve import ConvolveCache
 
 
-@kernel
+@part
 def _convolve(
     start: int, stop: int, indptr: Array, sources: Array, left: Array, right: Array, z: Array,
     out: Array,

@@ -10,9 +10,10 @@ import numpy as np
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import HUB, Graph
 from ngat_np.kernels.norms import normalise, normalise_backward
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import kernel, part
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import edge_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, cast, dot, fetch_ahead, load, store, zeros
 from ngat_np.ops import edge_softmax as readable
 from ngat_np.ops.aggregate import AggregateCache
@@ -20,7 +21,7 @@ from ngat_np.ops.cosine import CosineCache
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
 
 
-@kernel
+@part
 def _sums(
     start: int, stop: int, indptr: Array, others: Array, weights: Array, x: Array, out: Array
 ) -> None:
@@ -56,7 +57,7 @@ def against(graph: Graph, weights: Array, d_out: Array) -> Array:
     return _weighted_sums(indptr, targets, weights.take(edges), d_out)
 
 
-@kernel
+@part
 def _dots(
     start: int, stop: int, indptr: Array, sources: Array, a: Array, b: Array, out: Array
 ) -> None:
@@ -125,11 +126,11 @@ def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
         np.exp(block, out=block)
         _share(start, stop, indptr, weights)
 
-    for_blocks(share, edge_blocks(indptr, 8))
+    for_blocks(share, edge_blocks(indptr, 8 / IN_PYTHON))
     return weights, EdgeSoftmaxCache(graph, weights)
 
 
-@kernel
+@part
 def _d_scores(start: int, stop: int, indptr: Array, a: Array, d_a: Array, out: Array) -> None:
     for i in range(start, stop):
         mean = 0.0

@@ -5,16 +5,17 @@ from numpy.random import Generator
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import kernel, part
 from ngat_np.kernels.runtime.masks import draw_mask
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import even_blocks
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.optim import BETA1, BETA2, EPSILON, TINY
 
 
-@kernel
+@part
 def _gate(start: int, stop: int, x: Array, gate: Array, scale: float, out: Array) -> None:
     for k in range(np.uint64(start), np.uint64(stop)):
         out[k] = x[k] * (scale if gate[k] > 0 else x.dtype.type(0))
@@ -84,7 +85,7 @@ def drop_features(features: Sparse, rate: float, row_rate: float, rng: Generator
     return csr_array((values[: indptr[-1]], words[: indptr[-1]], indptr), shape=features.shape)
 
 
-@kernel
+@part
 def _adam(
     start: int, stop: int, param: Array, grad: Array, m: Array, v: Array, new_param: Array,
     new_m: Array, new_v: Array, lr: float, m_bias: float, v_bias: float,

@@ -5,7 +5,6 @@ through several steps while it is still in the cache, and only z and the result 
 Its twin is `NGAT.layer` on the NumPy ops.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,34 +13,28 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.kernels import elementwise, linear, node_attention
-from ngat_np.kernels.node_attention import (
-    FusedCache,
-    average,
-    collect,
-    new_cache,
-    node_table,
-    score,
-)
+from ngat_np.kernels.exp import exp_of_cosines
+from ngat_np.kernels.node_attention import FusedCache, average, collect, node_table, score
 from ngat_np.kernels.norms import measure
-from ngat_np.kernels.product import multiply, multiply_transposed
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.product import STRIDE, multiply, multiply_transposed
+from ngat_np.kernels.region import Region, whole
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.masks import draw_mask
-from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.team import BLOCK_SIZE, Team, next_block, stay_awake, together
-from ngat_np.kernels.runtime.vectors import as_vectors, dot, greater, load, store
+from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.team import block_number, for_blocks
+from ngat_np.kernels.runtime.vectors import as_vectors, cast, dot, greater, load, store, zeros
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.linear import LinearCache
 from ngat_np.ops.node_attention import NodeAttentionCache
 
-_TAYLOR = np.array([1 / math.factorial(n) for n in range(20)])
-
 
 class FusedLayerCache(NamedTuple):
+    region: Region
     h: Array  # (N, d)
     w: Array  # (d, d)
     scale: float  # 1 / (1 - rate)
-    propagate: FusedCache  # its `out` is the layer's result, after ReLU and dropout
+    propagate: FusedCache  # in the region's numbering, but `out` (N, d) is the layer's result
 
 
 class StepsCache(NamedTuple):
@@ -53,101 +46,92 @@ class StepsCache(NamedTuple):
     dropout: DropoutCache
 
 
-@kernel
-def exp_of_cosines(scores: Array) -> None:
-    """cos - 1 -> exp(cos), in place, several at a time, which numba's own exp cannot do.
-
-    On [-1, 1] the Taylor series is exact to the last bit after 11 terms, or 20 in float64.
-    """
-    real = scores.dtype.type
-    terms = 11 if np.finfo(scores.dtype).bits == 32 else 20
-    for e in range(len(scores)):
-        total = real(0)
-        for n in range(terms):
-            total = total * (scores[e] + real(1)) + real(_TAYLOR[terms - 1 - n])
-        scores[e] = total
+@part
+def _transform(
+    start: int, stop: int, order: Array, h: Array, w: Array, z: Array, inverse_norms: Array
+) -> None:
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        multiply(first, last, h, w, z, order, None)
+        measure(first, last, z, inverse_norms)
 
 
-@kernel
-def _relu_dropout(x: Array, keep: Array, scale: float) -> None:
-    """In place, on flat arrays. An empty `keep` keeps everything."""
-    zero = x.dtype.type(0)
-    for k in range(len(x)):
-        x[k] *= scale if x[k] > 0 else zero
-    for k in range(len(keep)):
-        x[k] *= x.dtype.type(keep[k])
-
-
-@kernel
-def _forward(
-    team: Team, indptr: Array, sources: Array, h: Array, w: Array, keep: Array, scale: float,
-    z: Array, inverse_norms: Array, inverse_sums: Array, exps: Array, out: Array, flat_out: Array,
+@part
+def _attend(
+    start: int, stop: int, order: Array, indptr: Array, sources: Array, z: Array,
+    inverse_norms: Array, keep: Array, scale: float, exps: Array, inverse_sums: Array, out: Array,
 ) -> None:  # fmt: skip
-    """Two rounds, because a node needs the z of neighbours in other blocks."""
-    d = len(w)
-    start, stop = next_block(team, 0, 0)
-    while stop:
-        multiply(start, stop, h, w, z)
-        measure(start, stop, z, inverse_norms)
-        start, stop = next_block(team, 0, stop - start)
-    start, stop = next_block(team, 1, 0)
-    while stop:
-        score(start, stop, indptr, sources, z, inverse_norms, h.dtype.type(1), exps)
-        exp_of_cosines(exps[indptr[start] : indptr[stop]])
-        average(start, stop, indptr, sources, z, exps, inverse_sums, out)
-        _relu_dropout(flat_out[start * d : stop * d], keep[start * d : stop * d], scale)
-        start, stop = next_block(team, 1, stop - start)
-    stay_awake(team)
+    """An empty `keep` keeps everything."""
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        score(first, last, indptr, sources, z, inverse_norms, exps.dtype.type(1), exps)
+        exp_of_cosines(indptr[first], indptr[last], exps)
+        average(first, last, indptr, sources, z, exps, inverse_sums, out, order)
+        for i in range(first, last):
+            row = order[np.uint64(i)]
+            result = scale * greater(load(out, row), 0) * load(out, row)
+            store(out, row, result * cast(load(keep, row), scale) if len(keep) else result)
 
 
 def fused_layer(
-    graph: Graph, h: Array, w: Array, rate: float, rng: Generator | None
+    graph: Graph | Region, h: Array, w: Array, rate: float, rng: Generator | None
 ) -> tuple[Array, FusedLayerCache | StepsCache]:
     """Eq. 2-5 with σ = ReLU, then dropout: (N, d), (d, d) -> (N, d)."""
-    if not graph.is_plain:
+    if isinstance(graph, Graph) and not graph.is_plain:
         z, first = linear.linear(h, w)
         out, second = node_attention.node_attention(graph, z)
         out, third = elementwise.relu(out)
         out, fourth = elementwise.dropout(out, rate, rng)
         return out, StepsCache(first, second, third, fourth)
-    h = floats(h, (graph.n_nodes, len(w)))
-    w = floats(w, (len(w), len(w)), h.dtype)
-    cache = new_cache(graph, empty(h.shape, h.dtype), beta=1)
-    _, _, z, out, inverse_norms, inverse_sums, exps = cache
-    keep = draw_mask(h.shape, rate, rng) if rng and rate else np.empty(0, bool)
-    scale = h.dtype.type(1 / (1 - rate) if keep.size else 1)
-    together(
-        _forward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h, as_vectors(w),
-        keep.ravel(), scale, as_vectors(z), inverse_norms, inverse_sums, exps, as_vectors(out),
-        out.ravel(),
+    region = whole(graph) if isinstance(graph, Graph) else graph
+    order, s, d = region.order, region.n_sources, len(w)
+    h = floats(h, (len(order), d))
+    w = floats(w, (d, d), real := h.dtype)
+    z, out, exps = empty((s, d), real), empty(h.shape, real), empty(region.sources.shape, real)
+    inverse_norms, inverse_sums, rows = np.empty(s, real), np.empty(s, real), as_vectors(z)
+    for_blocks(_transform, region.source_bounds, order, h, as_vectors(w), rows, inverse_norms)
+    keep = draw_mask(h.shape, rate, rng) if rng and rate else np.empty((0, d), bool)
+    scale = real.type(1 / (1 - rate) if keep.size else 1)
+    for_blocks(  # only now, since a node needs the z of neighbours in other blocks
+        _attend, region.target_bounds, order, region.indptr, region.sources, rows, inverse_norms,
+        as_vectors(keep.view(np.uint8)), scale, exps, inverse_sums, as_vectors(out),
     )  # fmt: skip
-    return out, FusedLayerCache(h, w, scale, cache)
+    cache = FusedCache(region.graph, 1, z, out, inverse_norms, inverse_sums, exps)
+    return out, FusedLayerCache(region, h, w, scale, cache)
 
 
-@kernel
-def _backward(
-    team: Team, indptr: Array, sources: Array, h: Array, w_t: Array, scale: float, z: Array,
-    inverse_norms: Array, inverse_sums: Array, exps: Array, out: Array, d_out: Array, g: Array,
-    nodes: Array, d_h: Array, d_h_rows: Array, d_w_parts: Array,
+@part
+def _gate(
+    start: int, stop: int, order: Array, n: int, scale: float, inverse_norms: Array,
+    inverse_sums: Array, out: Array, d_out: Array, g: Array, nodes: Array,
 ) -> None:  # fmt: skip
-    """Two rounds, because a node needs the g of neighbours in other blocks."""
-    start, stop = next_block(team, 0, 0)
-    while stop:
-        for i in range(start, stop):
+    """g, the gradient before ReLU. A source that is no target has none, and attends to nobody."""
+    for i in range(np.uint64(start), np.uint64(stop)):
+        nodes[i].inverse_norm, nodes[i].inverse_sum, nodes[i].mean = inverse_norms[i], 0, 0
+        g_i = zeros(g)
+        if i < np.uint64(n):
+            out_i, d_out_i = load(out, order[i]), load(d_out, order[i])
             # An entry passed ReLU and dropout exactly if it is positive, so no mask is kept.
-            store(g, i, scale * greater(load(out, i), 0) * load(d_out, i))
+            g_i = scale * greater(out_i, 0) * d_out_i
             # Both steps only scale entries, so g · (attention's output) equals d_out · out.
-            nodes[i].mean = dot(load(d_out, i), load(out, i))
-            nodes[i].inverse_norm, nodes[i].inverse_sum = inverse_norms[i], inverse_sums[i]
-        start, stop = next_block(team, 0, stop - start)
-    start, stop = next_block(team, 1, 0)
-    while stop:
-        d_z, beta = d_h_rows, h.dtype.type(1)  # the block's d_z waits where its d_h will be
-        collect(start, stop, indptr, sources, z, exps, beta, g, nodes, d_z)
-        multiply_transposed(start, stop, h, d_z, d_w_parts[start // BLOCK_SIZE])
-        multiply(start, stop, d_h, w_t, d_h_rows)
-        start, stop = next_block(team, 1, stop - start)
-    stay_awake(team)
+            nodes[i].inverse_sum, nodes[i].mean = inverse_sums[i], dot(d_out_i, out_i)
+        store(g, i, g_i)
+
+
+@part
+def _collect(
+    start: int, stop: int, bounds: Array, order: Array, indptr: Array, sources: Array, exps: Array,
+    rim_indptr: Array, rim_targets: Array, rim_exps: Array, h: Array, w_t: Array, z: Array,
+    g: Array, nodes: Array, d_z: Array, d_z_rows: Array, d_h: Array, d_w_parts: Array,
+) -> None:  # fmt: skip
+    block = block_number(bounds, start, stop)
+    if start >= len(indptr) - 1:
+        indptr, sources, exps = rim_indptr, rim_targets, rim_exps
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        collect(first, last, indptr, sources, z, exps, h.dtype.type(1), g, nodes, d_z_rows)
+        multiply_transposed(first, last, h, d_z_rows, d_w_parts, block, order)
+        multiply(first, last, d_z, w_t, d_h, None, order)
 
 
 def fused_layer_backward(d_out: Array, cache: FusedLayerCache | StepsCache) -> tuple[Array, Array]:
@@ -157,14 +141,20 @@ def fused_layer_backward(d_out: Array, cache: FusedLayerCache | StepsCache) -> t
         d_out = elementwise.relu_backward(d_out, cache.activate)
         d_z = node_attention.node_attention_backward(d_out, cache.propagate)
         return linear.linear_backward(d_z, cache.linear)
-    h, w, scale, (graph, _, z, out, inverse_norms, inverse_sums, exps) = cache
-    d_out, nodes = floats(d_out, h.shape, h.dtype), node_table(len(h), h.dtype)
-    g, d_h = empty(h.shape, h.dtype), empty(h.shape, h.dtype)
-    d_w_parts = empty((math.ceil(len(h) / BLOCK_SIZE), *w.shape), h.dtype)
-    together(
-        _backward, len(h), unsigned(graph.indptr), unsigned(graph.sources), h,
-        as_vectors(w.T.copy()), scale, as_vectors(z), inverse_norms, inverse_sums, exps,
-        as_vectors(out), as_vectors(d_out), as_vectors(g), nodes, d_h, as_vectors(d_h),
-        as_vectors(d_w_parts).reshape(-1, len(w)),
+    region, h, w, scale, (_, _, z, out, inverse_norms, inverse_sums, exps) = cache
+    order, rim, real = region.order, region.rim, h.dtype
+    g, nodes = as_vectors(empty(z.shape, real)), node_table(len(z), real)
+    for_blocks(
+        _gate, region.source_bounds, order, len(region.indptr) - 1, scale, inverse_norms,
+        inverse_sums, as_vectors(out), as_vectors(floats(d_out, h.shape, real)), g, nodes,
     )  # fmt: skip
-    return d_h, d_w_parts.sum(axis=0)
+    d_z, d_h = empty(z.shape, real), empty(h.shape, real)
+    d_w_parts = np.zeros((len(rim.bounds) - 1, *w.shape), real)
+    for_blocks(
+        _collect, rim.bounds, rim.bounds, order, region.indptr, region.sources, exps, rim.indptr,
+        rim.targets, exps.take(rim.edges), h, as_vectors(w.T.copy()), as_vectors(z), g, nodes, d_z,
+        as_vectors(d_z), as_vectors(d_h), as_vectors(d_w_parts),
+    )  # fmt: skip
+    if region.is_first:
+        d_h[order[len(z) :]] = 0
+    return d_h, np.add.reduce(d_w_parts)

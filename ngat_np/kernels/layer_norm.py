@@ -3,14 +3,15 @@
 import numpy as np
 
 from ngat_np.arrays import Array, floats
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
-from ngat_np.kernels.runtime.threads import even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, store, sum_of
 from ngat_np.ops.layer_norm import EPSILON, LayerNormCache
 
 
-@kernel
+@part
 def standardise(
     start: int, stop: int, d: int, x: Array, inverse_spreads: Array, out: Array
 ) -> None:
@@ -23,7 +24,7 @@ def standardise(
         store(out, i, inverse_spreads[i] * centred)
 
 
-@kernel
+@part
 def standardise_backward(
     start: int, stop: int, d: int, out: Array, inverse_spreads: Array, d_out: Array, d_x: Array
 ) -> None:

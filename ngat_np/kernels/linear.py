@@ -3,9 +3,10 @@
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse, floats
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import block_number, for_blocks
+from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
@@ -18,7 +19,7 @@ def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     def multiply(start: int, stop: int) -> None:
         np.matmul(x[start:stop], w, out=out[start:stop])
 
-    for_blocks(multiply, even_blocks(len(x), w.size // 16))
+    for_blocks(multiply, even_blocks(len(x), w.size / 16 / IN_PYTHON))
     return out, LinearCache(x, w)
 
 
@@ -32,10 +33,10 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
         np.matmul(d_out[start:stop], w.T, out=d_x[start:stop])
         return x[start:stop].T @ d_out[start:stop]
 
-    return d_x, np.add.reduce(for_blocks(multiply, even_blocks(len(x), w.size // 6)))
+    return d_x, for_blocks(multiply, even_blocks(len(x), w.size / 6 / IN_PYTHON))
 
 
-@kernel
+@part
 def _gather(
     start: int, stop: int, indptr: Array, words: Array, values: Array, w: Array, out: Array
 ) -> None:
@@ -46,10 +47,14 @@ def _gather(
         store(out, i, total)
 
 
-@kernel
+@part
 def _scatter(
-    start: int, stop: int, indptr: Array, words: Array, values: Array, d_out: Array, d_w: Array
-) -> None:
+    start: int, stop: int, bounds: Array, indptr: Array, words: Array, values: Array, d_out: Array,
+    d_w_parts: Array,
+) -> None:  # fmt: skip
+    d_w = d_w_parts[block_number(bounds, start, stop)]
+    for word in range(len(d_w)):
+        store(d_w, word, zeros(d_w))
     for i in range(start, stop):
         d_out_i = load(d_out, i)
         for e in range(indptr[i], indptr[i + 1]):
@@ -66,7 +71,7 @@ def embed(features: Sparse, w: Array) -> tuple[Array, EmbedCache]:
     features = features.tocsr()
     w = floats(w, (features.shape[1], -1))
     out = empty((features.shape[0], w.shape[1]), w.dtype)
-    blocks = edge_blocks(features.indptr, w.shape[1] // 4)
+    blocks = edge_blocks(features.indptr, w.shape[1] / 2)
     for_blocks(_gather, blocks, *_csr(features, w.dtype), as_vectors(w), as_vectors(out))
     return out, EmbedCache(features, out.shape)
 
@@ -75,15 +80,12 @@ def embed_backward(d_out: Array, cache: EmbedCache) -> Array:
     """d_w = Xᵀ d_out, shape (F, d). Blocks share words, so each adds into a separate d_w."""
     n_features, d_out = cache.features.shape[1], floats(d_out, cache.shape)
     csr = _csr(cache.features, d_out.dtype)
-
-    def part(start: int, stop: int) -> Array:
-        d_w = empty((n_features, d_out.shape[1]), d_out.dtype)
-        d_w.fill(0)
-        _scatter(start, stop, *csr, as_vectors(d_out), as_vectors(d_w))
-        return d_w
-
-    # Fewer, larger blocks than usual, since each one costs a whole d_w.
-    total, *others = for_blocks(part, edge_blocks(csr[0], d_out.shape[1] // 16))
-    for other in others:
-        total += other
-    return total
+    # Few blocks, since each one costs a whole d_w.
+    most = min(max(len(csr[1]) // (12 * max(n_features, 1)), 1), 4)
+    bounds = np.unique(edge_blocks(csr[0], d_out.shape[1], most))
+    parts = empty((len(bounds) - 1, n_features, d_out.shape[1]), d_out.dtype)
+    rows = as_vectors(parts).reshape(parts.shape[:2])
+    for_blocks(_scatter, bounds, bounds, *csr, as_vectors(d_out), rows)
+    for other in parts[1:]:
+        parts[0] += other
+    return parts[0]

@@ -13,6 +13,7 @@ FINGERPRINTS = {
     "models/base.py": "c375fc1a803d127d",
     "models/ngat.py": "efb69842da5f1cd8",
     "models/ngat_plus.py": "4a01145eb5602e2d",
+    "models/readout.py": "3d2bb3af53b9bc7b",
     "ops/activations.py": "9e9c21d2ff739140",
     "ops/additive_attention.py": "35ead1f801d68ab6",
     "ops/aggregate.py": "8f18e5b602f7169a",

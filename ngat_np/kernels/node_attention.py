@@ -6,17 +6,20 @@ weights takes the readable op instead, with the kernels of `edges.py` as its ste
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import HUB, Graph
 from ngat_np.kernels.edges import STEPS
+from ngat_np.kernels.exp import exp_of_negatives
 from ngat_np.kernels.norms import measure
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.product import row_of
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import (
     as_vectors,
     cast,
@@ -36,6 +39,7 @@ from ngat_np.rewiring import Rewired
 
 # `score` shifts by |β|, not by the neighbourhood's maximum. Beyond this, exp could underflow.
 MAX_BETA = 15
+ONE = np.uint64(1)  # an unsigned index needs no test for being negative
 
 
 class FusedCache(NamedTuple):
@@ -67,15 +71,15 @@ class FusedCache(NamedTuple):
         return AggregateCache(self.graph, self.weights, self.z)
 
 
-@kernel
+@part
 def score(
     start: int, stop: int, indptr: Array, sources: Array, z: Array, inverse_norms: Array,
     beta: float, scores: Array,
 ) -> None:  # fmt: skip
     """Eq. 2. A cosine is at most 1, so subtracting |β| does the job of subtracting the maximum."""
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         u_i = inverse_norms[i] * load(z, i)
-        for e in range(indptr[i], indptr[i + 1]):
+        for e in range(indptr[i], indptr[i + ONE]):
             fetch_ahead(z, sources, e)
             fetch_ahead(inverse_norms, sources, e)
             j = sources[e]
@@ -83,27 +87,37 @@ def score(
             scores[e] = beta * cosine - abs(beta)
 
 
-@kernel
+@part
 def average(
     start: int, stop: int, indptr: Array, sources: Array, z: Array, w: Array, inverse_sums: Array,
-    out: Array,
+    out: Array, out_rows: Any = None,
 ) -> None:  # fmt: skip
     """Eq. 3-4: out_i = Σ_j w_ij z_j / s_i."""
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         s, total = w.dtype.type(0), zeros(z)
-        if indptr[i + 1] - indptr[i] <= HUB:
-            for e in range(indptr[i], indptr[i + 1]):
+        if indptr[i + ONE] - indptr[i] <= HUB:
+            for e in range(indptr[i], indptr[i + ONE]):
                 fetch_ahead(z, sources, e)
                 s += w[e]
                 total += w[e] * load(z, sources[e])
         else:  # the same in float64
             long_s, long_total = 0.0, cast(total, 0.0)
-            for e in range(indptr[i], indptr[i + 1]):
+            for e in range(indptr[i], indptr[i + ONE]):
                 long_s += w[e]
                 long_total += cast(w[e] * load(z, sources[e]), 0.0)
             s, total = w.dtype.type(long_s), cast(long_total, s)
         inverse_sums[i] = w.dtype.type(1) / s
-        store(out, i, inverse_sums[i] * total)
+        store(out, row_of(out_rows, i), inverse_sums[i] * total)
+
+
+@part
+def _score_and_average(
+    start: int, stop: int, indptr: Array, sources: Array, z: Array, inverse_norms: Array,
+    beta: float, w: Array, inverse_sums: Array, out: Array,
+) -> None:  # fmt: skip
+    score(start, stop, indptr, sources, z, inverse_norms, beta, w)
+    exp_of_negatives(indptr[start], indptr[stop], w)
+    average(start, stop, indptr, sources, z, w, inverse_sums, out)
 
 
 def new_cache(graph: Graph, z: Array, beta: float) -> FusedCache:
@@ -126,15 +140,11 @@ def _attend(graph: Graph, z: Array, beta: float) -> tuple[Array, FusedCache]:
     cache = new_cache(graph, floats(z, (graph.n_nodes, -1)), beta)
     _, scale, z, out, inverse_norms, inverse_sums, w = cache
     indptr, sources, rows = unsigned(graph.indptr), unsigned(graph.sources), as_vectors(z)
-
-    def attend(start: int, stop: int) -> None:
-        score(start, stop, indptr, sources, rows, inverse_norms, scale, w)
-        block = w[indptr[start] : indptr[stop]]
-        np.exp(block, out=block)  # NumPy's exp takes eight numbers at a time, numba's only one
-        average(start, stop, indptr, sources, rows, w, inverse_sums, as_vectors(out))
-
     for_blocks(measure, even_blocks(*z.shape), rows, inverse_norms)
-    for_blocks(attend, edge_blocks(indptr, z.shape[1]))
+    for_blocks(
+        _score_and_average, edge_blocks(indptr, z.shape[1]), indptr, sources, rows, inverse_norms,
+        scale, w, inverse_sums, as_vectors(out),
+    )  # fmt: skip
     return out, cache
 
 
@@ -148,7 +158,7 @@ def _node_dtype(dtype: np.dtype) -> np.dtype:
     return np.dtype([(name, dtype) for name in ("inverse_norm", "inverse_sum", "mean", "unused")])
 
 
-@kernel
+@part
 def collect(
     start: int, stop: int, indptr: Array, sources: Array, z: Array, w: Array, beta: float,
     g: Array, nodes: Array, d_z: Array,
@@ -159,10 +169,10 @@ def collect(
     reads from its neighbours, and no two threads write to the same place.
     """
     d_beta = 0.0
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         z_i, g_i, node_i = load(z, i), load(g, i), nodes[i]
         d_message, d_u = zeros(z), zeros(z)
-        for e in range(indptr[i], indptr[i + 1]):
+        for e in range(indptr[i], indptr[i + ONE]):
             fetch_ahead(z, sources, e)
             fetch_ahead(g, sources, e)
             fetch_ahead(nodes, sources, e)
@@ -192,12 +202,12 @@ def scaled_attention_backward(
     nodes = node_table(len(z), z.dtype)
     nodes["inverse_norm"], nodes["inverse_sum"] = inverse_norms, inverse_sums
     nodes["mean"] = np.einsum("nd,nd->n", d_out, out)  # the softmax's Σ_j a_ij d_a_ij
-    d_betas = for_blocks(
+    d_beta = for_blocks(
         collect, edge_blocks(graph.indptr, z.shape[1]),
         unsigned(graph.indptr), unsigned(graph.sources), as_vectors(z), w, beta,
         as_vectors(d_out), nodes, as_vectors(d_z),
     )  # fmt: skip
-    return d_z, np.array([sum(d_betas)], z.dtype)
+    return d_z, np.array([d_beta], z.dtype)
 
 
 def node_attention(

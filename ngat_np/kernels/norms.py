@@ -3,14 +3,15 @@
 import numpy as np
 
 from ngat_np.arrays import Array, floats
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
-from ngat_np.kernels.runtime.threads import even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, maximum, store, sum_of
 from ngat_np.ops.normalise import NormaliseCache
 
 
-@kernel
+@part
 def measure(start: int, stop: int, z: Array, inverse_norms: Array) -> None:
     """1 / |z|, and 0 for a zero row, whose cosines and their gradients then come out as 0."""
     for i in range(start, stop):
@@ -22,7 +23,7 @@ def measure(start: int, stop: int, z: Array, inverse_norms: Array) -> None:
         inverse_norms[i] = real(1) / norm if norm >= np.finfo(inverse_norms.dtype).tiny else 0
 
 
-@kernel
+@part
 def _normalise(start: int, stop: int, z: Array, inverse_norms: Array, u: Array) -> None:
     measure(start, stop, z, inverse_norms)
     for i in range(start, stop):
@@ -36,7 +37,7 @@ def normalise(z: Array) -> tuple[Array, NormaliseCache]:
     return u, NormaliseCache(u, inverse_norms[:, None])
 
 
-@kernel
+@part
 def _project(start: int, stop: int, u: Array, inverse_norms: Array, d_u: Array) -> None:
     for i in range(start, stop):
         along = dot(load(d_u, i), load(u, i))

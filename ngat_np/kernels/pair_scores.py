@@ -3,14 +3,15 @@
 import numpy as np
 
 from ngat_np.arrays import Array, floats
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import kernel, part
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.threads import even_blocks, for_blocks
+from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.threads import even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load
 from ngat_np.ops.pair_scores import PairScoresCache, node_pairs
 
 
-@kernel
+@part
 def _dots(start: int, stop: int, pairs: Array, z: Array, scores: Array) -> None:
     for p in range(start, stop):
         scores[p] = dot(load(z, pairs[p, 0]), load(z, pairs[p, 1]))

@@ -4,7 +4,6 @@ Its twin is `NGATPlus.step` on the NumPy ops. With u = key / |key|, the notation
 w_ij = exp(β (u_i · u_j - 1)), s_i = Σ_j w_ij and a_ij = w_ij / s_i.
 """
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,16 +14,20 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Params, floats
 from ngat_np.graph import Graph
 from ngat_np.kernels.batch_norm import batch_norm, batch_norm_backward
+from ngat_np.kernels.exp import exp_of_negatives
 from ngat_np.kernels.layer_norm import standardise, standardise_backward
 from ngat_np.kernels.node_attention import average
 from ngat_np.kernels.norms import measure
-from ngat_np.kernels.product import multiply, multiply_transposed
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.product import STRIDE, multiply, multiply_transposed
+from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.masks import draw_mask
 from ngat_np.kernels.runtime.memory import empty, unsigned
-from ngat_np.kernels.runtime.team import BLOCK_SIZE, Team, next_block, stay_awake, together
+from ngat_np.kernels.runtime.team import block_number, for_blocks
+from ngat_np.kernels.runtime.threads import edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import (
+    add_to,
     as_vectors,
+    cast,
     dot,
     fetch_ahead,
     greater,
@@ -33,8 +36,6 @@ from ngat_np.kernels.runtime.vectors import (
     zeros,
 )
 from ngat_np.ops.batch_norm import BatchNormCache, Moments
-
-_TAYLOR = np.array([1 / math.factorial(n) for n in range(18)])
 
 
 class FusedStepCache(NamedTuple):
@@ -58,20 +59,7 @@ class FusedStepCache(NamedTuple):
         return self.exps * self.inverse_sums[self.graph.targets]
 
 
-@kernel
-def _exp(scores: Array) -> None:
-    """In place, for scores up to 0, several at a time: exp(x) = exp(x / 64) ^ 64, by Taylor."""
-    terms = 9 if np.finfo(scores.dtype).bits == 32 else 18
-    for e in range(len(scores)):
-        small, total = max(np.float64(scores[e]), -40.0) / 64, 0.0
-        for n in range(terms):
-            total = total * small + _TAYLOR[terms - 1 - n]
-        for _ in range(6):
-            total *= total
-        scores[e] = total
-
-
-@kernel
+@part
 def _weigh(
     start: int, stop: int, indptr: Array, sources: Array, log_shares: Array, u: Array, beta: float,
     exps: Array,
@@ -93,83 +81,66 @@ def _weigh(
                 top = max(top, exps[e])
             for e in range(indptr[i], indptr[i + 1]):
                 exps[e] -= top
-    _exp(exps[indptr[start] : indptr[stop]])
+    exp_of_negatives(indptr[start], indptr[stop], exps)
 
 
-@kernel
-def _least(a: int, b: int) -> int:
-    return min(a, b)  # numba cannot infer its type on the results of `next_block`
-
-
-@kernel
+@part
 def _scale(start: int, stop: int, factors: Array, x: Array) -> None:
     for i in range(start, stop):
         store(x, i, factors[i] * load(x, i))
 
 
-@kernel
+@part
 def _add(start: int, stop: int, a: Array, b: Array, out: Array) -> None:
     for i in range(start, stop):
         store(out, i, load(a, i) + load(b, i))
 
 
-@kernel
-def _activate(start: int, stop: int, other: Array, bias: Array, scale: float, z: Array) -> None:
-    for i in range(start, stop):
-        z_i = load(z, i) + load(other, i) + load(bias, 0)
-        store(z, i, scale * greater(z_i, 0) * z_i)
-
-
-@kernel
+@part
 def _activate_backward(
-    start: int, stop: int, change: Array, scale: float, d_out: Array, g: Array, d_bias: Array
-) -> None:
-    """An entry passed ReLU and dropout exactly if it is positive, so no mask is kept."""
+    start: int, stop: int, change: Array, scale: float, d_out: Array, g: Array
+) -> Any:
+    """An entry passed ReLU and dropout exactly if it is positive, so no mask is kept. Gives Σ g."""
     total = zeros(g)
     for i in range(start, stop):
         store(g, i, scale * greater(load(change, i), 0) * load(d_out, i))
         total += load(g, i)
-    store(d_bias, start // BLOCK_SIZE, total)
+    return total
 
 
-@kernel
-def _drop(x: Array, keep: Array) -> None:
-    for k in range(len(keep)):
-        x[k] *= x.dtype.type(keep[k])
-
-
-@kernel
-def _forward(
-    team: Team, indptr: Array, sources: Array, log_shares: Array, h: Array, w_key: Array,
-    w_own: Array, w_heard: Array, bias: Array, beta: float, keep: Array, scale: float, x: Array,
-    x_rows: Array, inverse_spreads: Array, u: Array, inverse_norms: Array, exps: Array,
-    inverse_sums: Array, mixed: Array, mixed_rows: Array, change: Array, flat_change: Array,
-    out: Array,
+@part
+def _read(
+    start: int, stop: int, h: Array, w_key: Array, beta: float, x: Array, x_rows: Array,
+    inverse_spreads: Array, u: Array, inverse_norms: Array,
 ) -> None:  # fmt: skip
-    """Two rounds, because a node needs the x and u of neighbours in other blocks."""
-    d = len(w_own)
-    start, stop = next_block(team, 0, 0)
-    while stop:
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
         if len(inverse_spreads):
-            standardise(start, stop, d, h, inverse_spreads, x_rows)
+            standardise(first, last, x.shape[1], h, inverse_spreads, x_rows)
         if beta:
-            multiply(start, stop, x, w_key, u)
-            measure(start, stop, u, inverse_norms)
-            _scale(start, stop, inverse_norms, u)
-        start, stop = next_block(team, 0, stop - start)
-    start, stop = next_block(team, 1, 0)
-    while stop:
-        end = _least(stop, len(out))  # the later sources of a Block are no targets
-        if start < end:
-            _weigh(start, end, indptr, sources, log_shares, u, beta, exps)
-            average(start, end, indptr, sources, x_rows, exps, inverse_sums, mixed_rows)
-            multiply(start, end, x, w_own, out)
-            multiply(start, end, mixed, w_heard, change)
-            _activate(start, end, out, bias, scale, change)
-            _drop(flat_change[start * d : end * d], keep[start * d : end * d])
-            _add(start, end, h, change, out)
-        start, stop = next_block(team, 1, stop - start)
-    stay_awake(team)
+            multiply(first, last, x, w_key, u)
+            measure(first, last, u, inverse_norms)
+            _scale(first, last, inverse_norms, u)
+
+
+@part
+def _listen(
+    start: int, stop: int, indptr: Array, sources: Array, log_shares: Array, h: Array,
+    w_own: Array, w_heard: Array, bias: Array, beta: float, keep: Array, scale: float, x: Array,
+    x_rows: Array, u: Array, exps: Array, inverse_sums: Array, mixed: Array, mixed_rows: Array,
+    change: Array, out: Array,
+) -> None:  # fmt: skip
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        _weigh(first, last, indptr, sources, log_shares, u, beta, exps)
+        average(first, last, indptr, sources, x_rows, exps, inverse_sums, mixed_rows)
+        multiply(first, last, x, w_own, out)
+        multiply(first, last, mixed, w_heard, change)
+        for i in range(first, last):
+            z_i = load(change, i) + load(out, i) + load(bias, 0)
+            z_i = scale * greater(z_i, 0) * z_i
+            store(change, i, z_i * cast(load(keep, i), scale) if len(keep) else z_i)
+            store(out, i, load(h, i) + load(change, i))
 
 
 def fused_step(
@@ -181,7 +152,7 @@ def fused_step(
     real, w = h.dtype, {name: floats(p, dtype=h.dtype) for name, p in w.items()}
     beta = np.exp(w["log_beta"][0]) if "key" in w else real.type(0)
     w_key = w.get("key", w["own"])  # never read without attention, but a kernel needs an array
-    keep = draw_mask((n, d), rate, rng) if rng and rate else np.empty(0, bool)
+    keep = draw_mask((n, d), rate, rng) if rng and rate else np.empty((0, d), bool)
     scale = real.type(1 / (1 - rate) if keep.size else 1)
     log_shares = np.empty(0, real) if graph.weights is None else graph.log_shares.astype(real)
 
@@ -194,17 +165,22 @@ def fused_step(
     u, inverse_norms = empty((s if beta else 0, w_key.shape[1]), real), np.empty(s, real)
     exps, inverse_sums = empty((graph.n_edges,), real), np.empty(n, real)
     mixed, change, out = (empty((n, d), real) for _ in range(3))
-    together(
-        _forward, s, unsigned(graph.indptr), unsigned(graph.sources), log_shares,
-        *map(as_vectors, (h, w_key, w["own"], w["heard"], w["bias"])), beta, keep.ravel(), scale,
-        x, as_vectors(x), inverse_spreads, as_vectors(u), inverse_norms, exps, inverse_sums,
-        mixed, as_vectors(mixed), as_vectors(change), change.ravel(), as_vectors(out),
+    h_rows, x_rows, u_rows = map(as_vectors, (h, x, u))
+    for_blocks(
+        _read, even_blocks(s, 2 * d), h_rows, as_vectors(w_key), beta, x, x_rows, inverse_spreads,
+        u_rows, inverse_norms,
+    )  # fmt: skip
+    for_blocks(  # only now, since a node needs the x and u of neighbours in other blocks
+        _listen, edge_blocks(graph.indptr, d), unsigned(graph.indptr), unsigned(graph.sources),
+        log_shares, h_rows, *map(as_vectors, (w["own"], w["heard"], w["bias"])), beta,
+        as_vectors(keep.view(np.uint8)), scale, x, x_rows, u_rows, exps, inverse_sums, mixed,
+        *map(as_vectors, (mixed, change, out)),
     )  # fmt: skip
     saved = x, inverse_spreads, u, inverse_norms, exps, inverse_sums, mixed, change, by_column
     return out, FusedStepCache(graph, w, beta, scale, *saved)
 
 
-@kernel
+@part
 def _as_targets(
     start: int, stop: int, indptr: Array, sources: Array, x: Array, u: Array, exps: Array,
     mixed: Array, d_mixed: Array, d_scores: Array, d_u: Array,
@@ -225,7 +201,7 @@ def _as_targets(
     return d_beta
 
 
-@kernel
+@part
 def _as_sources(
     start: int, stop: int, indptr: Array, targets: Array, edges: Array, exps_out: Array,
     d_mixed: Array, beta: float, u: Array, inverse_norms: Array, d_scores: Array, d_u: Array,
@@ -250,49 +226,54 @@ def _as_sources(
         store(d_x, j, d_x_j)
 
 
-@kernel
-def _backward(
-    team: Team, csr: Any, transpose: Any, w_key_t: Array, w_own_t: Array, w_heard_t: Array,
-    beta: float, scale: float, x: Array, x_rows: Array, inverse_spreads: Array, u: Array,
-    inverse_norms: Array, exps: Array, inverse_sums: Array, mixed: Array, mixed_rows: Array,
-    change: Array, d_out: Array, d_mixed: Array, g: Array, d_scores: Array, d_keys: Array,
-    d_u: Array, d_x: Array, spare: Array, d_own: Array, d_heard: Array, d_bias: Array,
-    d_key: Array, d_beta: Array, finish: bool,
+@part
+def _listen_backward(
+    start: int, stop: int, bounds: Array, indptr: Array, sources: Array, w_own_t: Array,
+    w_heard_t: Array, beta: float, scale: float, x: Array, x_rows: Array, u: Array, exps: Array,
+    inverse_sums: Array, mixed: Array, mixed_rows: Array, change: Array, d_out: Array,
+    d_mixed: Array, g: Array, d_scores: Array, d_u: Array, d_x: Array, d_own: Array,
+    d_heard: Array, d_bias: Array,
+) -> float:  # fmt: skip
+    """Returns these rows' part of d_β."""
+    block, d_beta = block_number(bounds, start, stop), 0.0
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        # g, the gradient before ReLU, waits where d_mixed will be.
+        add_to(d_bias, block, _activate_backward(first, last, change, scale, d_out, d_mixed))
+        multiply_transposed(first, last, x, d_mixed, d_own, block)
+        multiply_transposed(first, last, mixed, d_mixed, d_heard, block)
+        multiply(first, last, g, w_own_t, d_x)
+        multiply(first, last, g, w_heard_t, d_mixed)
+        _scale(first, last, inverse_sums, d_mixed)
+        if beta:
+            d_beta += _as_targets(
+                first, last, indptr, sources, x_rows, u, exps, mixed_rows, d_mixed, d_scores, d_u
+            )
+    return d_beta
+
+
+@part
+def _read_backward(
+    start: int, stop: int, bounds: Array, indptr: Array, targets: Array, edges: Array,
+    exps_out: Array, w_key_t: Array, beta: float, x: Array, x_rows: Array, inverse_spreads: Array,
+    u: Array, inverse_norms: Array, d_out: Array, d_mixed: Array, d_scores: Array, d_keys: Array,
+    d_u: Array, d_x: Array, spare: Array, d_key: Array, finish: bool,
 ) -> None:  # fmt: skip
-    """Two rounds, because a node needs the d_mixed and d_scores of neighbours in other blocks."""
-    (indptr, sources), (out_indptr, targets, edges, exps_out) = csr, transpose
-    start, stop = next_block(team, 0, 0)
-    while stop:
-        block, end = start // BLOCK_SIZE, _least(stop, len(d_out))
-        if start < end:
-            # g, the gradient before ReLU, waits where d_mixed will be.
-            _activate_backward(start, end, change, scale, d_out, d_mixed, d_bias)
-            multiply_transposed(start, end, x, d_mixed, d_own[block])
-            multiply_transposed(start, end, mixed, d_mixed, d_heard[block])
-            multiply(start, end, g, w_own_t, d_x)
-            multiply(start, end, g, w_heard_t, d_mixed)
-            _scale(start, end, inverse_sums, d_mixed)
-            if beta:
-                d_beta[block] = _as_targets(
-                    start, end, indptr, sources, x_rows, u, exps, mixed_rows, d_mixed, d_scores, d_u
-                )
-        start, stop = next_block(team, 0, stop - start)
-    start, stop = next_block(team, 1, 0)
-    while stop:
+    block = block_number(bounds, start, stop)
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
         _as_sources(
-            start, stop, out_indptr, targets, edges, exps_out, d_mixed, beta, u, inverse_norms,
+            first, last, indptr, targets, edges, exps_out, d_mixed, beta, u, inverse_norms,
             d_scores, d_u, d_x,
         )  # fmt: skip
         if beta:
-            multiply_transposed(start, stop, x, d_u, d_key[start // BLOCK_SIZE])
-            multiply(start, stop, d_keys, w_key_t, spare)
-            _add(start, stop, d_x, spare, d_x)
+            multiply_transposed(first, last, x, d_u, d_key, block)
+            multiply(first, last, d_keys, w_key_t, spare)
+            _add(first, last, d_x, spare, d_x)
         if len(inverse_spreads):
-            standardise_backward(start, stop, len(w_own_t), x_rows, inverse_spreads, d_x, d_x)
-        if finish:
-            _add(start, _least(stop, len(d_out)), d_x, d_out, d_x)  # and now it is d_h
-        start, stop = next_block(team, 1, stop - start)
-    stay_awake(team)
+            standardise_backward(first, last, x.shape[1], x_rows, inverse_spreads, d_x, d_x)
+        if finish:  # the later sources of a Block are no targets
+            _add(first, min(last, len(d_out)), d_x, d_out, d_x)  # and now it is d_h
 
 
 def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Params]:
@@ -303,20 +284,23 @@ def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Par
     d_out, d_mixed = floats(d_out, mixed.shape, real), empty(mixed.shape, real)
     d_h, spare, d_u, d_scores = (empty(like.shape, real) for like in (x, x, u, exps))
     d_h[n:] = d_u[n:] = 0
-    blocks = math.ceil(n / BLOCK_SIZE)  # each has a part of its own in the sums over nodes
-    d_own, d_heard = empty((blocks, d, d), real), empty((blocks, d, d), real)
-    d_key = empty((math.ceil(len(u) / BLOCK_SIZE), *w_key.shape), real)
-    d_bias, d_beta = np.empty((blocks, d), real), np.empty(blocks, real)
-    exps_out = exps if graph.is_plain else exps.take(graph.transpose.edges)  # there w_ij = w_ji
-    together(
-        _backward, len(x), (unsigned(graph.indptr), unsigned(graph.sources)),
-        (*map(unsigned, graph.transpose), exps_out),
-        *(as_vectors(p.T.copy()) for p in (w_key, w["own"], w["heard"])), beta, scale, x,
-        as_vectors(x), inverse_spreads, as_vectors(u), inverse_norms, exps, inverse_sums, mixed,
-        *map(as_vectors, (mixed, change, d_out, d_mixed)), d_mixed, d_scores, d_u,
-        *map(as_vectors, (d_u, d_h, spare)), as_vectors(d_own).reshape(-1, d),
-        as_vectors(d_heard).reshape(-1, d), as_vectors(d_bias), as_vectors(d_key).reshape(-1, d),
-        d_beta, by_column is None,
+    indptr, targets, edges = map(unsigned, graph.transpose)
+    into, out_of = edge_blocks(graph.indptr, 2 * d), edge_blocks(indptr, 2 * d)
+    d_own, d_heard = np.zeros((2, len(into) - 1, d, d), real)  # a part for each block
+    d_bias, d_key = np.zeros((len(into) - 1, d), real), np.zeros((len(out_of), *w_key.shape), real)
+    w_key_t, w_own_t, w_heard_t = (as_vectors(p.T.copy()) for p in (w_key, w["own"], w["heard"]))
+    x_rows, u_rows, d_out_rows, d_mixed_rows = map(as_vectors, (x, u, d_out, d_mixed))
+    d_beta = for_blocks(
+        _listen_backward, into, into, unsigned(graph.indptr), unsigned(graph.sources), w_own_t,
+        w_heard_t, beta, scale, x, x_rows, u_rows, exps, inverse_sums, mixed, as_vectors(mixed),
+        as_vectors(change), d_out_rows, d_mixed_rows, d_mixed, d_scores,
+        *map(as_vectors, (d_u, d_h, d_own, d_heard, d_bias)),
+    )  # fmt: skip
+    exps_out = exps if graph.is_plain else exps.take(edges)  # there w_ij = w_ji
+    for_blocks(  # only now, since a node needs the d_mixed and d_scores of other blocks
+        _read_backward, out_of, out_of, indptr, targets, edges, exps_out, w_key_t, beta, x, x_rows,
+        inverse_spreads, u_rows, inverse_norms, d_out_rows, d_mixed_rows, d_scores, d_u,
+        *map(as_vectors, (d_u, d_h, spare, d_key)), by_column is None,
     )  # fmt: skip
     if by_column:
         d_h = batch_norm_backward(d_h, by_column)[0]
@@ -324,7 +308,7 @@ def fused_step_backward(d_out: Array, cache: FusedStepCache) -> tuple[Array, Par
     d_w = {"own": d_own.sum(axis=0), "heard": d_heard.sum(axis=0), "bias": d_bias.sum(axis=0)}
     if "key" in w:
         d_w["key"] = d_key.sum(axis=0)
-        d_w["log_beta"] = beta * d_beta.sum(keepdims=True) if beta else np.zeros(1, real)
+        d_w["log_beta"] = np.array([beta * d_beta], real)
     return d_h, d_w
 
 

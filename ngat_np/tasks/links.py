@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Params
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.links import Pairs, draw_unlinked, split_links, true_and_false
+from ngat_np.data.links import Pairs, draw_unlinked, split_links, true_and_false, without_links
 from ngat_np.models import Model
 from ngat_np.models.link_scorer import LinkScorer
 from ngat_np.recipes.links import link_recipe
@@ -38,19 +38,26 @@ class Links(Task):
         """The model as the encoder, under a dot product."""
         return LinkScorer(kind, recipe, ops, data.n_features, 2, rng, dtype)
 
-    def batches(self, rng: Generator) -> Iterator[Pairs]:
-        """All training links, and as many other pairs, drawn afresh.
+    def batches(self, rng: Generator) -> Iterator[tuple[Any, Pairs]]:
+        """The training links, and as many other pairs, drawn afresh.
 
         A held-out link may be among those. Avoiding it would use what the model must not know.
+        With `link_dropout`, the step takes only some links, and hides them from the encoder. That
+        is the question that the test will ask: find an edge that the graph does not show.
         """
-        links, n_nodes = self.split.train, self.split.seen.graph.n_nodes
-        yield true_and_false(links, draw_unlinked(links, n_nodes, len(links), rng, repeats=True))
+        (seen, train, _, _), inputs = self.split, self.inputs
+        links = train
+        if share := self.model.recipe.link_dropout:
+            links = rng.choice(train, max(round(share * len(train)), 1), replace=False)
+            inputs = self.model.prepare(without_links(seen, links))
+        unlinked = draw_unlinked(train, seen.graph.n_nodes, len(links), rng, repeats=True)
+        yield inputs, true_and_false(links, unlinked)
 
-    def loss_and_gradients(self, batch: Pairs, epoch: int, rng: Generator) -> tuple[float, Params]:
+    def loss_and_gradients(self, batch: Any, epoch: int, rng: Generator) -> tuple[float, Params]:
         """Binary cross-entropy of the pairs' scores."""
-        model = self.model
-        scores, cache = model.forward(self.inputs, batch.nodes, rng)
-        loss, loss_cache = model.ops.binary_cross_entropy(scores, batch.truth)
+        model, (inputs, (pairs, truth)) = self.model, batch
+        scores, cache = model.forward(inputs, pairs, rng)
+        loss, loss_cache = model.ops.binary_cross_entropy(scores, truth)
         grads = model.backward(model.ops.binary_cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
 

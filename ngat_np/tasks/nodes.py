@@ -14,6 +14,7 @@ from ngat_np.models import Model, model_name
 from ngat_np.models.pieces import answer
 from ngat_np.recipes import recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
+from ngat_np.samplers.exact import Focus
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Task, shuffled_batches
 from ngat_np.tasks.marks import Marks, of_classes
@@ -37,6 +38,10 @@ class Nodes(Task):
             raise InputError("the split needs at least one training and one validation node")
         self.model, self.data, self.inputs = model, data, model.prepare(data)
         self.sampler = self._sampler()
+        if self.sampler is None:
+            focus, (train, val, _) = Focus(model, self.inputs), data.split
+            scored = ALL if model.recipe.consistency else train
+            self.focused = {"train": focus.on(scored), "val": focus.on(val), "test": self.inputs}
 
     @staticmethod
     def recipe(name: str, model: type[Model], data: Any) -> Recipe:
@@ -55,7 +60,7 @@ class Nodes(Task):
         """The whole graph once, or a sample around each batch of the training nodes."""
         data, model = self.data, self.model
         if self.sampler is None:
-            yield Batch(self.inputs, data.split.train, data.labels[data.split.train], ALL)
+            yield Batch(self.focused["train"], data.split.train, data.labels[data.split.train], ALL)
             return
         for train in shuffled_batches(data.split.train, model.recipe.batch_size, rng):
             nodes = train
@@ -76,9 +81,10 @@ class Nodes(Task):
         model, rows = self.model, getattr(self.data.split, part)
         if not len(rows):
             return Marks()
-        # If the whole graph fits for training, it fits here, and one piece is fastest.
-        whole = self.sampler is None
-        logits, _ = model.forward(self.inputs, rows) if whole else answer(model, self.inputs, rows)
+        if self.sampler is None:  # the graph fits for training, and one piece is fastest
+            logits, _ = model.forward(self.focused[part], rows)
+        else:
+            logits, _ = answer(model, self.inputs, rows)
         return of_classes(logits, self.data.labels[rows], model.ops)
 
     def _sampler(self) -> Sampler | None:

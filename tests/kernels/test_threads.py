@@ -1,4 +1,4 @@
-"""An error in one block reaches the caller, and the helpers go on working."""
+"""Every block is done once, an error in one reaches the caller, and the helpers go on working."""
 
 import threading
 
@@ -6,56 +6,70 @@ import numpy as np
 import pytest
 
 from ngat_np.kernels.runtime import team, threads
-from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.runtime.machine import add, give_way, read
+
+TWO = np.array([0, 1, 2])
 
 
 def a_helper_still_works():
-    meeting = threading.Barrier(2, timeout=30)
-    threads.for_blocks(lambda start, stop: meeting.wait(), [0, 1, 2])
-    return all(t.is_alive() for t in threads.helpers()._threads)
+    meeting = threading.Barrier(2, timeout=60)
+
+    def task(start, stop):
+        meeting.wait()
+        return [threading.current_thread().name]
+
+    return "ngat_np" in team.for_blocks(task, TWO)
+
+
+@pytest.fixture(autouse=True)
+def two_threads():
+    with threads.use_threads(2):
+        yield
 
 
 @pytest.mark.parametrize("error", [ZeroDivisionError, IndexError, SystemExit])
 def test_an_error_in_a_helpers_block(error):
-    meeting = threading.Barrier(2, timeout=30)
+    meeting = threading.Barrier(2, timeout=60)
 
     def task(start, stop):
         meeting.wait()
         if threading.current_thread() is not threading.main_thread():
             raise error
 
-    with threads.use_threads(2):
-        with pytest.raises(error):
-            threads.for_blocks(task, [0, 1, 2])
-        assert a_helper_still_works()
+    with pytest.raises(error):
+        team.for_blocks(task, TWO)
+    assert a_helper_still_works()
 
 
-@kernel
-def fails_in_a_block(crew, bad_rows):
-    start, stop = team.next_block(crew, 0, 0)
-    while stop:
-        if bad_rows[start]:
-            raise ValueError("bad block")
-        start, stop = team.next_block(crew, 0, stop - start)
+@part
+def meet_and_fail(start, stop, arrived, bad):
+    """Both threads have a block before either goes on."""
+    add(arrived, 0, 1)
+    while read(arrived, 0) < 2:
+        give_way()
+    if start == bad:
+        raise ValueError("bad block")
 
 
-@pytest.mark.parametrize("whose", ["helper", "caller"])
-def test_an_error_inside_a_kernel_that_threads_share(whose, monkeypatch):
-    n, failed = 16 * team.BLOCK_SIZE, threading.Event()
-    team.together(fails_in_a_block, n, np.zeros(n, bool))
-    monkeypatch.setattr(threads.helpers(), "resting_until", 0)
+@pytest.mark.parametrize("bad", [0, 1], ids=["the caller's", "the helper's"])
+def test_an_error_inside_a_kernel_that_threads_share(bad):
+    team.for_blocks(meet_and_fail, TWO, np.full(1, 2), -1)  # compiles it
+    with pytest.raises(ValueError, match="bad block"):
+        team.for_blocks(meet_and_fail, TWO, np.zeros(1, np.int64), bad)
+    assert a_helper_still_works()
 
-    def in_turn(crew):
-        """One thread fails in its first block, and only then does the other start."""
-        fails = crew.is_helper == (whose == "helper")
-        assert fails or failed.wait(30)
-        try:
-            fails_in_a_block(crew, np.full(n, fails))
-        finally:
-            failed.set()
 
-    in_turn.overloads = True
-    with threads.use_threads(2):
-        with pytest.raises(ValueError, match="bad block"):
-            team.together(in_turn, n)
-        assert a_helper_still_works()
+@part
+def count(start, stop, visits):
+    for i in range(start, stop):
+        add(visits, i, 1)
+    return stop - start
+
+
+@pytest.mark.parametrize("n_threads", [1, 2, 5])
+def test_each_row_is_done_once_in_each_of_many_tasks(n_threads):
+    visits, bounds = np.zeros(999, np.int64), np.array([0, 1, 1, 500, 700, 998, 999])
+    with threads.use_threads(n_threads):
+        assert {team.for_blocks(count, bounds, visits) for _ in range(3000)} == {999}
+    assert (visits == 3000).all()

@@ -11,9 +11,11 @@ from numpy.testing import assert_allclose
 import ngat_np as ng
 from ngat_np.data import synthetic
 from ngat_np.gradcheck.cases import op_arguments, small_arrows, small_block, small_graph
-from ngat_np.kernels.layer import exp_of_cosines, fused_layer, fused_layer_backward
+from ngat_np.kernels.exp import exp_of_cosines
+from ngat_np.kernels.layer import fused_layer, fused_layer_backward
 from ngat_np.kernels.runtime import threads
 from ngat_np.kernels.runtime.memory import empty, recycling
+from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.training.checks import small_model
 
 NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
@@ -88,7 +90,7 @@ def test_the_fused_layer_is_its_four_steps(rate, awkward_graph):
 def test_the_series_is_exp_to_rounding(dtype):
     scores = np.linspace(-2, 0, 1001, dtype=dtype)
     expected = np.exp(scores.astype(np.float64) + 1)
-    exp_of_cosines(scores)
+    for_blocks(exp_of_cosines, np.array([0, len(scores)]), scores)
     assert_allclose(scores, expected, rtol=4 * np.finfo(dtype).eps)
 
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 
 import ngat_np as ng
 from ngat_np.data import synthetic
-from ngat_np.kernels.runtime import threads
+from ngat_np.kernels.runtime import team, threads
 from ngat_np.recipes import RECIPES
 from ngat_np.tasks.nodes import Nodes
 from ngat_np.training import Interrupted
@@ -30,7 +30,7 @@ def test_both_backends_give_one_loss_curve(recipe):
 
 
 def test_only_the_seed_changes_a_result_not_the_thread_count(monkeypatch):
-    monkeypatch.setattr(threads, "BLOCK_WORK", 2000)
+    monkeypatch.setattr(threads, "BLOCK_WORK", 500)
     one = losses(threads=1, recipe="consistency")
     assert one == losses(threads=2, recipe="consistency") == losses(threads=5, recipe="consistency")
     assert one != losses(threads=1, recipe="consistency", seed=1)
@@ -57,7 +57,7 @@ def test_training_works_after_a_fork():
 
 def test_an_error_in_a_helper_thread_reaches_the_caller():
     with threads.use_threads(2), pytest.raises(ZeroDivisionError):
-        threads.for_blocks(lambda start, stop: 1 / (3 - start), [0, 1, 2, 3, 4])
+        team.for_blocks(lambda start, stop: 1 / (3 - start), np.arange(5))
 
 
 @pytest.mark.parametrize("averaging", [0, 0.5])

@@ -9,11 +9,13 @@ import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 from ngat_np.kernels.runtime.sources import fingerprint, with_imports
 
@@ -21,11 +23,15 @@ from ngat_np.kernels.runtime.sources import fingerprint, with_imports
 class KernelCache(caching.FunctionCache):
     """One file for each signature. A stale or damaged one counts as missing, and is replaced."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], around: Callable[..., Any]) -> None:
         super().__init__(function)
-        sources = fingerprint(*with_imports(Path(function.__code__.co_filename)))
-        self._salt = f"{sources} {numba.__version__}".encode()
+        self._files = [Path(one.__code__.co_filename) for one in (function, around)]
         self._cache_file = self  # numba calls its `load` and `save`
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, which takes longer than training on Cora."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def load(self, key: Any) -> Any:
         """What `save` was given for this signature and processor, or None."""
@@ -43,9 +49,17 @@ class KernelCache(caching.FunctionCache):
             draft.write_bytes(self._checksum(key, content) + content)
             draft.replace(path)
 
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return sig, codegen.magic_tuple()
+
+    @cached_property
+    def _salt(self) -> bytes:
+        sources = fingerprint(*(path for file in self._files for path in with_imports(file)))
+        return f"{sources} {numba.__version__}".encode()
+
     def _checksum(self, key: Any, content: bytes) -> bytes:
         return hashlib.sha256(self._salt + repr(key).encode() + content).digest()
 
     def _path(self, key: Any) -> Path:
-        signature = hashlib.sha256(repr(key[:2]).encode()).hexdigest()[:16]
+        signature = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
         return Path(self.cache_path, f"{self._impl.filename_base}.{signature}.nbc")

@@ -21,12 +21,23 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first use and keep the result on disk."""
+def kernel(function: Any, around: Any = None) -> Any:
+    """Compile on first use and keep the result on disk.
+
+    A function that was made `around` another takes its name, and is stale whenever that one is.
+    """
+    if around is not None:
+        function.__qualname__ = f"{around.__module__}.{around.__name__}".replace(".", "_")
     compiled: Any = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder for the cache can be written to
-        compiled._cache = KernelCache(function)
+        compiled._cache = KernelCache(function, around or function)
     return compiled
+
+
+def part(function: Any) -> Any:
+    """A kernel that only other kernels and `for_blocks` call, which makes it quicker to compile."""
+    function.py_func = function  # as a kernel has
+    return extending.register_jitable(**_OPTIONS)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:

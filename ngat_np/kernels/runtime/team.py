@@ -1,110 +1,212 @@
-"""Threads that run one kernel together, and take its blocks of rows like tickets.
+"""Share blocks of rows among threads: `for_blocks(task, bounds, *args)`.
 
-Going back to Python between blocks means waiting for the GIL, and a thread that waits falls
-asleep. Waking it takes as long as a layer of Cora does, so these threads meet in compiled code.
-Nobody waits for a thread that has not turned up: on a busy machine, the caller does it all.
+A thread that goes back to Python between tasks has to wait for the GIL, falls asleep, and takes as
+long to wake as a layer of Cora takes to compute. So the helpers wait in compiled code, and watch a
+board on which the caller posts the address of a task. Blocks are taken like tickets. Nobody waits
+for a helper that has not turned up: on a busy machine, the caller does it all.
 """
 
+import ctypes
+import os
 import sys
-import time
-from typing import Any, NamedTuple
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from queue import SimpleQueue
+from typing import Any
 
 import numpy as np
-from numba import types
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.runtime.compiler import inline, intrinsic, kernel
-from ngat_np.kernels.runtime.threads import helpers, thread_count
+from ngat_np.kernels.runtime.compiler import kernel, part
+from ngat_np.kernels.runtime.machine import add, address_of, call, give_way, read, write
+from ngat_np.kernels.runtime.threads import MAX_BLOCKS, thread_count
 
-BLOCK_SIZE = 128  # in a block, whatever the thread count, so that sums are always rounded alike
-PATIENCE = 1000  # looks that a helper takes for the next kernel before it sleeps: under 1 ms
-TAKEN, FRONT, BACK, FINISHED = range(4)
-
-_give_way = types.ExternalFunction(
-    "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.intc()
-)
-
-
-class Team(NamedTuple):
-    counters: Array  # (2, 4) four counters for each of two rounds
-    newest_task: Array  # (1,) the number of the newest task that is ready for the helpers
-    task: int
-    n_rows: int
-    is_helper: bool
+PATIENCE = 4000  # looks that a helper takes for the next task before it sleeps: about 2 ms
+# The board is an array of integers. It ends with the blocks' bounds, and their results as floats.
+LEFT, FRONT, BACK, FINISHED, FAILED, TASK, ARGUMENTS, INVITED, AWAKE, BOUNDS = range(10)
+RESULTS = BOUNDS + MAX_BLOCKS + 1
+SIZE = RESULTS + MAX_BLOCKS
 
 
-def together(function: Any, n_rows: int, *args: Any) -> None:
-    """Call function(team, *args) on every thread. Returns when all blocks are finished."""
-    pool, counters = helpers(), np.zeros((2, 4), np.int64)
-    shared, errors = (counters, pool.newest_task, next(pool.tasks), n_rows), []
+def for_blocks(task: Any, bounds: Array, *args: Any) -> Any:
+    """Call task(start, stop, *args) for each block, and add up what it returns in their order.
 
-    def take_part(is_helper: bool) -> None:
-        start, cpu = time.perf_counter(), time.thread_time()
-        try:
-            function(Team(*shared, is_helper), *args)
-        except BaseException as error:  # raised again below, in the caller's thread
-            errors.append(error)
-            counters[:, [TAKEN, FINISHED]] = n_rows  # or the others would wait for ever
-        end = time.perf_counter()
-        lost = end - start - (time.thread_time() - cpu)
-        # A thread that loses its core holds up the rest, so on a busy machine work alone a while.
-        # Windows counts processor time too coarsely to tell.
-        if lost > max(1e-3, (end - start) / 4) and sys.platform != "win32":
-            if start < pool.wary_until:  # once is a hiccup, which idle machines have too
-                pool.resting_until = end + min(30 * lost, 1)
-            pool.wary_until = max(end, pool.resting_until) + 0.02
-
-    count = min(thread_count(), n_rows // (4 * BLOCK_SIZE)) - 1
-    # The caller compiles alone, so that no thread is left in the compiler when the program ends.
-    if count > 0 and function.overloads and time.perf_counter() > pool.resting_until:
-        pool.start(lambda: take_part(True), count)
-        take_part(False)
-        if errors:
-            raise errors[0]
-    else:
-        function(Team(*shared, False), *args)
-
-
-@intrinsic
-def _add(_: Any, counters: Any, k: Any, amount: Any) -> Any:
-    """counters[k] += amount as one indivisible step. Returns the value before."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        return builder.atomic_rmw("add", builder.gep(data, [args[1]]), args[2], "seq_cst")
-
-    return types.int64(counters, types.intp, types.int64), generate
-
-
-@inline
-def next_block(team: Team, turn: int, finished: int) -> tuple[int, int]:
-    """Hand in `finished` rows, and get (start, stop) of the next block of this round.
-
-    When none is left, wait for the other threads' blocks, then return an empty one.
+    The task is a kernel, or else a Python function, which should soon release the GIL.
     """
-    counters, n_blocks = team.counters[turn], (team.n_rows + BLOCK_SIZE - 1) // BLOCK_SIZE
-    _add(counters, FINISHED, finished)
-    ticket = _add(counters, TAKEN, 1)
-    if ticket == turn == 0:
-        team.newest_task[0] = team.task  # only now is the GIL free for helpers to fetch it
-    if ticket < n_blocks:
-        # From opposite ends, so that a core meets the same rows in each layer and has them cached.
-        block = (
-            n_blocks - 1 - _add(counters, BACK, 1) if team.is_helper else _add(counters, FRONT, 1)
-        )
-        return block * BLOCK_SIZE, min((block + 1) * BLOCK_SIZE, team.n_rows)
+    team, invited = _team_of(os.getpid()), min(thread_count(), len(bounds) - 1) - 1
+    launch = _launcher(task) if hasattr(task, "py_func") else _in_python(task)
+    if not (invited and team.lock.acquire(blocking=False)):  # another training may have them
+        return launch(np.zeros(SIZE, np.int64), bounds, 0, *args)
+    try:
+        if team.board[AWAKE] < invited:
+            team.wake(invited)
+        return launch(team.board, bounds, invited, *args)
+    finally:
+        team.lock.release()
+
+
+@part
+def block_number(bounds: Array, start: int, stop: int) -> int:
+    """For a task that keeps a partial sum for each block. Empty blocks may share a number."""
+    block = 0
+    while bounds[block] != start or bounds[block + 1] != stop:
+        block += 1
+    return block
+
+
+@part
+def _take_block(board: Array, end: int) -> bool:
+    """Do one block if there is one left.
+
+    The caller starts at the front and the helpers at the back, so that a core meets the same rows
+    in each layer and has them cached.
+    """
+    if read(board, LEFT) <= 0 or add(board, LEFT, -1) <= 0:
+        return False
+    block = add(board, end, 1 if end == FRONT else -1)
+    if call(board, TASK, BOUNDS + block, RESULTS + block, False):
+        write(board, FAILED, block)
+    add(board, FINISHED, 1)
+    return True
+
+
+@part
+def _share(board: Array, bounds: Array, invited: int, task: int, arguments: int) -> None:
+    count = len(bounds) - 1
+    for k in range(count + 1):
+        board[BOUNDS + k] = bounds[k]
+    board[FRONT], board[BACK], board[FINISHED], board[FAILED] = 0, count - 1, 0, -1
+    board[TASK], board[ARGUMENTS], board[INVITED] = task, arguments, invited
+    write(board, LEFT, count)  # last, since this is what the helpers watch
+    while _take_block(board, np.int64(FRONT)):
+        pass
     looks = 0
-    while _add(counters, FINISHED, 0) < team.n_rows:
+    while read(board, FINISHED) < count:
         looks += 1
-        if looks > 20_000:  # longer than a block takes
-            _give_way()
-    return 0, 0
+        if looks > 100_000:  # longer than a small graph's block takes
+            give_way()
+    if board[FAILED] >= 0:  # once more, to raise its error in this thread
+        call(board, TASK, BOUNDS + board[FAILED], RESULTS + board[FAILED], True)
 
 
 @kernel
-def stay_awake(team: Team) -> None:
-    """Keep a helper awake for a moment, since the next layer is usually about to begin."""
-    for _ in range(PATIENCE if team.is_helper else 0):
-        if _add(team.newest_task, 0, 0) > team.task:
-            break
-        _give_way()
+def _serve(board: Array, number: int) -> None:
+    """A helper's work, until none has come for a while."""
+    looks = 0
+    while looks < PATIENCE:
+        if number < read(board, INVITED) and _take_block(board, np.int64(BACK)):
+            looks = 0
+        else:
+            looks += 1
+            give_way()
+
+
+@cache
+def _launcher(task: Any) -> Any:
+    """A kernel that posts this task with its arguments, and takes part in it."""
+    pack = address_of(task)
+
+    def launch(board: Array, bounds: Array, invited: int, *args: Any) -> float:
+        entry, arguments = pack(args)
+        _share(board, bounds, invited, entry, arguments)
+        results, total = board.view(np.float64), 0.0
+        for block in range(len(bounds) - 1):
+            total += results[RESULTS + block]
+        return total
+
+    return kernel(launch, around=task.py_func)
+
+
+@kernel
+def _launch_entry(board: Array, bounds: Array, invited: int, entry: int) -> None:
+    _share(board, bounds, invited, entry, np.int64(0))
+
+
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
+
+
+def _in_python(task: Callable[..., Any]) -> Callable[..., Any]:
+    """The same for a Python function, which ctypes gives an address."""
+
+    def launch(board: Array, bounds: Array, invited: int, *args: Any) -> Any:
+        blocks = [(start, stop) for start, stop in pairwise(bounds.tolist()) if start < stop]
+        results: dict[tuple[int, int], Any] = {}
+        settings: Any = np.geterr()
+
+        def entry(_result: int, _error: int, _arguments: int, start: int, stop: int) -> int:
+            try:
+                with np.errstate(**settings):
+                    results[start, stop] = task(start, stop, *args) if start < stop else None
+            except BaseException as error:  # raised again below, in the caller's thread
+                results[start, stop] = error
+            return 0
+
+        if invited:
+            callback = _ENTRY(entry)
+            _launch_entry(board, bounds, invited, ctypes.cast(callback, ctypes.c_void_p).value)
+            # Only Ctrl-C can end `entry` before its `try`.
+            found = [results.get(block, KeyboardInterrupt()) for block in blocks]
+        else:
+            found = [task(*block, *args) for block in blocks or [(0, 0)]]
+        if error := next((x for x in found if isinstance(x, BaseException)), None):
+            raise error
+        return None if found[0] is None else sum(found[1:], found[0])
+
+    return launch
+
+
+class Team:
+    """A process's helpers. They sleep once no work has come for a while."""
+
+    def __init__(self) -> None:
+        self.board, self.lock = np.zeros(SIZE, np.int64), threading.Lock()
+        self.threads: list[threading.Thread] = []
+        self._calls: SimpleQueue[int] = SimpleQueue()
+        self._asleep: set[int] = set()
+        self._waking = threading.Lock()
+
+    def wake(self, count: int) -> None:
+        """Have the helpers 0 to count - 1 come to the board as soon as they can."""
+        if not self.threads:  # compile here, so that no helper is in the compiler at the exit
+            _serve(np.zeros(SIZE, np.int64), 0)
+        while len(self.threads) < count:
+            self._asleep.add(len(self.threads))
+            self.threads.append(threading.Thread(target=self._help, name="ngat_np", daemon=True))
+            self.threads[-1].start()
+        if sys.platform == "linux":  # in a virtual machine, it would wake them on our busy core
+            others = os.sched_getaffinity(0) - {_libc().sched_getcpu()}
+            for thread in self.threads:
+                with suppress(OSError):  # there may be no other core
+                    os.sched_setaffinity(thread.native_id or 0, others)
+        self.board[AWAKE] = count
+        with self._waking:
+            for number in range(count):
+                self._call(number)
+
+    def _call(self, number: int) -> None:
+        if number in self._asleep:
+            self._asleep.remove(number)
+            self._calls.put(number)
+
+    def _help(self) -> None:
+        while True:
+            _serve(self.board, number := self._calls.get())
+            self._asleep.add(number)
+            self.board[AWAKE] = 0
+            if self.board[LEFT] > 0:  # work came just as this one was dozing off
+                with self._waking:
+                    self._call(number)
+
+
+@cache
+def _team_of(process: int) -> Team:
+    """Threads do not survive a fork, so a child gets new ones."""
+    return Team()
+
+
+@cache
+def _libc() -> Any:
+    return ctypes.PyDLL(None)

@@ -70,7 +70,7 @@ def load(_: Any, rows: Any, i: Any) -> Any:
     """rows[i]."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
+        return builder.load(_address(context, builder, signature, args), align=1)
 
     return Vector.of(rows)(rows, types.intp), generate
 
@@ -113,6 +113,7 @@ def cast(_: Any, row: Any, number: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         convert = builder.fpext if number.bitwidth > row.number.bitwidth else builder.fptrunc
+        convert = builder.uitofp if isinstance(row.number, types.Integer) else convert
         return convert(args[0], context.get_value_type(result))
 
     return result(row, number), generate
