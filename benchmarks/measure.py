@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,3 +71,13 @@ def train(dataset: str, epochs: int, *flags: str, env: dict[str, str] | None = N
     """Our whole command, for exactly this many epochs."""
     limits = "--epochs", str(epochs), "--patience", str(epochs)
     return python("-m", "ngat_np.train", dataset, "--recipe", "paper", *limits, *flags, env=env)
+
+
+def kept(name: str) -> Path:
+    """Where a long benchmark keeps its finished runs. Delete the file to start it afresh."""
+    return Path(__file__).parent / "runs" / name
+
+
+def mean_and_spread(values: Any) -> str:
+    """In percent, with the sample standard deviation."""
+    return f"{100 * np.mean(values):.1f} ± {100 * np.std(values, ddof=1):.1f}"

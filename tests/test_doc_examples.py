@@ -1,0 +1,17 @@
+"""The Python examples on the pages about tasks and samplers run as they stand."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.mark.filterwarnings("error::ngat_np.InputWarning")
+@pytest.mark.parametrize("page", ["sampling.md", "links.md", "whole-graphs.md"])
+def test_the_example_trains(page):
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)), names)
+    run = names.get("run") or names["runs"][0]
+    assert min(run.history.train_loss) < run.history.train_loss[0]
