@@ -66,7 +66,9 @@ def graphs(dataset: str) -> None:
     for encoder in ENCODERS:
         runs = [graph_run(dataset, encoder, k) for k in range(10)]
         cells |= {k: mean_and_spread([run[k] for run in runs]) for k in runs[0]}
-    print(markdown([f"{dataset}, 10 folds", "Accuracy"], list(map(list, cells.items()))), flush=True)
+    print(
+        markdown([f"{dataset}, 10 folds", "Accuracy"], list(map(list, cells.items()))), flush=True
+    )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 @pytest.mark.parametrize("page", ["sampling.md", "links.md", "whole-graphs.md"])
 def test_the_example_trains(page):
     names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)), names)
+    exec(
+        "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)), names
+    )
     run = names.get("run") or names["runs"][0]
     assert min(run.history.train_loss) < run.history.train_loss[0]

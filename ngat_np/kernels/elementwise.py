@@ -87,17 +87,18 @@ def drop_features(features: Sparse, rate: float, row_rate: float, rng: Generator
 
 @part
 def _adam(
-    start: int, stop: int, param: Array, grad: Array, m: Array, v: Array, new_param: Array,
-    new_m: Array, new_v: Array, lr: float, m_bias: float, v_bias: float,
+    start: int, stop: int, param: Array, grad: Array, m: Array, v: Array, new: Array,
+    step_size: float, v_bias: float,
 ) -> None:  # fmt: skip
-    real = param.dtype.type  # a bare constant would turn float32 arithmetic into float64
+    real = param.dtype.type  # a bare number would turn float32 arithmetic into float64
     for k in range(np.uint64(start), np.uint64(stop)):
         mean = real(BETA1) * m[k] + real(1 - BETA1) * grad[k]
         square = real(BETA2) * v[k] + real(1 - BETA2) * grad[k] * grad[k]
-        moved = param[k] - lr / m_bias * mean / (np.sqrt(square / v_bias) + real(EPSILON))
-        new_param[k] = real(0) if abs(moved) < real(TINY) else moved
-        new_m[k] = real(0) if abs(mean) < real(TINY) else mean
-        new_v[k] = real(0) if square < real(TINY**2) else square
+        spread = np.sqrt(square * real(1 / v_bias)) + real(EPSILON)
+        moved = param[k] - real(step_size) * mean / spread
+        new[0, k] = real(0) if abs(moved) < real(TINY) else moved
+        new[1, k] = real(0) if abs(mean) < real(TINY) else mean
+        new[2, k] = real(0) if square < real(TINY**2) else square
 
 
 def adam_step(
@@ -105,8 +106,8 @@ def adam_step(
 ) -> tuple[Array, Array, Array]:
     """param -= lr m̂ / (√v̂ + ε). Returns the new param, m and v."""
     param = floats(param)
-    old = [floats(x, param.shape, param.dtype) for x in (param, grad, m, v)]
-    new = empty(param.shape, param.dtype), np.empty_like(param), np.empty_like(param)
-    numbers = map(param.dtype.type, (lr, 1 - BETA1**step, 1 - BETA2**step))
-    for_blocks(_adam, even_blocks(param.size, 2), *(x.ravel() for x in (*old, *new)), *numbers)
-    return new
+    shape, real = param.shape, param.dtype
+    old = [floats(x, shape, real).ravel() for x in (grad, m, v)]
+    new, numbers = empty((3, param.size), real), (lr / (1 - BETA1**step), 1 - BETA2**step)
+    for_blocks(_adam, even_blocks(param.size, 2), param.ravel(), *old, new, *numbers)
+    return new[0].reshape(shape), new[1].reshape(shape), new[2].reshape(shape)

@@ -149,10 +149,11 @@ def fused_layer_backward(d_out: Array, cache: FusedLayerCache | StepsCache) -> t
         inverse_sums, as_vectors(out), as_vectors(floats(d_out, h.shape, real)), g, nodes,
     )  # fmt: skip
     d_z, d_h = empty(z.shape, real), empty(h.shape, real)
-    d_w_parts = np.zeros((len(rim.bounds) - 1, *w.shape), real)
+    d_w_parts, w_t = np.zeros((len(rim.bounds) - 1, *w.shape), real), empty(w.shape, real)
+    w_t[:] = w.T
     for_blocks(
         _collect, rim.bounds, rim.bounds, order, region.indptr, region.sources, exps, rim.indptr,
-        rim.targets, exps.take(rim.edges), h, as_vectors(w.T.copy()), as_vectors(z), g, nodes, d_z,
+        rim.targets, exps.take(rim.edges), h, as_vectors(w_t), as_vectors(z), g, nodes, d_z,
         as_vectors(d_z), as_vectors(d_h), as_vectors(d_w_parts),
     )  # fmt: skip
     if region.is_first:

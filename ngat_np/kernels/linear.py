@@ -10,10 +10,14 @@ from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
+SMALL = 2**22  # multiplications, below which a second thread does not pay
+
 
 def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     """out = x w: (N, d_in), (d_in, d_out) -> (N, d_out)."""
     x, w = floats(x), floats(w)
+    if len(x) * w.size < SMALL:
+        return x @ w, LinearCache(x, w)
     out = empty((len(x), w.shape[1]), np.result_type(x, w))
 
     def multiply(start: int, stop: int) -> None:
@@ -27,6 +31,8 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     """d_x = d_out wᵀ, and d_w = xᵀ d_out as the sum of each block's part."""
     x, w = cache
     d_out = floats(d_out, (len(x), w.shape[1]))
+    if len(x) * w.size < SMALL:
+        return d_out @ w.T, x.T @ d_out
     d_x = empty(x.shape, np.result_type(d_out, w))
 
     def multiply(start: int, stop: int) -> Array:
@@ -82,7 +88,7 @@ def embed_backward(d_out: Array, cache: EmbedCache) -> Array:
     csr = _csr(cache.features, d_out.dtype)
     # Few blocks, since each one costs a whole d_w.
     most = min(max(len(csr[1]) // (12 * max(n_features, 1)), 1), 4)
-    bounds = np.unique(edge_blocks(csr[0], d_out.shape[1], most))
+    bounds = even_blocks(len(d_out), len(csr[1]) * d_out.shape[1] / max(len(d_out), 1), most)
     parts = empty((len(bounds) - 1, n_features, d_out.shape[1]), d_out.dtype)
     rows = as_vectors(parts).reshape(parts.shape[:2])
     for_blocks(_scatter, bounds, bounds, *csr, as_vectors(d_out), rows)

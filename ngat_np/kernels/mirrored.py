@@ -20,6 +20,7 @@ FINGERPRINTS = {
     "ops/batch_norm.py": "a6e5a606cdb0ae61",
     "ops/convolve.py": "c184826490a50cac",
     "ops/cosine.py": "776b3ac543788f3b",
+    "ops/cross_entropy.py": "f8eace76cd51b0c6",
     "ops/dropout.py": "2125d13cdf88c5ba",
     "ops/edge_softmax.py": "60a8f97781598535",
     "ops/gin.py": "56b0db6e746ca59e",

@@ -39,7 +39,7 @@ def named(data: Any) -> Any:
     return with_names(data)
 
 
-def write_run(folder: Path, model: Model, whole: OwnData | GraphSet) -> None:
+def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Array) -> None:
     """All that `read_run` needs. A set of graphs is its nodes, and two more files."""
     data: Any = whole
     if isinstance(whole, GraphSet):
@@ -53,7 +53,7 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet) -> None:
         "model": model_name(type(model.encoder)),
         "task": model.task,
         "needs": needs.of(model),
-        "answers": needs.answers(model, whole).round(5).tolist(),
+        "answers": answers.round(5).tolist(),
         "settings": asdict(model.recipe),
         "backend": model.ops.name if model.ops.name in BACKENDS else "numpy",
         "dataset": whole.name,

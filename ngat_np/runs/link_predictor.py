@@ -54,7 +54,7 @@ class LinkPredictor(Predictor):
         edges = self.data.graph.matrix(np.ones(self.data.graph.n_edges, bool))
         return (edges + edges.T).tocsr()
 
-    def _kept_predictions(self) -> pd.DataFrame | None:
+    def _kept_predictions(self, probabilities: Array) -> pd.DataFrame | None:
         return self.predictions() if self.data.graph.n_nodes <= MAX_NODES else None
 
     def _best(self, nodes: Array, top: int) -> pd.DataFrame:

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import ALL, Array
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.kernels.mirrored import edited
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
+from ngat_np.models.pieces import answer
 from ngat_np.ops.softmax import softmax
 
 _ONLY_IN_TRAINING = (
@@ -61,20 +62,28 @@ def resolve(
     return kind
 
 
-def answers(model: Model, data: Any) -> Array:
-    """The highest probability in up to 64 evenly spread rows, by which the code is recognised.
+def outputs(model: Model, data: Any) -> tuple[Array, Array]:
+    """The probabilities and the embeddings, from one pass unless the model has its own ways.
 
-    For links, a row's vector stands in for its logits.
+    A model of links has no classes, so its vectors stand in for logits.
     """
     with use_threads(None):
-        rows = softmax(model.embed(data)) if model.task == "links" else model.predict(data)
-    best = rows.max(axis=1)
-    return best[:: -(-len(best) // 64)].astype(float)
+        if model.task == "links":
+            return softmax(embeddings := model.embed(data)), embeddings
+        if (type(model).predict, type(model).embed) != (Model.predict, Model.embed):
+            return model.predict(data), model.embed(data)
+        logits, embeddings = answer(model, model.prepare(data), ALL)
+        return softmax(logits), embeddings
+
+
+def answers(probabilities: Array) -> Array:
+    """The highest probability in up to 64 evenly spread rows, by which the code is recognised."""
+    return probabilities[:: -(-len(probabilities) // 64)].max(axis=1).astype(float)
 
 
 def compare(folder: Path, kept: Array, model: Model, data: Any, needs: dict[str, Any]) -> None:
     """A name does not show that the code is still the same, but the answers do."""
-    now = answers(model, data)
+    now = answers(outputs(model, data)[0])
     gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
     if gap <= 1e-4:
         return

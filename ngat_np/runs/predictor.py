@@ -18,6 +18,7 @@ from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
+from ngat_np.runs import needs
 from ngat_np.runs.explanation import Explanation, attention_of
 from ngat_np.runs.folder import FILES, named, read_run, write_run
 from ngat_np.runs.spreadsheet import write_csv
@@ -62,9 +63,9 @@ class Predictor:
 
     def write(self, folder: Path) -> Array:
         """Write the run and what it predicts into an empty folder. Returns the embeddings."""
-        embeddings = self.embeddings()
-        write_run(folder, self.model, self.data)
-        if (table := self._kept_predictions()) is not None:
+        probabilities, embeddings = needs.outputs(self.model, self.data)
+        write_run(folder, self.model, self.data, needs.answers(probabilities))
+        if (table := self._kept_predictions(probabilities)) is not None:
             write_csv(table, folder / "predictions.csv")
         np.save(folder / "embeddings.npy", embeddings)
         return embeddings
@@ -83,7 +84,10 @@ class Predictor:
 
         Label and split belong to the training, so a predictor from `on` leaves them out.
         """
-        data, probabilities = self.data, self._probabilities()
+        return self._by_class(self._probabilities())
+
+    def _by_class(self, probabilities: Array) -> pd.DataFrame:
+        data = self.data
         names = np.array([*data.classes, ""], object)
         columns = {
             "id": data.ids,
@@ -142,8 +146,8 @@ class Predictor:
     def _nodes(self) -> Any:
         return self.data
 
-    def _kept_predictions(self) -> pd.DataFrame | None:
-        return self.predictions()
+    def _kept_predictions(self, probabilities: Array) -> pd.DataFrame | None:
+        return self._by_class(probabilities)
 
     def _probabilities(self) -> Array:
         with use_threads(None):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import ngat_np as ng
 from ngat_np.data import synthetic
 from ngat_np.gradcheck.cases import op_arguments, small_arrows, small_block, small_graph
-from ngat_np.kernels.exp import exp_of_cosines
+from ngat_np.kernels.exp import exp_of_cosines, exp_of_negatives
 from ngat_np.kernels.layer import fused_layer, fused_layer_backward
 from ngat_np.kernels.runtime import threads
 from ngat_np.kernels.runtime.memory import empty, recycling
@@ -137,3 +137,11 @@ def test_the_pool_stays_bounded_when_every_batch_has_another_size():
             batch = [empty((int(2 ** rng.uniform(18, 23)),), f4) for _ in range(2)]
             spare = sum(len(block) for blocks in pool.spare.values() for block in blocks)
             assert spare + sum(x.nbytes for x in batch) <= pool.held <= 1.25 * 4 * 2**25
+
+
+@pytest.mark.parametrize("dtype, error", [(np.float32, 1e-6), (np.float64, 1e-13)])
+def test_the_squared_series_is_exp_down_to_minus_forty(dtype, error):
+    scores = np.append(np.linspace(-40, 0, 1001, dtype=dtype), dtype(np.nan))
+    expected = np.exp(scores.astype(np.float64))
+    for_blocks(exp_of_negatives, np.array([0, len(scores)]), scores)
+    assert_allclose(scores, expected, rtol=error)

@@ -60,7 +60,7 @@ def test_no_held_out_edge_reaches_the_encoder(kind):
 def test_negatives_are_fresh_in_training_and_fixed_for_scoring():
     model = ng.fit(DATA, task="links", backend="numpy", epochs=1).model
     task, rng = Links(model, DATA, 0), np.random.default_rng(0)
-    first, second = (next(task.batches(rng)) for _ in range(2))
+    first, second = (next(task.batches(rng))[1] for _ in range(2))
     assert_array_equal(first.nodes[first.truth], second.nodes[second.truth])
     assert as_set(first.nodes[~first.truth]) != as_set(second.nodes[~second.truth])
     assert not as_set(first.nodes[~first.truth]) & as_set(first.nodes[first.truth])
@@ -93,6 +93,15 @@ def test_adamic_adar_is_networkxs():
     pairs = np.array(list(itertools.combinations(range(12), 2)))
     found = networkx.adamic_adar_index(networkx.Graph(EDGES.tolist()), pairs.tolist())
     assert_allclose(adamic_adar(DATA.graph, pairs), [score for _, _, score in found])
+
+
+def test_link_dropout_hides_just_the_links_that_a_step_learns_from():
+    model = ng.fit(DATA, task="links", backend="numpy", epochs=1, link_dropout=0.25).model
+    task = Links(model, DATA, 0)
+    (graph, _), (pairs, truth) = next(task.batches(np.random.default_rng(0)))
+    shown = as_set(np.stack([graph.sources, graph.targets], axis=1)[graph.sources != graph.targets])
+    assert shown ^ as_set(pairs[truth]) == as_set(pairs_of(task.split.train))
+    assert truth.sum() == round(len(task.split.train) / 4) == len(truth) / 2
 
 
 @pytest.mark.parametrize("model", ["gae", "p-ngat"])

@@ -15,5 +15,10 @@ def draw_mask(shape: tuple[int, ...], rate: float, rng: Generator) -> Array:
     # Cutting 64-bit draws into pieces is much faster than drawing floats. A rate such as 1/2
     # is exact with 8 bits.
     size, bits = math.prod(shape), 8 if rate * 2**8 % 1 == 0 else 16
-    draws = rng.integers(2**64, size=size * bits // 64 + 1, dtype=np.uint64).view(f"uint{bits}")
-    return draws[:size].reshape(shape) >= int(rate * 2**bits)
+    source, count = rng.bit_generator, size * bits // 64 + 1
+    if type(source) is np.random.PCG64:  # the usual one; these are the same numbers, sooner
+        draws = source.random_raw(count)
+    else:
+        draws = rng.integers(2**64, size=count, dtype=np.uint64)
+    pieces = draws.view(np.uint8 if bits == 8 else np.uint16)
+    return pieces[:size].reshape(shape) >= int(rate * 2**bits)

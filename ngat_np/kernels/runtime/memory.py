@@ -18,23 +18,29 @@ CACHE_LINE = 64
 SLACK, FREE_OF_CHARGE = 1.25, 2**25  # the pool may hold this much of its peak, or these bytes
 
 
+class Loan(weakref.ref):
+    """Watches the array that has borrowed a block, and comes back to the pool when that is gone."""
+
+    __slots__ = ("block",)
+    block: memoryview
+
+
 class Pool:
     """Blocks of memory by size. Batches come in ever new sizes, so what is kept is bounded."""
 
     def __init__(self) -> None:
-        self.spare: defaultdict[int, list[memoryview]] = defaultdict(list)
+        self.spare: defaultdict[int, list[Loan]] = defaultdict(list)
+        self.loans: dict[int, Loan] = {}  # a watcher works only while it is kept somewhere
         self.held = self.peak = 0  # bytes in all its blocks; the most that were in use at once
 
-    def take(self, size: int) -> memoryview:
-        """A spare block of that size, or else a new one, for which others may have to go."""
-        if self.spare[size]:
-            return self.spare[size].pop()
+    def grow(self, size: int) -> memoryview:
+        """A new block, for which spare ones of other sizes may have to go."""
         self.held += size
         in_use = self.held - sum(key * len(blocks) for key, blocks in self.spare.items())
         self.peak = max(self.peak, in_use)
         for key, blocks in self.spare.items():
             while blocks and self.held > max(SLACK * self.peak, FREE_OF_CHARGE):
-                blocks.pop()
+                del self.loans[id(blocks.pop().block)]
                 self.held -= key
         return _aligned(size)
 
@@ -50,6 +56,7 @@ def recycling() -> Iterator[Pool]:
         yield pool
     finally:
         _pool.reset(token)
+        pool.loans.clear()
         for blocks in pool.spare.values():
             blocks.clear()
 
@@ -61,10 +68,12 @@ def empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     if pool is None:
         return np.frombuffer(_aligned(size), dtype).reshape(shape)
     size += -size % (1 << max(size.bit_length() - 4, 0))  # up by at most 1/8, to one of few sizes
-    block = pool.take(size)
+    spare = pool.spare[size]
+    block = spare.pop().block if spare else pool.grow(size)
     flat = np.frombuffer(block, dtype, count)
-    # Every view keeps `flat` alive, so this runs only when the last of them has gone.
-    weakref.finalize(flat, pool.spare[size].append, block).atexit = False
+    # Every view keeps `flat` alive, so the block comes back only when the last of them has gone.
+    loan = pool.loans[id(block)] = Loan(flat, spare.append)
+    loan.block = block
     return flat.reshape(shape)
 
 

@@ -36,8 +36,8 @@ def for_blocks(task: Any, bounds: Array, *args: Any) -> Any:
 
     The task is a kernel, or else a Python function, which should soon release the GIL.
     """
-    team, invited = _team_of(os.getpid()), min(thread_count(), len(bounds) - 1) - 1
     launch = _launcher(task) if hasattr(task, "py_func") else _in_python(task)
+    invited, team = len(bounds) > 2 and min(thread_count(), len(bounds) - 1) - 1, _team()
     if not (invited and team.lock.acquire(blocking=False)):  # another training may have them
         return launch(np.zeros(SIZE, np.int64), bounds, 0, *args)
     try:
@@ -202,9 +202,12 @@ class Team:
 
 
 @cache
-def _team_of(process: int) -> Team:
-    """Threads do not survive a fork, so a child gets new ones."""
+def _team() -> Team:
     return Team()
+
+
+if hasattr(os, "register_at_fork"):  # threads do not survive a fork, so a child gets new ones
+    os.register_at_fork(after_in_child=_team.cache_clear)
 
 
 @cache

@@ -23,7 +23,7 @@ _blas_lock = threading.Lock()
 
 def thread_count() -> int:
     """As many threads as `use_threads` was given, or else one a core, up to MAX_THREADS."""
-    return _threads.get() or min(_cores(os.getpid()), MAX_THREADS)
+    return _threads.get() or min(available_cores(), MAX_THREADS)
 
 
 def available_cores() -> int:
@@ -33,19 +33,13 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-@lru_cache(1)
-def _cores(process: int) -> int:
-    return available_cores()
-
-
 @contextmanager
 def use_threads(count: int | None) -> Iterator[None]:
     """Run kernels on `count` threads (None: every core) and BLAS on one, then undo both."""
     if count is not None and count < 1:
         raise InputError(f"threads must be at least 1, not {count}")
-    _cores.cache_clear()
     with ExitStack() as undo:
-        undo.callback(_threads.reset, _threads.set(count))
+        undo.callback(_threads.reset, _threads.set(count or min(available_cores(), MAX_THREADS)))
         # BLAS has one setting for the process, and only the thread that changed it can restore
         # it. So the first to come does both, and trainings that overlap it leave BLAS alone.
         if _blas_lock.acquire(blocking=False):
