@@ -1,7 +1,8 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from ngat_np.optim import Adam
+from ngat_np.kernels.packed_adam import PackedAdam
+from ngat_np.optim import Adam, adam_step
 
 
 def test_two_steps_worked_by_hand(ops):
@@ -19,3 +20,15 @@ def test_two_steps_worked_by_hand(ops):
 def test_vanishing_numbers_become_zero_before_they_are_denormal(ops):
     tiny = np.full(3, 1e-32, np.float32)
     assert not np.any(ops.adam_step(tiny, tiny, tiny, tiny, 1000, 0.01))
+
+
+def test_packing_the_small_parameters_changes_no_bit():
+    rng = np.random.default_rng(0)
+    shapes = {"large": (100, 100), "odd": (3, 5), "number": (), "square": (4, 4)}
+    plain = packed = {name: rng.standard_normal(shape) for name, shape in shapes.items()}
+    optimisers = Adam(plain, 0.1), PackedAdam(plain, 0.1, adam_step)
+    for _ in range(3):
+        grads = {name: rng.standard_normal(shape) for name, shape in shapes.items()}
+        plain, packed = optimisers[0].step(plain, grads), optimisers[1].step(packed, grads)
+    assert list(packed) == list(plain)
+    assert all(np.array_equal(packed[name], plain[name]) for name in shapes)

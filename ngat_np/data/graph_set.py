@@ -17,6 +17,13 @@ from ngat_np.graph import Graph
 VALIDATION = 0.1  # the share of the training folds that picks the epoch
 
 
+class _WholeGraphs(Graph):
+    """Some of a set's graphs. They were checked with the set, and a batch need not do it again."""
+
+    def _fault_of_edges(self) -> str:
+        return ""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class GraphSet:
     """The nodes of graph g are `starts[g]:starts[g + 1]`, and the split names graphs."""
@@ -73,7 +80,7 @@ class GraphSet:
         nodes, starts = ranges(first, sizes), np.concatenate([[0], np.cumsum(sizes)])
         n_edges = whole.indptr[first + sizes] - whole.indptr[first]
         edges = ranges(whole.indptr[first], n_edges)
-        graph = Graph(
+        graph = _WholeGraphs(
             np.concatenate([[0], np.cumsum(whole.degrees[nodes])]),
             whole.sources[edges] + np.repeat(starts[:-1] - first, n_edges),
             whole.directed,

@@ -27,6 +27,7 @@ FINGERPRINTS = {
     "ops/layer_attention.py": "b7b404cd8d23a707",
     "ops/layer_norm.py": "b0cfc163c8f1ecf7",
     "ops/linear.py": "ca28c5c813e409f9",
+    "ops/mlp.py": "a92f6d3357736c19",
     "ops/node_attention.py": "cfca49a20ce8fcec",
     "ops/normalise.py": "390c379cc07db763",
     "ops/pair_scores.py": "98685ddf03283728",

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
+from ngat_np.kernels.packed_adam import PackedAdam
 from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS, is_auto, model_class
@@ -81,7 +82,8 @@ def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
     model, start = task.model, task.model.params
     current = average = {name: start[name] for name in stage.moving}
     running = {name: start[name] for name in model.running}
-    adam = Adam(current, stage.lr, model.ops.adam_step)
+    optimiser = PackedAdam if model.ops.is_kernel("adam_step") else Adam
+    adam = optimiser(current, stage.lr, model.ops.adam_step)
     for epoch in range(1, stage.epochs + 1):
         losses = []
         for batch in task.batches(rng):

@@ -63,3 +63,9 @@ def test_indices_that_do_not_fit_are_refused(ops):
             ops.pair_scores(np.array(pairs), H)
     with pytest.raises(ng.InputError, match="at least one node"):
         ops.sum_pool(np.array([0, 3, 3, 8]), H)
+
+
+def test_a_square_perceptron(ops):
+    arguments = H, RNG.standard_normal((4, 4)), QUERY, RNG.standard_normal((4, 4)), -QUERY
+    assert_allclose(ops.mlp(*arguments)[0], ng.get_backend("numpy").mlp(*arguments)[0])
+    assert check(*ops.pair("mlp"), *arguments)

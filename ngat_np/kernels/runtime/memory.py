@@ -38,7 +38,7 @@ class Pool:
         self.held += size
         in_use = self.held - sum(key * len(blocks) for key, blocks in self.spare.items())
         self.peak = max(self.peak, in_use)
-        for key, blocks in self.spare.items():
+        for key, blocks in sorted(self.spare.items(), reverse=True):
             while blocks and self.held > max(SLACK * self.peak, FREE_OF_CHARGE):
                 del self.loans[id(blocks.pop().block)]
                 self.held -= key
@@ -67,7 +67,8 @@ def empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     size = count * dtype.itemsize
     if pool is None:
         return np.frombuffer(_aligned(size), dtype).reshape(shape)
-    size += -size % (1 << max(size.bit_length() - 4, 0))  # up by at most 1/8, to one of few sizes
+    # Up to one of few sizes: a power of 2, or for a large array by at most 1/8.
+    size += -size % (1 << (size - 1).bit_length() - (4 if size > 2**20 else 0))
     spare = pool.spare[size]
     block = spare.pop().block if spare else pool.grow(size)
     flat = np.frombuffer(block, dtype, count)
