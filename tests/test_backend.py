@@ -33,7 +33,8 @@ USED_BY = {
     ),
     "consistency": {"recipe": "consistency"},
     "renumber": {"sampler": "neighbour"},
-    **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin"}),
+    # A bias before a normalisation has only rounding for a gradient, which Adam would enlarge.
+    **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin", "lr": 1e-5}),
     **dict.fromkeys(("pair_scores", "binary_cross_entropy"), {"task": "links"}),
     **{
         f"{name}_pool": {"data": small_graph_set(), "pooling": name}

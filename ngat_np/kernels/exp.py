@@ -25,7 +25,7 @@ def exp_of_cosines(start: int, stop: int, scores: Array) -> None:
 @part
 def exp_of_negatives(start: int, stop: int, scores: Array) -> None:
     """For any scores up to 0, as exp(x) = exp(x / 64) ^ 64. Those below -40 count as -40."""
-    terms = 9 if np.finfo(scores.dtype).bits == 32 else 18
+    terms = 10 if np.finfo(scores.dtype).bits == 32 else 18
     for e in range(np.uint64(start), np.uint64(stop)):
         small, total = (-40.0 if scores[e] < -40 else np.float64(scores[e])) / 64, 0.0
         for n in range(terms):

@@ -38,7 +38,8 @@ def mean_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
 
 def mean_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
     """The n nodes of a graph share its gradient: d_h_i = d_out_g / n, shape (N, d)."""
-    return cache.shares * sum_pool_backward(d_out, cache)
+    starts = cache.starts
+    return cache.shares * _to_nodes(starts, floats(d_out, (len(starts) - 1, cache.width)))
 
 
 def max_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
@@ -52,7 +53,8 @@ def max_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
 
 def max_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
     """Only the node that won a column gets its gradient, and nodes that tied share it: (N, d)."""
-    return cache.shares * sum_pool_backward(d_out, cache)
+    starts = cache.starts
+    return cache.shares * _to_nodes(starts, floats(d_out, (len(starts) - 1, cache.width)))
 
 
 class AttentionPoolCache(NamedTuple):

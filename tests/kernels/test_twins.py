@@ -135,7 +135,7 @@ def test_the_pool_stays_bounded_when_every_batch_has_another_size():
     with recycling() as pool:
         for _ in range(300):
             batch = [empty((int(2 ** rng.uniform(18, 23)),), f4) for _ in range(2)]
-            spare = sum(len(block) for blocks in pool.spare.values() for block in blocks)
+            spare = sum(len(loan.block) for loans in pool.spare.values() for loan in loans)
             assert spare + sum(x.nbytes for x in batch) <= pool.held <= 1.25 * 4 * 2**25
 
 

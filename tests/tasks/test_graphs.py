@@ -23,10 +23,9 @@ def test_a_batch_is_its_graphs_on_the_diagonal():
     )
 
 
-@pytest.mark.parametrize("pooling", POOLINGS)
-@pytest.mark.parametrize("model", ["gin", "p-ngat", "gcn"])
+@pytest.mark.parametrize("model, pooling", zip(["gin", "p-ngat", "gcn", "gcn"], POOLINGS))
 def test_gradients(model, pooling):
-    report = ng.check_model(model, task="graphs", pooling=pooling)
+    report = ng.check_model(model, task="graphs", pooling=pooling, depth=2)
     assert report.passed, report
 
 

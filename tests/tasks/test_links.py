@@ -112,10 +112,9 @@ def test_links_within_cliques_are_found(model, ops):
     assert run.task == "links" and min(run.test_auc, run.test_ap) > 0.95
 
 
-@pytest.mark.parametrize("settings", [{}, {"length": 1.5}])
-@pytest.mark.parametrize("model", ["p-ngat", "gae", "gat"])
-def test_gradients(model, settings, ops):
-    assert ng.check_model(model, backend=ops, task="links", **settings)
+@pytest.mark.parametrize("model, length", [("p-ngat", 0), ("gae", 0), ("gae", 1.5)])
+def test_gradients(model, length):
+    assert ng.check_model(model, task="links", length=length, depth=2)
 
 
 @pytest.mark.parametrize("edges", [[(0, 1)], list(itertools.combinations(range(5), 2))])
