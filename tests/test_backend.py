@@ -33,6 +33,7 @@ USED_BY = {
     ),
     "consistency": {"recipe": "consistency"},
     "renumber": {"sampler": "neighbour"},
+    "layer_norm": {"model": "ngat-plus"},
     # A bias before a normalisation has only rounding for a gradient, which Adam would enlarge.
     **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin", "lr": 1e-5}),
     **dict.fromkeys(("pair_scores", "binary_cross_entropy"), {"task": "links"}),
