@@ -106,7 +106,16 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
         )
     if nodes is None:
         _note_strays(table, codes, ids, notes)
+    if _starts_as_pandas_does(table, codes):
+        notes.add("Check", "0 to 1 is taken as an edge; if it is pandas' header, delete it")
     return Ends(table, columns, codes, pd.Index(ids, dtype=object))
+
+
+def _starts_as_pandas_does(table: Table, codes: Array) -> bool:
+    """Sorted edges may start with 0,1 too, but go on with one of the two, and do not repeat it."""
+    if table.names is not None or len(table) <= 20 or table.row(0) != ["0", "1"]:
+        return False
+    return not np.isin(codes[1], codes[0]).any() or bool((codes[1:] == codes[0]).all(axis=1).any())
 
 
 def _note_strays(table: Table, codes: Array, ids: Array, notes: Notes) -> None:

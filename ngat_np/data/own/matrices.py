@@ -1,8 +1,6 @@
 """Features that come as one matrix: .npy, .npz, JSON index lists, or an array. Never a pickle."""
 
 import json
-import zipfile
-import zlib
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,9 +106,9 @@ def load_array(path: Path, choices: Choices) -> Any:
             )
             if len(likely) == 1:
                 return file[likely[0]]
-    except InputError:
+    except (InputError, MemoryError, FileNotFoundError, IsADirectoryError, PermissionError):
         raise
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # one wrong bit can make zipfile or NumPy raise almost anything
         raise InputError(
             f"{path} is damaged, or holds Python objects, which are never unpickled. "
             "Save an array of numbers with numpy.save or scipy.sparse.save_npz"

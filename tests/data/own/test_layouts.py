@@ -188,11 +188,12 @@ def test_lists_that_cannot_be_read():
     [
         (f"30 {len(PAIRS)}\n" + each_pair("{} {}"), "if it counts the nodes and edges"),
         (each_pair("({}, {})"), "delete brackets"),
+        (pd.DataFrame(PAIRS[::-1]).to_csv(index=False), "pandas' header"),
         ("who,knows\na,b;c\nb,c;d\nc,a;d\n", "if it is a header"),
         (pd.concat([(m := MATRIX.assign(S=MATRIX.sum())), m.sum().to_frame("S").T]).to_csv(),
          "'S' is taken as a node"),
     ],
-    ids=["counts", "tuples", "header", "margins"],
+    ids=["counts", "tuples", "pandas", "header", "margins"],
 )  # fmt: skip
 def test_doubts_without_a_node_table(text, doubt):
     assert any(topic == "Check" and doubt in note for topic, note in alone(text).notes)

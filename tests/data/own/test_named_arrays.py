@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from own_tables import links
@@ -31,3 +33,10 @@ def test_weights_follow_a_sparse_matrix_in_its_stored_order():
     graph = ng.from_arrays(matrix, weights=np.array([5, 6, 7]), directed=True).graph
     found = dict(zip(zip(graph.sources, graph.targets), graph.weights))
     assert [found[edge] for edge in [(2, 0), (0, 1), (1, 2)]] == [5, 6, 7]
+
+
+def test_a_damaged_header_of_an_array_gets_a_message():
+    np.save("edges.npy", RING)
+    Path("edges.npy").write_bytes(Path("edges.npy").read_bytes().replace(b"}", b"|", 1))
+    with pytest.raises(ng.InputError, match=r"edges\.npy is damaged"):
+        ng.from_tables("edges.npy")
