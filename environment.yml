@@ -15,7 +15,7 @@ dependencies:
   - pandas>=2.2
   - networkx>=3.2
   - openpyxl>=3.1
-  - filelock>=3.13
+  - filelock>=3.21
   - jupyterlab>=4.1
   - ipywidgets>=8.1
   - scikit-learn>=1.4

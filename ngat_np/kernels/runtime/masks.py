@@ -20,5 +20,5 @@ def draw_mask(shape: tuple[int, ...], rate: float, rng: Generator) -> Array:
         draws = source.random_raw(count)
     else:
         draws = rng.integers(2**64, size=count, dtype=np.uint64)
-    pieces = draws.view(np.uint8 if bits == 8 else np.uint16)
+    pieces: Array = draws.view(np.uint8 if bits == 8 else np.uint16)
     return pieces[:size].reshape(shape) >= int(rate * 2**bits)
