@@ -21,6 +21,8 @@ from ngat_np.training.memory import memory_needed
 if TYPE_CHECKING:
     from ngat_np.runs.predictor import Predictor
 
+_FOR_LINKS = ("pairs", "node", "top")
+
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
@@ -30,9 +32,7 @@ def main(argv: list[str] | None = None) -> int:
     add(
         "--out", type=Path, metavar="FILE", help="write the predictions here, and do not print them"
     )
-    add(
-        "--explain", metavar="ID", help="print and draw this node's neighbours and layers by weight"
-    )
+    add("--explain", metavar="ID", help="a node's neighbours and layers, or a graph's nodes")
     add("--plot", type=Path, metavar="FILE", help="where to draw them (RUN_DIR/explain-ID.png)")
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
     add("--node", metavar="ID", help="for links: the likeliest missing links of this node")
@@ -60,6 +60,7 @@ def _predict(args: argparse.Namespace) -> None:
     require_memory(needed, "predicting", args.max_memory)
 
     table = _question(predictor, args)
+    asked = any(getattr(args, name) is not None for name in _FOR_LINKS)
     with cli.compile_notice(model.ops.name):
         if args.explain is not None:
             _explain(predictor, args)
@@ -67,14 +68,14 @@ def _predict(args: argparse.Namespace) -> None:
             _write(args.attention, lambda to: write_csv(predictor.attention(), to), args.overwrite)
         if args.out:
             _write(args.out, lambda to: write_csv(table(), to), args.overwrite)
-        elif args.node or args.pairs or args.top or (args.explain is None and not args.attention):
+        elif asked or (args.explain is None and not args.attention):
             with suppress(BrokenPipeError):  # as with `| head`
                 write_csv(table(), sys.stdout)
 
 
 def _question(predictor: Any, args: argparse.Namespace) -> Callable[[], Any]:
     """The call that gives the table which the flags ask for."""
-    given = [name for name in ("pairs", "node", "top") if getattr(args, name) is not None]
+    given = [name for name in _FOR_LINKS if getattr(args, name) is not None]
     if given and predictor.model.task != "links":
         raise InputError(f"--{given[0]} is for a run that was trained with --task links")
     if args.pairs and len(given) > 1:

@@ -11,6 +11,7 @@ from ngat_np.backend import BACKENDS, get_backend
 from ngat_np.cli import data_flags, model_file
 from ngat_np.data import DATASETS, load
 from ngat_np.data.own.limits import require_memory
+from ngat_np.data.own.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.recipes import RECIPES
@@ -112,11 +113,22 @@ def _own_data(args: argparse.Namespace) -> Any:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
     labelled = (args.task or args.model.usual_task) != "links"
     data = data_flags.read_for_training(args, labelled=labelled)
+    if (args.graphs and args.folds) or not (args.graphs or labelled):
+        _note_unused_split(args, data.notes)
     if args.json:
         cli.note(str(data.notes))
     else:
         print(data.notes, end="\n\n", flush=True)
     return data
+
+
+def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
+    """Links and folds are split anew, so what the reader says of its own split does not hold."""
+    notes[:] = [note for note in notes if note[0] != "Split by"]
+    if args.graphs:
+        notes.add("Split by", "the folds; --split, --split-seed and the files' own have no effect")
+    elif args.label:
+        notes.add("Check", "links need no labels, so --label only keeps them out of the features")
 
 
 def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe | None) -> None:

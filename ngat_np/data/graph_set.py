@@ -1,6 +1,7 @@
 """Many graphs, each with one label. They are kept as one graph with no edge between them."""
 
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -95,9 +96,11 @@ class GraphSet:
         """
         from sklearn.model_selection import StratifiedKFold
 
+        if seed < 0:
+            raise InputError(f"seed must be at least 0, not {seed}")
         known = np.flatnonzero(self.labels >= 0)
         rarest = np.unique(self.labels[known], return_counts=True)[1].min(initial=len(known))
-        if not 2 <= count <= rarest:
+        if not (isinstance(count, Integral) and 2 <= count <= rarest):
             raise InputError(
                 f"folds must be at least 2, and at most the {rarest:,} graphs of the rarest "
                 f"class, not {count}"

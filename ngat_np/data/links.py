@@ -87,7 +87,8 @@ def without_links(data: Dataset, numbers: Array) -> Dataset:
     kept = kept if old.directed else kept & (old.sources < old.targets)
     weights = None
     if old.weights is not None:  # a self-loop that the user gave has a weight of its own
-        given = ~np.isclose(old.weights * old.degrees[old.targets], old.totals[old.targets])
+        means = (old.totals / old.degrees)[old.targets]  # what any other self-loop weighs
+        given = ~np.isclose(old.weights / means, 1)
         kept = kept | (given & (old.sources == old.targets))
         weights = old.weights[kept]
     ends = old.sources[kept], old.targets[kept]

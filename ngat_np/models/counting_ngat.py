@@ -28,7 +28,8 @@ class CountingNGAT(NGAT):
     def propagate(self, graph: Graph, z: Array) -> tuple[Array, CountingCache]:
         """out_i = ln(1 + D_i) Σ_j a_ij z_j: (N, d) -> (N, d).
 
-        With D_i itself in place of its logarithm, a hub's state would explode in a few layers.
+        D_i counts the node and its neighbours, or adds up their edges' weights. With D_i itself in
+        place of its logarithm, a hub's state would explode in a few layers.
         """
         mean, cache = super().propagate(graph, z)
         counts = np.log1p(graph.totals[: graph.n_nodes, None]).astype(mean.dtype)

@@ -1,6 +1,6 @@
 """GIN (Xu et al. 2019): h_i ← MLP((1 + ε) h_i + Σ_j h_j), and a classifier on all layers.
 
-A sum keeps how many neighbours of each kind there are, so GIN tells apart all graphs that the
+A sum keeps how many neighbours of each kind there are, so GIN can tell apart all graphs that the
 Weisfeiler-Lehman test does. Sums also grow with each layer, which batch normalisation undoes.
 """
 

@@ -8,14 +8,18 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params, Rows
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.errors import InputError
 from ngat_np.models.base import all_rows
+from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.models.head import Head
+from ngat_np.models.multiscale import MultiscaleModel
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.graph_pooling import AttentionPoolCache, GraphPoolCache
 from ngat_np.ops.mlp import MLPCache
 from ngat_np.ops.softmax import softmax
 
 _MLP = ("head_w1", "head_b1", "head_w2", "head_b2")
+_MIX_ALL_NODES = (GrandLinear, MultiscaleModel)  # by centring, and by one Lanczos basis for all
 PIECE = 2**14  # nodes that are evaluated at a time
 
 
@@ -37,6 +41,11 @@ class GraphClassifier(Head):
 
     def initial_params(self, rng: Generator) -> Params:
         """A perceptron from d to C, and the query (d,) of attention pooling, at first 0: a mean."""
+        if isinstance(self.encoder, _MIX_ALL_NODES):
+            raise InputError(
+                f"{type(self.encoder).__name__} mixes nodes that no edge joins, so a graph's class "
+                "would depend on the others in its batch. Choose a model such as p-ngat, gcn or gin"
+            )
         d, c = self.recipe.embedding_size, self.n_classes
         params = dict(zip(_MLP, (glorot(d, d, rng), np.zeros(d), glorot(d, c, rng), np.zeros(c))))
         return params | ({"head_query": np.zeros(d)} if self.recipe.pooling == "attention" else {})

@@ -60,8 +60,8 @@ class LinkPredictor(Predictor):
     def _best(self, nodes: Array, top: int) -> pd.DataFrame:
         """A few rows of the N × N scores at a time, of which only the best are kept."""
         z, found = self._vectors, []
-        if top < 1:
-            raise InputError(f"top must be at least 1, not {top}")
+        if not isinstance(top, int | np.integer) or top < 1:
+            raise InputError(f"top must be a whole number, at least 1, not {top!r}")
         top = min(top, len(z))
         for some in np.array_split(nodes, min(len(nodes), len(nodes) * len(z) // AT_A_TIME + 1)):
             scores = z[some] @ z.T

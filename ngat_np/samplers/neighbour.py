@@ -19,7 +19,7 @@ class Neighbour(Sampler):
         than any other node.
         """
         n = self.graph.degrees[targets] - 1
-        m = np.minimum(n, max(self.recipe.fanout >> hop, 1))
+        m = np.minimum(n, max(self.recipe.fanout // 2**hop, 1), dtype=np.int64)
         owner = np.repeat(np.arange(len(targets)), m + 1)
         slot = ranges(np.full(len(targets), -1), m + 1)  # -1 is the self-loop; then 0 to m - 1
         start = rng.integers(np.maximum(n, 1))

@@ -25,7 +25,7 @@ def task_data(name: str, data: Any) -> Any:
     if name in fitting:
         return data
     if fitting:
-        raise InputError(f"{data.name} is data for the task {' or '.join(fitting)}, not {name}")
+        raise InputError(f"this data is for the task {' or '.join(fitting)}, not {name}")
     raise InputError(
         "data comes from ng.load or a reader such as ng.from_arrays or ng.from_graphs, "
         f"and is not a {type(data).__name__}"

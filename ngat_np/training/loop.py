@@ -69,7 +69,7 @@ def fit(
             raise Interrupted(run) from None
         except Exception as error:
             if kind not in MODELS.values() and not run.epochs:
-                error.add_note(f"ng.check_model({kind.__name__}) may name the cause.")
+                error.add_note(_advice(kind, job.name, recipe.changed(**settings).sampler))
             raise
         finally:
             if run.best_epoch:
@@ -127,6 +127,14 @@ def stop_early(
             start = time.perf_counter()
     finally:
         model.params = best_params
+
+
+def _advice(kind: type[Model], task: str, sampler: str) -> str:
+    """Where to look when a user's model fails in its first epoch."""
+    if task == "nodes" and sampler != "none":
+        return "In a sample, a layer has more sources than targets; see docs/sampling.md."
+    keyword = "" if task == "nodes" else f', task="{task}"'
+    return f"ng.check_model({kind.__name__}{keyword}) may name the cause."
 
 
 def _require_finite(loss: float, val_loss: float, epoch: int, recipe: Recipe) -> None:

@@ -131,3 +131,25 @@ def test_a_graph_is_explained_by_its_nodes_shares():
 def test_folds_on_one_graph_are_refused(capsys):
     assert train.main(["karate", "--folds", "3", *QUICK]) == 2
     assert "--runs" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "flags, said",
+    [
+        (["--task", "links"], "--label only keeps them out"),
+        (["--graphs", "club", "--folds", "2", "--split-seed", "3"], "own have no effect"),
+    ],
+)
+def test_a_split_that_links_or_folds_replace_is_not_announced(tmp_path, capsys, flags, said):
+    nodes, edges = pd.DataFrame({"id": NAMES}), pd.DataFrame(EDGES, columns=["from", "to"])
+    nodes.assign(club=nodes.id.str[0], y=nodes.id > "c").to_csv(tmp_path / "n.csv", index=False)
+    edges.to_csv(tmp_path / "e.csv", index=False)
+    files = ["--edges", str(tmp_path / "e.csv"), "--nodes", str(tmp_path / "n.csv"), "--label", "y"]
+    train.main([*files, *flags, "--backend", "numpy", "--epochs", "1"])
+    assert said in (text := capsys.readouterr().out) and "60/20/20" not in text
+
+
+def test_a_wrong_top_is_named_also_beside_another_output(links_run, tmp_path, capsys):
+    assert predict.main([str(links_run), "--top", "0", "--attention", str(tmp_path / "a.csv")]) == 2
+    with pytest.raises(ng.InputError, match="whole number"):
+        ng.Predictor.load(links_run).missing("a0", top=2.5)

@@ -134,3 +134,19 @@ def test_what_cannot_be_sampled_says_so():
 def test_a_setting_of_another_sampler_or_task_gets_a_warning(settings):
     with pytest.warns(ng.InputWarning, match=next(iter(settings))):
         ng.fit(small_dataset(), backend=NUMPY, epochs=1, **settings)
+
+
+def test_any_fan_out_above_the_degree_keeps_every_edge():
+    chooser = SAMPLERS["neighbour"](DATA.graph, Recipe(fanout=10**12), NUMPY)
+    choice = chooser.choose(np.array([0]), 0, np.random.default_rng(0))
+    assert_array_equal(np.sort(choice.edges), np.arange(DATA.graph.degrees[0]))
+
+
+def test_a_layer_that_takes_a_square_graph_for_granted_is_pointed_to_the_cause():
+    class Square(ng.NGAT):
+        def propagate(self, graph, z):
+            out, cache = super().propagate(graph, z)
+            return out + z, cache
+
+    with pytest.raises(ValueError, match="more sources than targets"):
+        ng.fit(DATA, Square, backend=NUMPY, sampler="neighbour", batch_size=2, epochs=1)

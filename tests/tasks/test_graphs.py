@@ -95,3 +95,15 @@ def test_the_named_sets_have_their_published_sizes(real_data):
     for name, expected in sizes.items():
         found = ng.load(name).summary()
         assert tuple(found[k] for k in ("graphs", "nodes", "edges", "features")) == expected
+
+
+@pytest.mark.parametrize("model", ["grand-linear", "lanczosnet", "adalnet"])
+def test_a_model_that_mixes_the_graphs_of_a_batch_is_refused(model):
+    with pytest.raises(ng.InputError, match="others in its batch"):
+        ng.fit(SMALL, model, backend=NUMPY, epochs=1)
+
+
+@pytest.mark.parametrize("count, seed, cause", [(2, -1, "seed"), (2.5, 0, "folds")])
+def test_folds_name_a_wrong_argument(count, seed, cause):
+    with pytest.raises(ng.InputError, match=f"{cause} must be"):
+        rings_and_cliques().folds(count, seed)

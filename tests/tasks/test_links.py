@@ -136,3 +136,11 @@ def test_what_does_not_apply_to_links_is_said():
         ng.fit(DATA, recipe="consistency", task="links")
     with pytest.raises(ng.InputError, match="nodes or links, not graphs"):
         ng.fit(replace(DATA), task="graphs")
+
+
+@pytest.mark.parametrize("unit", [1, 1e-12])
+def test_a_self_loop_that_was_given_keeps_its_weight_in_any_unit(unit):
+    weights = unit * np.append(WEIGHTS, 100)
+    graph = ng.Graph.from_edges(*np.vstack([EDGES, [0, 0]]).T, 140, weights=weights)
+    seen = split_links(replace(DATA, graph=graph), 0).seen.graph
+    assert_allclose(seen.weights[0], 100 * unit)
