@@ -8,6 +8,21 @@ from cells import FALLBACK, code_cells, each_notebook, outputs, printed, read, s
 from nbclient import NotebookClient
 from offline import offline  # noqa: F401
 
+# The same call of `fit` on the same data gives the same run, so the second one is spared.
+FIT_ONCE = """
+def fit_once(ng=__import__("ngat_np")):
+    fit, runs = ng.fit, {}
+
+    def remembering(data, *more, **settings):
+        if (key := (id(data), repr(more), repr(settings))) not in runs:
+            runs[key] = fit(data, *more, **settings), data  # kept, so that its id is not reused
+        return runs[key][0]
+
+    ng.fit = remembering
+
+fit_once()
+"""
+
 # A slider shows its view's error in place of the picture, so the cell must raise it itself.
 MOVE_SLIDERS = """
 import gc, ipywidgets
@@ -34,7 +49,8 @@ def test_runs_offline_and_then_any_cell_again(path, tmp_path):
     again = copy.deepcopy(first)
     # Going back up, each cell meets whatever all the later ones have left behind.
     notebook = nbformat.v4.new_notebook()
-    notebook.cells = [*first, *again[::-1], nbformat.v4.new_code_cell(MOVE_SLIDERS)]
+    before, after = map(nbformat.v4.new_code_cell, (FIT_ONCE, MOVE_SLIDERS))
+    notebook.cells = [before, *first, *again[::-1], after]
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert not printed(notebook.cells, "stderr")
     wants_data = sum("course.load_" in cell.source for cell in first)
