@@ -54,8 +54,8 @@ class Graph:
         """Join sources[k] to targets[k], both ways unless directed, and add the self-loops.
 
         Repeated edges are merged, and their weights add up. An edge of weight 0 is no edge. A
-        self-loop that is not listed gets the mean weight of the edges into its node, so that the
-        weights' unit does not matter.
+        self-loop that is not listed gets the mean weight of the edges into its node, or else of
+        those out of it, so that the weights' unit does not matter.
         """
         if n_nodes < 1:
             raise InputError(f"a graph needs at least one node, not {n_nodes}")
@@ -73,8 +73,10 @@ class Graph:
         between = listed if weights is None else listed - diags_array(loops)
         between = csr_array(between if directed else between + between.T)
         if weights is not None:
-            means = between.sum(axis=1) / np.maximum(np.diff(between.indptr), 1)
-            loops = np.where(loops > 0, loops, np.where(means > 0, means, 1))
+            for side in (between, csr_array(between.T)):
+                means = side.sum(axis=1) / np.maximum(np.diff(side.indptr), 1)
+                loops = np.where(loops > 0, loops, means)
+            loops = np.where(loops > 0, loops, 1)
         diagonal = np.ones(n_nodes, bool) if weights is None else loops
         whole = csr_array(between + diags_array(diagonal, dtype=values.dtype))
         whole.sort_indices()

@@ -18,6 +18,7 @@ from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
 from ngat_np.ops.softmax import softmax
+from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task
 from ngat_np.tasks.objective import loss_and_gradients
 from ngat_np.training.usage import Usage
@@ -41,13 +42,14 @@ def check_model(
     A small float64 model of that class is built for the check, so a given one is not touched.
     For another task, the check starts from that task's loss.
     """
+    recipe = SMALL
     if isinstance(model, Model):
         backend = backend or model.ops
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
-        model, settings = type(model.encoder), words | settings
+        model, recipe = type(model.encoder), SMALL.changed(**words)
     note_strays(kind := model_class(model))
-    usage = Usage(SMALL, {}, get_backend(backend or "numpy"))
-    work = small_task(usage.ops, kind, task, **settings)
+    usage = Usage(recipe, settings, get_backend(backend or "numpy"))
+    work = small_task(usage.ops, kind, task, usage.recipe)
     batch = next(iter(work.batches(np.random.default_rng(0))))  # any sample is then held fixed
 
     def logits(model: Model, rng: Any) -> tuple[Array, Any]:
@@ -67,7 +69,7 @@ def check_model(
     return report
 
 
-def small_task(ops: Backend, model: str | type[Model], task: str, **settings: Any) -> Task:
+def small_task(ops: Backend, model: str | type[Model], task: str, recipe: Recipe) -> Task:
     """A float64 model at work on the small data."""
     job, full = TASKS[choose("task", task, TASKS)], model_class(model)
     rng = np.random.default_rng(1)
@@ -75,7 +77,7 @@ def small_task(ops: Backend, model: str | type[Model], task: str, **settings: An
     constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
     changes = constants | guards(full)
     kind = type(full.__name__, (full,), changes) if changes else full
-    small = job.build(kind, SMALL.changed(**settings), ops, data, rng, np.float64)
+    small = job.build(kind, recipe, ops, data, rng, np.float64)
     # Off the start, where a bias of 0 would sit on a kink.
     small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
     return job(small, data, 0)
@@ -83,7 +85,7 @@ def small_task(ops: Backend, model: str | type[Model], task: str, **settings: An
 
 def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
     """A float64 model for `small_dataset`, and its inputs."""
-    work = small_task(ops, model, "nodes", **settings)
+    work = small_task(ops, model, "nodes", SMALL.changed(**settings))
     return work.model, work.inputs
 
 

@@ -96,3 +96,9 @@ def test_a_class_that_only_the_direction_or_only_the_weight_shows(ops, model):
 
     assert accuracy("neither") < 0.55
     assert min(accuracy("direction"), accuracy("weight")) > 0.95
+
+
+def test_nor_does_it_matter_at_a_node_that_only_sends():
+    graphs = [ng.Graph.from_edges([0], [1], 2, directed=True, weights=[w]) for w in (1, 1e4)]
+    light, heavy = (ng.get_backend("numpy").convolve(g, np.ones((2, 1)))[0] for g in graphs)
+    assert_allclose(light, heavy)

@@ -128,6 +128,8 @@ def test_a_graph_with_nothing_to_predict_is_refused(edges):
 def test_what_does_not_apply_to_links_is_said():
     with pytest.warns(ng.InputWarning, match="sampler"):
         run = ng.fit(DATA, task="links", backend="numpy", epochs=1, sampler="ladies")
+    with pytest.warns(ng.InputWarning, match="sampler"):
+        ng.check_model("gae", task="links", sampler="ladies", depth=2)
     with pytest.raises(ng.InputError, match="missing"):
         run.model.predict(DATA)
     with pytest.raises(ng.InputError, match="for nodes only"):

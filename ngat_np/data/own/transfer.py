@@ -88,8 +88,8 @@ def _neighbours(new: OwnData, before: Array, width: int) -> Sparse:
         raise InputError(
             "this model was trained without features, so it has a vector for each node that it "
             f"saw, and none for {count(int((before < 0).sum()), 'new node')} such as "
-            f"{quote(new.ids[before.argmin()])}.\nTrain again on the grown tables, with the new "
-            "nodes' labels left empty."
+            f"{quote(new.ids[before.argmin()])}.\nTrain again on the grown tables, in which the "
+            "new nodes need no labels."
         )
     graph = new.graph
     entries = np.ones(graph.n_edges), (graph.targets, before[graph.sources])
