@@ -9,7 +9,7 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "aa223e745928afc1",
+    "graph.py": "2868c6dbedd8d1f9",
     "models/base.py": "c375fc1a803d127d",
     "models/ngat.py": "efb69842da5f1cd8",
     "models/ngat_plus.py": "4a01145eb5602e2d",
