@@ -278,6 +278,15 @@ def test_a_mistake_marks_just_the_numbers_that_go_wrong(page, problem, mistake, 
     assert "d_w0 ✗ wrong" in verdict and "d_wc ✓ right" in verdict
 
 
+def test_a_mistaken_sum_is_not_said_to_equal_its_rule(page):
+    page.click("#to-softmax-back")
+    assert page.inner_text("#filled").startswith("=")
+    page.select_option("#mistake", "diagonal")
+    assert page.inner_text("#filled").startswith("With the mistake:")
+    assert page.inner_text("#place").endswith("without the mistake")
+    assert "is the right d_s" in page.inner_text("#shares")
+
+
 def test_by_keyboard_alone(page):
     keys = page.keyboard
     keys.press("ArrowLeft")

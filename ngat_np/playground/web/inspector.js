@@ -16,6 +16,8 @@ export function drawInspector() {
   const equation = QUANTITIES[cell.name][2];
   const home = STEPS.findIndex(({ makes }) => listed(makes).includes(cell.name));
   const mistaken = MISTAKES[state.mistake]?.at.includes(cell.name);
+  // A mistaken sum does not equal its rule, so no "=" may join them.
+  const [beforeRule, beforeSum] = mistaken ? ["The rule: ", "With the mistake: "] : ["= ", "= "];
   byId("inspector").className = `panel ${isGradient(cell.name) ? "gradient" : "value"}`;
   fill(
     "chosen",
@@ -47,7 +49,7 @@ export function drawInspector() {
       { class: "rule" },
       ...prose(
         equation
-          ? `= ${equation}`
+          ? beforeRule + equation
           : "This number is given. Change it, and all that is made from it follows.",
       ),
     ),
@@ -55,14 +57,14 @@ export function drawInspector() {
       html(
         "div",
         { id: "filled", class: inputs().length < 4 && "roomy" },
-        "= ",
+        beforeSum,
         ...written(cell.formula),
       ),
   );
   const code = PYTHON[cell.name];
   byId("python").hidden = !code;
   if (!code) return;
-  fill("place", code.place);
+  fill("place", code.place, mistaken && ", without the mistake");
   fill("line", code.line.replace(/^ {4}/gm, "").trimEnd());
   fill("function", code.before, html("mark", {}, code.line), code.after);
 }

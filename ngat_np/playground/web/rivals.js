@@ -4,7 +4,7 @@ import { byId, exact, field, fill, html, prose, signed } from "./dom.js";
 import { AXES, around } from "./example.js";
 import { forward } from "./forward.js";
 import { labelOf, onEdges } from "./quantities.js";
-import { firstCell, state } from "./state.js";
+import { firstCell, isWrong, state } from "./state.js";
 import { STEPS } from "./steps.js";
 
 field("raise").addEventListener("input", drawRivals);
@@ -35,7 +35,11 @@ export function drawRivals() {
   });
   const cost = edges.reduce((total, { slope, dA }) => total + slope * dA, 0);
   const sums = back ? ["0", "", signed(cost)] : ["1", "1", "0"];
-  const name = back ? html("span", {}, ...prose(`is ${labelOf(at("d_s", i, j))}`)) : "";
+  const dS = at("d_s", i, j);
+  const verb = isWrong(dS) ? "is the right" : "is";
+  const name = back ? html("span", {}, ...prose(`${verb} ${labelOf(dS)}`)) : "";
+  const slopes = back ? " The numbers are per unit of s." : "";
+  fill("shares-key", `A tick marks the weight before.${slopes}`);
   fill("raised", "Raise ", ...prose(labelOf(score)), ` by ${signed(by)}`);
   fill(
     "shares",

@@ -47,7 +47,7 @@ const labelled = (name, note) =>
     { class: "label", title: `${name} ${note}`.trim() },
     theirs(name),
     " ",
-    html("small", {}, note),
+    html("small", {}, note && `(${note})`), // or node 2, 1 edge away, would read as 21
   );
 
 /** A bar between two places on a track from 0 to 1. @type {(from: number, to: number, text: string) => Element[]} */

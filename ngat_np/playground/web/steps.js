@@ -186,7 +186,7 @@ export const STEPS = [
       " own:  ∂a{ij}/∂s{ij} = e{j}/S − e{j}²/S² = a{ij} − a{ij} a{ij}\nrival:  ∂a{ik}/∂s{ij} = −e{j} e{k}/S² = −a{ij} a{ik}",
       "Each move, times that weight's `d_a`, is a cost to the loss. The chain rule adds the costs, as the table below does. That gives a{ij} d_a{ij}, less a{ij} times Σ{k}\u00a0a{ik}\u00a0d_a{ik}, which we call the *mean*.",
       " d_s{ij} = a{ij} (d_a{ij} − mean{i})",
-      "So a score is pushed down only if its edge is *worse than the mean*, and a row of `d_s` adds up to 0.",
+      "So a score is pushed down only if its `d_a` is *above the mean*. A row of `d_s` adds up to 0.",
     ],
     reads: "a d_a",
     makes: "mean d_s",
