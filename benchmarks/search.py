@@ -9,37 +9,41 @@ from pathlib import Path
 
 import numpy as np
 from search_stages import STAGES
+from search_stages_plus import PLUS_STAGES
+from search_variants import VARIANTS
 
 from ngat_np.models import MODELS
+from ngat_np.paper.beyond import scores
 from ngat_np.settings import Recipe
 from ngat_np.training.sweep import Bench, Job, Results, run_missing
+
+ALL_STAGES = {
+    name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()
+} | PLUS_STAGES
 
 
 def main(names: list[str]) -> None:
     """Run these stages, and print their candidates from best to worst."""
     results = Results(Path(__file__).parents[1] / "figures" / "search.csv")
-    for name in names or STAGES:
-        datasets, seeds, base, candidates = STAGES[name]
-        model = name if name in MODELS else "p-ngat"
-        groups = [
-            [
+    for name in names or ALL_STAGES:
+        models, datasets, seeds, base, candidates = ALL_STAGES[name]
+        groups = {
+            f"{model} {changes or ''}": [
                 Job(dataset, model, Recipe(**base | changes), seed, "hidden-test")
                 for dataset in datasets
                 for seed in range(seeds)
             ]
+            for model in models
             for changes in candidates
-        ]
-        run_missing([job for group in groups for job in group], results, Bench())
-        print(f"\n{name}: validation accuracy on {', '.join(datasets)}, {seeds} seeds; epochs")
-        means = [
-            [
-                np.mean([results[job][key] for job in group])
-                for key in ("val_accuracy", "epochs_run")
-            ]
-            for group in groups
-        ]
-        for (accuracy, epochs), changes in sorted(zip(means, candidates), key=lambda x: -x[0][0]):
-            print(f"{100 * accuracy:6.2f} {epochs:5.0f}  {changes or 'the base'}", flush=True)
+        }
+        run_missing(sum(groups.values(), []), results, Bench(classes=VARIANTS))
+        print(f"\n{name}: validation score on {', '.join(datasets)}, {seeds} seeds; epochs")
+        lines = []
+        for label, group in groups.items():
+            rows = [results[job] for job in group]
+            epochs = np.mean([row["epochs_run"] for row in rows])
+            lines.append(f"{scores(rows, 'val').mean():6.2f} {epochs:5.0f}  {label}")
+        print(*sorted(lines, reverse=True), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,8 +67,12 @@ class NoResidual(NGATPlus):
         return forward, backward
 
 
-class MeanNoResidual(NoResidual, MeanPlus):
+class Neither(NoOwnState, NoResidual):
     pass
+
+
+class MeanNoOwnState(Holding, MeanPlus):
+    held = "own"
 
 
 class AGNNFirstFlat(Holding, AGNN):
@@ -79,5 +83,5 @@ class AGNNAllFlat(Holding, AGNN):
     held = "beta"
 
 
-_PLUS = FixedSharpness, NoOwnState, SharedKeys, NoResidual, MeanNoResidual
+_PLUS = FixedSharpness, NoOwnState, SharedKeys, NoResidual, Neither, MeanNoOwnState
 VARIANTS = {kind.__name__: kind for kind in (*_PLUS, AGNNFirstFlat, AGNNAllFlat)}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from ngat_np import cli
 from ngat_np.errors import InputError, choose
-from ngat_np.paper import tables
+from ngat_np.paper import beyond, tables
 from ngat_np.paper.grid import Grid
 from ngat_np.paper.probes import ProbingBench
 from ngat_np.training.sweep import Results, run_missing
 
-ITEMS = ("table1", "table2", "table3", "table4", "table5", "fig4", "fig5", "fig6")
+ITEMS = ("table1", "table2", "table3", "table4", "table5", "fig4", "fig5", "fig6", "beyond")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -32,7 +32,10 @@ def _reproduce(args: argparse.Namespace) -> None:
         raise InputError(f"jobs must be at least 1, not {args.jobs}")
     folder = args.out / "quick" if args.quick else args.out
     grid, results = Grid(args.quick), Results(folder / "runs.csv")
-    studies = {item: getattr(grid, item)() for item in (ITEMS if "all" in asked else asked)}
+    studies = {
+        item: beyond.cells(grid) if item == "beyond" else getattr(grid, item)()
+        for item in (ITEMS if "all" in asked else asked)
+    }
     jobs = [job for cells in studies.values() for seeds in cells.values() for job in seeds]
     run_missing(jobs, results, ProbingBench(args.data_dir), args.jobs or -1, args.scheduler)
 
@@ -42,6 +45,9 @@ def _reproduce(args: argparse.Namespace) -> None:
             text = getattr(tables, item)(runs)
             (folder / f"{item}.md").write_text(text, "utf-8")
             print(f"## Table {item[-1]}\n\n{text}")
+        elif item == "beyond":
+            (folder / "beyond.md").write_text(text := beyond.table(runs), "utf-8")
+            print(f"## Beyond the paper\n\n{text}")
         else:
             from ngat_np.paper import figures
 

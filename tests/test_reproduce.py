@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 
 from ngat_np import reproduce
+from ngat_np.paper import beyond
 from ngat_np.paper.grid import BASELINES, Arm, Grid
 from ngat_np.paper.tables import t_tests
+from ngat_np.recipes.entrants import BEST, validated_best
 from ngat_np.training.sweep import Results, workers
 
 ROOT = Path(__file__).parents[1]
@@ -18,7 +20,20 @@ def test_the_committed_rows_are_complete_and_the_docs_show_them(tmp_path, monkey
     docs = (ROOT / "docs" / "reproduction.md").read_text("utf-8")
     for number in range(1, 6):
         assert (tmp_path / f"table{number}.md").read_text("utf-8") in docs
+    assert (tmp_path / "beyond.md").read_text("utf-8") in docs
     assert len(list(tmp_path.glob("fig?.png"))) == 3
+
+
+def test_auto_runs_what_validated_best():
+    results, cells = Results(ROOT / "figures" / "runs.csv"), beyond.cells(Grid())
+    for dataset, (best, _) in BEST.items():
+        assert cells[dataset, best][0].recipe == validated_best(dataset).recipe
+        means = {
+            model: beyond.scores([results[job] for job in jobs], "val").mean()
+            for (name, model), jobs in cells.items()
+            if name == dataset
+        }
+        assert max(means, key=means.get) == best
 
 
 def test_quick_leaves_the_full_results_alone(tmp_path, real_data, capsys):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ngat_np.claims import BENCHMARKS
 from ngat_np.recipes import get_recipe
+from ngat_np.settings import Recipe
 from ngat_np.training.sweep import Job
 
 
@@ -45,9 +46,13 @@ class Grid:
     ) -> list[Job]:  # fmt: skip
         """Seeds 0, 1, ... of one arm, with its own settings or those of another model."""
         recipe = get_recipe(arm.recipe, settings_of or arm.model, dataset).changed(**changes)
+        return self.seeded(dataset, arm.model, recipe, seeds, split, probe)
+
+    def seeded(self, dataset: str, model: str, recipe: Recipe, seeds: int, *rest: str) -> list[Job]:
+        """Seeds 0, 1, ... of one model and recipe. `rest` is a job's split and probe."""
         if self.quick:
             seeds, recipe = min(seeds, 2), recipe.changed(epochs=min(recipe.epochs, 150))
-        return [Job(dataset, arm.model, recipe, seed, split, probe) for seed in range(seeds)]
+        return [Job(dataset, model, recipe, seed, *rest) for seed in range(seeds)]
 
     def table1(self) -> Cells:
         """(data set,): a run of one epoch, for the sizes that its row records."""

@@ -9,8 +9,9 @@ from ngat_np.recipes.plus import BY_FEATURES, DEEP
 from ngat_np.settings import Recipe
 
 ORDINARY, FEATURES_ALONE = "p-ngat, deep", "the features alone"
+FEW_COLUMNS = 200  # these can feed a deep network, which many words would overfit
 
-# The model and the recipe with the best mean validation score in docs/reproduction.md's last table.
+# The model and the recipe with the best mean validation score in `python -m ngat_np.reproduce beyond`.
 BEST = {
     "cora": ("p-ngat", "consistency"),
     "citeseer": ("p-ngat", "consistency"),
@@ -21,7 +22,7 @@ BEST = {
     "actor": ("mean-plus", "tuned"),
     "chameleon": ("mean-plus", "tuned"),
     "minesweeper": ("mean-plus", "tuned"),
-    "tolokers": ("ngat-plus", "tuned"),
+    "tolokers": ("mean-plus", "tuned"),
     "lookalikes": ("ngat-plus", "tuned"),
 }
 
@@ -52,6 +53,6 @@ def entrants(data: Dataset, recipe: str) -> dict[str, Entrant]:
         degrees = plus.changed(**DEEP | {"reads": "degrees", "depth": 3})
         return found | {"ngat-plus on the degrees": Entrant("ngat-plus", degrees)}
     found[FEATURES_ALONE] = Entrant("p-ngat", Recipe(**FEATURES_ONLY[kind]))
-    if kind != "counts":  # a few columns can feed a deep network, where many words would overfit it
+    if data.n_features <= FEW_COLUMNS:
         found["ngat-plus, deep"] = Entrant("ngat-plus", plus.changed(**DEEP))
     return found

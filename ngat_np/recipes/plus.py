@@ -44,6 +44,7 @@ PLUS: Table = {
     },
     "lookalikes": _SHARP,
 }
+MEAN = PLUS | {"tolokers": PLUS["tolokers"] | {"depth": 6, "dropout": 0.2, "epochs": 200}}
 
 # On a user's graph, by the kind of features. The loss picks the epoch, as it does for P-NGAT:
 # accuracy would flatter the entrants of a race that use it.
@@ -51,7 +52,7 @@ _BY_LOSS = _WORDS | {"monitor": "loss", "epochs": 300, "patience": 50}
 BY_FEATURES: Table = {
     "counts": _BY_LOSS | _SMALL,
     "measurements": _BY_LOSS | _SHARP | {"weight_decay": 0.25},
-    "mixed": _BY_LOSS | {"depth": 3},
+    "mixed": _BY_LOSS | _SMALL,
     "none": _BY_LOSS | {"depth": 3},
 }
 
@@ -68,4 +69,5 @@ GRAND: Table = {
 }
 # fmt: on
 
-OURS = {"ngat-plus": PLUS, "mean-plus": PLUS, "grand-linear": GRAND}
+TWINS = {"ngat-plus": PLUS, "mean-plus": MEAN}
+OURS = TWINS | {"grand-linear": GRAND}

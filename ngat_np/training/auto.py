@@ -15,7 +15,7 @@ from ngat_np.training.sweep import Bench, Job, Results, run_missing
 
 # What the others may cost together, in ordinary trainings. With the ordinary one itself that
 # stays under six, even where `epoch_cost` is a little off.
-BUDGET = 4.5
+BUDGET = 4
 
 
 @dataclass(repr=False)
@@ -141,6 +141,6 @@ def epoch_cost(data: Dataset, entrant: Entrant) -> float:
     A count and not a clock, so that a race has the same winner on every machine.
     """
     graph, (model, recipe) = data.graph, entrant
-    layer = (5 * graph.n_edges + 22 * graph.n_nodes + 20_000) * (2 if model == "ngat-plus" else 1)
+    layer = (5 * graph.n_edges + 22 * graph.n_nodes + 50_000) * (2.5 if model == "ngat-plus" else 1)
     ends = data.features.nnz + 40 * graph.n_nodes + 100_000
     return recipe.passes * (ends + (recipe.depth - 1) * layer)
