@@ -11,7 +11,7 @@ from ngat_np.settings import Recipe
 ORDINARY, FEATURES_ALONE = "p-ngat, deep", "the features alone"
 FEW_COLUMNS = 200  # these can feed a deep network, which many words would overfit
 
-# The model and the recipe with the best mean validation score in `python -m ngat_np.reproduce beyond`.
+# The model and the recipe with the best mean validation score in `reproduce beyond`.
 BEST = {
     "cora": ("p-ngat", "consistency"),
     "citeseer": ("p-ngat", "consistency"),
