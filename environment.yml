@@ -22,6 +22,7 @@ dependencies:
   - joblib>=1.5
   - distributed>=2024.5
   - pytest>=8
+  - pytest-xdist>=3.5
   - hypothesis>=6.100
   - nbclient>=0.10
   - pip

@@ -33,8 +33,8 @@ def in_turn(timers: dict[Any, Timer], rounds: int) -> dict[Any, float]:
 
 
 def ours(data: ng.Dataset, epochs: int, **options: Any) -> Timer:
-    """Epochs of the paper's P-NGAT, without the first, which warms the caches."""
-    options |= {"recipe": "paper", "epochs": epochs + 1, "patience": epochs + 1}
+    """Epochs of the paper's P-NGAT, or what the options name. The first only warms the caches."""
+    options = {"recipe": "paper", "epochs": epochs + 1, "patience": epochs + 1} | options
     return lambda: ng.fit(data, **options).history.seconds[1:]
 
 

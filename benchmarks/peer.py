@@ -4,6 +4,8 @@
 masks cut from raw random bits, self-loops added once, layer attention on the scored rows only,
 sparse features with their transpose kept, and a fused Adam.
 
+The form "pruned" also computes each layer only where it is needed, as our kernels do.
+
 As a script it is a user's whole program: python benchmarks/peer.py DATASET FORM EPOCHS
 """
 
@@ -38,6 +40,20 @@ class SparseProduct(torch.autograd.Function):
         return context.transposed @ d_out, None, None
 
 
+def _regions(data: ng.Dataset, rows: Any, rounds: int) -> tuple[Any, Any, list[Any]]:
+    """Our numbering as tensors: the order, where `rows` are in it, and each round's edges."""
+    from ngat_np.kernels.region import places, regions  # the other forms need not import numba
+
+    found = list(regions(data.graph, rows, rounds, places(data.graph)).values())
+    order = found[0].order.astype(np.int64)
+    each = []
+    for region in found:
+        n = len(region.indptr) - 1
+        targets = np.repeat(np.arange(n), np.diff(region.indptr))
+        each.append((n, torch.tensor(np.stack([region.sources, targets]))))
+    return torch.tensor(order[: found[0].n_sources]), torch.tensor(np.argsort(order)[rows]), each
+
+
 class Peer:
     """Starts from the weights that our model has with seed 0."""
 
@@ -66,9 +82,12 @@ class Peer:
         else:
             self.embed = torch.tensor(features.toarray()).matmul
         self.layers = self._layers
+        if "pruned" in form:
+            self.layers = self._pruned_layers
+            self.regions = {len(r): _regions(data, r, recipe.depth - 1) for r in data.split[:2]}
         if form.endswith("compiled"):
             torch.compiler.reset()  # else a second graph would get slower code, for any size
-            self.layers = torch.compile(self._layers)
+            self.layers = torch.compile(self.layers)
 
     def _layers(self, h: Any, rows: Any, masks: list[Any] | None) -> Any:
         params, picked = self.params, []
@@ -77,7 +96,21 @@ class Peer:
             if masks:
                 h = h * masks[k]
             picked.append(h[rows])
-        states = torch.stack(picked)
+        return self._readout(torch.stack(picked))
+
+    def _pruned_layers(self, h: Any, rows: Any, masks: list[Any] | None) -> Any:
+        """The nodes are sorted by their distance from `rows`, so each layer takes a prefix."""
+        order, places, rounds = self.regions[len(rows)]
+        h, picked = h[order], []
+        for k, (n, edges) in enumerate([(len(order), None), *rounds]):
+            h = self.activate(self.conv(h @ self.params[f"w{k}"], edges)[:n] if k else h)
+            if masks:
+                h = h * masks[k][order[:n]]
+            picked.append(h[places])
+        return self._readout(torch.stack(picked))
+
+    def _readout(self, states: Any) -> Any:
+        params = self.params
         scores = functional.leaky_relu(states @ params["theta"] / self.recipe.hidden**0.5, SLOPE)
         heads = torch.einsum("knm,knd->nmd", scores.softmax(0), states)
         return heads.flatten(1) @ params["classifier"]

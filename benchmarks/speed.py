@@ -1,6 +1,7 @@
 """Time the paper's P-NGAT against PyTorch Geometric: python benchmarks/speed.py [DATASET ...]
 
 Needs the extra `bench` and an idle machine. With all five data sets it draws figures/speed.png.
+With the word `tasks` in their place, it times whole graphs and links.
 """
 
 import os
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from measure import in_turn, ours, python, repeated, train
 from peer import Peer
+from peer_tasks import GINPeer, LinkPeer
 
 import ngat_np as ng
 from ngat_np.claims import BENCHMARKS
@@ -51,6 +53,9 @@ def epoch(dataset: str) -> dict[str, float]:
     peers = {form: Peer(data, form) for form in ("sparse", "dense")}
     if not (error := disagreement(data, peers["sparse"])) < 1e-3:
         raise SystemExit(f"{dataset}: the peer computes something else (difference {error:.1e})")
+    pruned = Peer(data, "sparse-pruned")
+    if not (error := max(error, disagreement(data, pruned))) < 1e-3:
+        raise SystemExit(f"{dataset}: the pruned peer computes something else ({error:.1e})")
     eager = in_turn({form: repeated(peer.epoch, count) for form, peer in peers.items()}, 1)
     # Dense has to win clearly, or noise could cost the peer its better form.
     form = "dense" if eager["dense"] < 0.9 * eager["sparse"] else "sparse"
@@ -59,12 +64,36 @@ def epoch(dataset: str) -> dict[str, float]:
         "numpy": ours(data, count, backend="numpy"),
         form: repeated(peers[form].epoch, count),
         f"{form}-compiled": repeated(Peer(data, f"{form}-compiled").epoch, count),
+        "pruned": repeated(pruned.epoch, count),
+        "pruned-compiled": repeated(Peer(data, "sparse-pruned-compiled").epoch, count),
     }
     seconds = eager | in_turn(timers, 5 if count > 2 else 3)
     forms = ", ".join(f"{key} {1000 * value:.1f} ms" for key, value in seconds.items())
     print(f"{dataset}: loss and gradients agree to {error:.0e}; {forms}", flush=True)
-    best = min(value for key, value in seconds.items() if key not in ("numba", "numpy"))
-    return {"numba": seconds["numba"], "numpy": seconds["numpy"], "peer": best}
+    return {
+        "numba": seconds["numba"],
+        "numpy": seconds["numpy"],
+        "peer": min(s for key, s in seconds.items() if key.startswith(("sparse", "dense"))),
+        "pruned": min(s for key, s in seconds.items() if key.startswith("pruned")),
+    }
+
+
+def other_tasks() -> None:
+    """An epoch of GIN on NCI1, and one of NGAT on Cora's links."""
+    for title, kind, dataset, options, count in (
+        ("GIN on NCI1", GINPeer, "nci1", {"model": "gin"}, 1),
+        ("links on Cora", LinkPeer, "cora", {"task": "links"}, 15),
+    ):
+        peer = kind(data := ng.load(dataset))
+        if not (error := peer.disagreement()) < 1e-3:
+            raise SystemExit(f"{title}: the peer computes something else (difference {error:.1e})")
+        timers = ours(data, count, recipe="tuned", **options), repeated(peer.epoch, count)
+        mine, theirs = in_turn(dict(enumerate(timers)), 4).values()
+        print(
+            f"{title}: agree to {error:.0e}; {1e3 * mine:.1f} ms, peer {1e3 * theirs:.1f} ms, "
+            f"{theirs / mine:.1f} times",
+            flush=True,
+        )
 
 
 def whole_command(epochs: int = 200) -> None:
@@ -112,11 +141,12 @@ def main(datasets: list[str]) -> None:
     times, rows = {dataset: epoch(dataset) for dataset in datasets}, []
     for dataset, row in times.items():
         peaks = train(dataset, 3), python(PEER, dataset, "sparse", "3")
-        ratios = row["peer"] / row["numba"], row["numpy"] / row["peer"]
+        ratios = row["peer"] / row["numba"], row["pruned"] / row["numba"]
         numbers = [*(f"{1000 * s:,.1f}" for s in row.values()), *(f"{r:.1f}" for r in ratios)]
         rows.append([name(dataset), *numbers, *(f"{peak.megabytes:,.0f}" for peak in peaks)])
-    header = "Data set", "numba, ms", "NumPy, ms", "Peer, ms", "Peer / numba", "NumPy / peer"
-    print(markdown([*header, "numba, MB", "Peer, MB"], rows), flush=True)
+    header = "Data set", "numba, ms", "NumPy, ms", "Peer, ms", "Pruned peer, ms"
+    more = "Peer / numba", "Pruned / numba", "numba, MB", "Peer, MB"
+    print(markdown([*header, *more], rows), flush=True)
     if tuple(datasets) == BENCHMARKS:
         draw(times)
     if "cora" in datasets:
@@ -124,4 +154,7 @@ def main(datasets: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(BENCHMARKS))
+    if sys.argv[1:] == ["tasks"]:
+        other_tasks()
+    else:
+        main(sys.argv[1:] or list(BENCHMARKS))

@@ -15,6 +15,7 @@ from ngat_np.training.checks import check_op
 
 Z = np.random.default_rng(0).standard_normal((8, 4))
 ON_EDGES = [*STEPS["node_attention"], "convolve", *(name for name in STEPS if "attention" in name)]
+ON_NODES = {"task": "nodes", "backend": "numpy"}
 SYMMETRIC = {"lanczosnet": "LanczosNet", "adalnet": "AdaLanczosNet"}
 SYMMETRIC["label-propagation"] = "LabelPropagation"
 
@@ -50,7 +51,7 @@ def test_every_model_uses_both_or_refuses_by_name(name, tmp_path):
 
     def trained(**kind):
         data = small_dataset(ng.Graph.from_edges(g.sources, g.targets, 8, **kind))
-        before = ng.Predictor(ng.fit(data, name, recipe, backend="numpy").model, data)
+        before = ng.Predictor(ng.fit(data, name, recipe, **ON_NODES).model, data)
         before.save(tmp_path / "run", overwrite=True)
         assert ng.Predictor.load(tmp_path / "run").predictions().equals(before.predictions())
         return before.model.predict(data)

@@ -79,9 +79,9 @@ def test_agnns_layer_is_right_at_an_extreme_temperature(ops, beta):
 @pytest.mark.parametrize("name", ARGUMENTS)
 def test_booleans_and_small_integers_count_as_the_numbers_that_they_are(ops, name, dtype):
     def as_type(kind):
-        """The first array, as whole numbers large enough to overflow int8."""
+        """The first array of floats, as whole numbers large enough to overflow int8."""
         args = list(copy.deepcopy(ARGUMENTS[name]))
-        at = next(k for k, x in enumerate(args) if isinstance(x, np.ndarray))
+        at = next(k for k, x in enumerate(args) if type(x) is np.ndarray and x.dtype == float)
         whole = np.abs(args[at]) > 0.2 if dtype is bool else np.tanh(args[at] / 2) * 60 + 61
         args[at] = whole.astype(dtype).astype(kind)
         return getattr(ops, name)(*args)[0]

@@ -29,7 +29,7 @@ def test_every_model_predicts_the_same_after_loading_and_on_the_same_tables(mode
     edges, nodes = communities(30)
     data = ng.from_tables(edges, nodes, "team")
     recipe = recipe_for("tuned", model, data).changed(hidden=8, epochs=3)
-    before = ng.Predictor(ng.fit(data, model, recipe, backend="numpy").model, data)
+    before = ng.Predictor(ng.fit(data, model, recipe, task="nodes", backend="numpy").model, data)
     before.save(tmp_path / "run")
     after = ng.Predictor.load(tmp_path / "run")
     assert after.predictions().equals(before.predictions())
