@@ -15,9 +15,10 @@ from ngat_np.kernels.table import KERNELS
 
 ADAM = """
 import numpy as np
+from ngat_np.kernels.runtime.team import _launcher
 from ngat_np.kernels.elementwise import _adam, adam_step
 m = adam_step(*np.ones((2, 1)), *np.zeros((2, 1)), 1, 1.0)[1]
-print(m.round(6), len(_adam.stats.cache_hits))
+print(m.round(6), len(_launcher(_adam).stats.cache_hits))
 """
 LOSS = """
 import ngat_np as ng

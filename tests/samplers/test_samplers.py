@@ -70,7 +70,7 @@ def test_the_bias_of_attention_shrinks_as_the_sample_grows(sampler):
     assert bias(8) < bias(1) / 2
 
 
-@pytest.mark.parametrize("sampler, model", zip(SAMPLERS, ["p-ngat", "gcn", "sage"]))
+@pytest.mark.parametrize("sampler, model", list(zip(SAMPLERS, ["p-ngat", "gcn", "sage"])))
 def test_gradients_pass_on_a_frozen_sample(sampler, model, ops):
     report = ng.check_model(model, backend=ops, sampler=sampler)
     assert report.passed, report

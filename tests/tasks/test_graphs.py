@@ -23,7 +23,7 @@ def test_a_batch_is_its_graphs_on_the_diagonal():
     )
 
 
-@pytest.mark.parametrize("model, pooling", zip(["gin", "p-ngat", "gcn", "gcn"], POOLINGS))
+@pytest.mark.parametrize("model, pooling", list(zip(["gin", "p-ngat", "gcn", "gcn"], POOLINGS)))
 def test_gradients(model, pooling):
     report = ng.check_model(model, task="graphs", pooling=pooling, depth=2)
     assert report.passed, report
