@@ -57,7 +57,7 @@ class Reached(Exception):
     """Ends a training that is good enough."""
 
 
-def race(goal: float = 0.9, limit: float = 120) -> None:
+def race(goal: float = 0.9, limit: float = 45) -> None:
     """Seconds of training and validation until the validation accuracy reaches the goal."""
     few = ng.data.synthetic(10**6, 10**7, 0)
     many = replace(few, split=random_split(few.labels, 0, (10_000, 500, 0)))
