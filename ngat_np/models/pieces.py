@@ -16,7 +16,7 @@ from ngat_np.graph import Graph
 from ngat_np.models.inputs import Inputs, Sample
 
 LARGE = 2**21  # stored edges, above which a graph is evaluated in this way
-PIECE = 2**19  # edges in one piece
+PIECE = 2**17  # edges in one piece
 LAYER_BYTES = 2**29  # a layer that needs no more than this takes the graph in one piece
 
 
@@ -33,22 +33,21 @@ def in_pieces(
 ) -> tuple[Array, Array]:
     """The same answer, from the model's `state` and `conclude`, in pieces of `size` edges."""
     graph, features = inputs
+    rows = rows if rows is ALL else np.arange(graph.n_nodes)[rows]
     h = model.state(0, inputs, None)
     states = [h[rows]]
+    held: Rows = ALL  # h has a row for each of the nodes in `held`
     for k, needed in enumerate(_needed(graph, rows, model.rounds), start=1):
         if needed is ALL and fits_whole:
             h = model.state(k, inputs, h)
         else:
-            before, h = h, None
+            outs = []
             for targets in _runs(graph, np.arange(graph.n_nodes)[needed], size):
                 choice = whole_neighbourhoods(graph, targets)
                 block, sources = cut_block(graph, targets, choice, model.ops.renumber)
-                out = model.state(k, Sample({k: block}, features), before[sources])
-                # The system gives memory only to the rows that are written.
-                h = np.zeros((graph.n_nodes, out.shape[1]), out.dtype) if h is None else h
-                h[targets] = out
-            del before
-        states.append(h[rows])
+                outs.append(model.state(k, Sample({k: block}, features), _pick(h, held, sources)))
+            h, held = np.concatenate(outs), needed
+        states.append(_pick(h, held, rows))
     starts = range(0, len(states[0]), step := max(size // 8, 1))
     parts = [model.conclude([state[at : at + step] for state in states]) for at in starts]
     logits, embeddings = zip(*parts)
@@ -58,13 +57,18 @@ def in_pieces(
 def _needed(graph: Graph, rows: Rows, rounds: int) -> list[Rows]:
     """The nodes that each round has to compute: round k those within K - k edges of `rows`."""
     needed: list[Rows] = []
-    nodes = np.arange(graph.n_nodes)[rows]
+    nodes = np.sort(np.arange(graph.n_nodes)[rows])
     while len(needed) < rounds and graph.degrees[nodes].sum() < graph.n_edges / 8:
         needed.append(nodes)
         reached = np.zeros(graph.n_nodes, bool)
         reached[graph.sources[whole_neighbourhoods(graph, nodes).edges]] = True
         nodes = np.flatnonzero(reached)
     return [ALL] * (rounds - len(needed)) + needed[::-1]
+
+
+def _pick(h: Array, held: Rows, nodes: Rows) -> Array:
+    """The rows of these nodes, where h has those of the sorted nodes in `held`, or of all."""
+    return h[nodes] if isinstance(held, slice) else h[np.searchsorted(held, nodes)]
 
 
 def _runs(graph: Graph, nodes: Array, size: int) -> Iterator[Array]:
