@@ -18,10 +18,13 @@ GAE = {
 TUNED: Table = {
     "*": {
         "depth": 3, "hidden": 64, "heads": 1, "embedding_size": 64, "length": 1.5,
-        "activation": "tanh", "identity_decay": 1,
-        "scaling": "length", "init": "identity", "input_dropout": 0.3, "embedding_dropout": 0.2,
-        "dropout": 0, "lr": 0.01, "weight_decay": 0, "epochs": 500, "patience": 50,
-        "monitor": "auc",
+        "activation": "tanh", "scaling": "length", "init": "identity", "identity_decay": 1,
+        "input_dropout": 0.3, "embedding_dropout": 0.2, "dropout": 0,
+        "lr": 0.01, "weight_decay": 0, "epochs": 500, "patience": 50, "monitor": "auc",
+    },
+    "pubmed": {
+        "length": 2.5, "link_dropout": 0.4, "input_dropout": 0.1, "embedding_dropout": 0,
+        "lr": 0.02, "averaging": 0.9, "epochs": 1000,
     },
 }
 # fmt: on

@@ -100,13 +100,23 @@ def test_what_a_notebook_imports_is_there(path):
     assert [pair for pair in used if not hasattr(modules[pair[0]], pair[1])] == []
 
 
+# Every line still runs. What long trainings give is tested with today's notebooks.
+SHORT_TRAININGS = """
+from ngat_np.training import loop as _loop
+_descend = _loop.descend
+_loop.descend = lambda task, stage, rng: _descend(
+    task, stage._replace(epochs=min(stage.epochs, 12)), rng
+)
+"""
+
+
 @pytest.mark.skipif(
     os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1 to run the notebooks"
 )
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 @pytest.mark.usefixtures("offline")
 def test_a_students_copy_of_a_notebook_runs(path, tmp_path):
-    cells = path.read_text("utf-8").split("\n# %%\n")
+    cells = [SHORT_TRAININGS, *path.read_text("utf-8").split("\n# %%\n")]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.outputs]
