@@ -45,7 +45,8 @@ def size() -> None:
         data = ng.data.synthetic(n, 10 * n, 0)
         model = ng.fit(data, sampler="neighbour", epochs=1).model
         steps = -(-len(data.split.train) // model.recipe.batch_size)
-        epochs = descend(Nodes(model, data, 0), model.stages()[0], np.random.default_rng(0))
+        stage = model.stages()[0]._replace(epochs=1000)
+        epochs = descend(Nodes(model, data, 0), stage, np.random.default_rng(0))
         return lambda: [seconds / steps for seconds in repeated(lambda: next(epochs), 5)()]
 
     with use_threads(None), recycling():

@@ -16,9 +16,9 @@ def memory_needed(data: Any, kind: type[Model], recipe: Recipe, backend: str) ->
     d, share = kind.state_width(recipe), 1.0
     if isinstance(data, GraphSet):  # a batch of the largest graphs
         share = np.sort(np.diff(data.starts))[-recipe.batch_size :].sum() / n
-    elif recipe.sampler != "none":  # evaluation keeps one array a layer, where training keeps five
+    elif recipe.sampler != "none":  # evaluation keeps one array a layer, and training about five
         share = 1 / 5
-    states = recipe.passes * (n * d * (5 * depth + 2 * recipe.heads) + 3 * e * depth)
+    states = recipe.passes * (n * d * (6 * depth + 2 * recipe.heads) + 4 * e * depth)
     messages = 3 * e * d if backend == "numpy" else 0  # the kernels keep nothing of size E × d
     weights = 10 * d * (data.n_features + depth * d)  # with gradients, Adam's moments and copies
     rest = weights + 10 * nodes.features.nnz + 8 * n * data.n_classes
