@@ -66,7 +66,7 @@ def _needed(graph: Graph, rows: Rows, rounds: int) -> list[Rows]:
     return [ALL] * (rounds - len(needed)) + needed[::-1]
 
 
-def _pick(h: Array, held: Rows, nodes: Rows) -> Array:
+def _pick(h: Array, held: Rows, nodes: Any) -> Array:
     """The rows of these nodes, where h has those of the sorted nodes in `held`, or of all."""
     return h[nodes] if isinstance(held, slice) else h[np.searchsorted(held, nodes)]
 
