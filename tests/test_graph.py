@@ -89,7 +89,8 @@ def test_directions_and_weights_against_a_dense_matrix(edges, directed, weighted
     np.fill_diagonal(dense, 0)
     dense = dense if directed else dense + dense.T
     assert graph.n_links == np.count_nonzero(dense if directed else np.triu(dense))
-    means = [row[row > 0].mean() if row.any() else 1 for row in dense]
+    sides = [into if into.any() else out for into, out in zip(dense, dense.T)]
+    means = [side[side > 0].mean() if side.any() else 1 for side in sides]
     dense += np.diag(np.where(listed > 0, listed, means))
     dense = dense if weighted else dense > 0
     np.testing.assert_allclose(graph.matrix(graph.edge_weights(float)).toarray(), dense)
