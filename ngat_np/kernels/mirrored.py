@@ -12,7 +12,7 @@ FINGERPRINTS = {
     "graph.py": "2868c6dbedd8d1f9",
     "models/base.py": "c375fc1a803d127d",
     "models/ngat.py": "efb69842da5f1cd8",
-    "models/ngat_plus.py": "4a01145eb5602e2d",
+    "models/ngat_plus.py": "fbb0664cf8cdc730",
     "models/readout.py": "3d2bb3af53b9bc7b",
     "ops/activations.py": "9e9c21d2ff739140",
     "ops/additive_attention.py": "35ead1f801d68ab6",

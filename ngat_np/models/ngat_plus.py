@@ -78,10 +78,12 @@ class NGATPlus(Model):
         width = self.n_features * (reads != "degrees") + DEGREE_COLUMNS * (reads != "features")
         params = {"w0": glorot(width, d, rng), "bias0": np.zeros(d)}
         for k in range(1, self.recipe.depth):
-            params |= {f"{name}{k}": p for name, p in self.step_params(rng).items()}
+            layer = self.step_params(rng)
             if self.recipe.norm == "batch":
-                params |= {f"mean{k}": np.zeros(d), f"variance{k}": np.ones(d)}
+                layer |= {"mean": np.zeros(d), "variance": np.ones(d)}
                 self.running += [f"mean{k}", f"variance{k}"]
+            params |= {f"{name}{k}": p for name, p in layer.items()}
+            self.step_names = list(layer)
         return params | {
             "classifier": glorot(d, self.n_classes, rng),
             "bias": np.zeros(self.n_classes),
@@ -153,8 +155,7 @@ class NGATPlus(Model):
 
     def weights_of(self, k: int) -> Params:
         """The parameters of layer k, under the names that `step_params` gave them."""
-        named = ((name.rstrip("0123456789"), name) for name in self.params)
-        return {stem: self.params[name] for stem, name in named if name == f"{stem}{k}"}
+        return {name: self.params[f"{name}{k}"] for name in self.step_names}
 
     def step(
         self, graph: Graph, h: Array, w: Params, rate: float, rng: Generator | None

@@ -129,3 +129,14 @@ def test_batch_norm_evaluates_with_the_moments_of_training(ops):
     assert sorted(model.statistics(cache)) == sorted(model.running)
     model.params |= model.statistics(cache)
     assert_allclose(model.forward(inputs, ALL)[0], logits)
+
+
+def test_a_subclass_may_end_the_name_of_a_parameter_with_a_digit():
+    class Numbered(NGATPlus):
+        def score_params(self, rng):
+            return super().score_params(rng) | {"a1": rng.normal(size=1)}
+
+    model, _ = small_model(NUMPY, Numbered, depth=13)
+    for k in (1, 12):
+        assert model.weights_of(k).keys() == {"own", "heard", "bias", "key", "log_beta", "a1"}
+        assert model.weights_of(k)["a1"] is model.params[f"a1{k}"]
