@@ -1,5 +1,7 @@
 """`ng.sweep`: every combination of data sets, models, settings and seeds, as a data frame."""
 
+import warnings
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 from hashlib import sha256
@@ -13,7 +15,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from ngat_np.backend import BACKENDS
-from ngat_np.errors import InputError, choose
+from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.models import MODELS, Model, is_auto, model_class, model_name
 from ngat_np.settings import Recipe
 from ngat_np.tasks import task_class
@@ -25,6 +27,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_RUNS = 100_000
+
+
+class _ForgivingBench(Bench):
+    """A grid has corners that cannot be trained, and they must not cost the other runs."""
+
+    def run(self, job: Job) -> tuple[Job, dict[str, Any]]:
+        try:
+            return super().run(job)
+        except InputError as error:
+            return job, {"error": str(error)}
 
 
 def sweep(
@@ -48,6 +60,10 @@ def sweep(
     """
     import pandas as pd
 
+    if slip := min({"model", "seed"} & settings.keys(), default=None):
+        raise InputError(f"a sweep takes {slip}s=, which is one value or a list, and not {slip}=")
+    if not isinstance(recipe, str | Recipe):
+        raise InputError("a sweep has one recipe; for several, sweep once with each")
     names = [choose("setting", name, [item.name for item in fields(Recipe)]) for name in settings]
     axes = {"data": data, "models": models, **dict(zip(names, settings.values())), "seeds": seeds}
     lists = {name: _listed(name, values) for name, values in axes.items()}
@@ -59,26 +75,38 @@ def sweep(
         raise InputError("jobs must be a whole number from 1, and is not for a Dask cluster")
 
     options = {"threads": 1, "task": task, "backend": choose("backend", backend, BACKENDS)}
-    bench = Bench(data_dir, given=tuple(names), options=options)
-    datasets = [_enter_data(bench, one) for one in lists.pop("data")]
+    bench = _ForgivingBench(data_dir, given=tuple(names), options=options)
+    datasets = _told_apart(bench, [_enter_data(bench, one) for one in lists.pop("data")])
     kinds = [_enter_model(bench, one) for one in lists.pop("models")]
-    grid = []
-    for key, kind in product(datasets, kinds):
+    grid: dict[Job, dict[str, str]] = {}  # a value that is listed twice still makes one run
+    for (key, label), kind in product(datasets.items(), kinds):
         one = bench.data(key)
         work = task_class(task, kind, one)
         base = work.recipe(recipe, kind, one) if isinstance(recipe, str) else recipe
-        # A row has no column for the task, so another task goes by another name.
+        # The file has no column for the task, so another task goes by another name.
         if work.name != getattr(one, "task", "nodes"):
             bench.datasets[key := f"{key} {work.name}"] = one
         for *values, seed in product(*lists.values()):
             changed = base.changed(**dict(zip(names, values)))
-            grid.append((one.name, Job(key, model_name(kind), changed, int(seed))))
+            job = Job(key, model_name(kind), changed, int(seed))
+            grid[job] = {"dataset": label, "task": work.name}
 
-    results = Results(None if out is None else _writable(Path(out).expanduser()))
-    run_missing([job for _, job in grid], results, bench, jobs or -1, scheduler)
-    rows = [job.columns() | {"dataset": name} | results[job] for name, job in grid]
-    columns = ["dataset", "model", *names, "seed", "epochs_run", "best_epoch", *SCORES]
-    return pd.DataFrame(rows, columns=columns).dropna(axis="columns", how="all")
+    results = Results(None if out is None else _writable(out))
+    run_missing(grid, results, bench, jobs or -1, scheduler)
+    rows = [job.columns() | labels | results[job] for job, labels in grid.items()]
+    _tell_of_failures(rows)
+    tasks = ["task"] * (len({row["task"] for row in rows}) > 1)
+    columns = ["dataset", *tasks, "model", *names, "seed", "epochs_run", "best_epoch", *SCORES]
+    return pd.DataFrame(rows, columns=[*columns, "error"]).dropna(axis="columns", how="all")
+
+
+def _tell_of_failures(rows: list[dict[str, Any]]) -> None:
+    errors = [row["error"] for row in rows if "error" in row]
+    if len(errors) == len(rows):
+        raise InputError(errors[0])
+    if errors:
+        message = f"{len(errors)} of {len(rows)} runs failed, and the column `error` says why"
+        warnings.warn(f"{message}. The first: {errors[0]}", InputWarning, stacklevel=3)
 
 
 def _listed(name: str, values: Any) -> list[Any]:
@@ -89,18 +117,26 @@ def _listed(name: str, values: Any) -> list[Any]:
     return listed
 
 
-def _writable(path: Path) -> Path:
+def _writable(out: str | PathLike[str]) -> Path:
     """Find out before the first run, not after it."""
     try:
+        path = Path(out).expanduser()
         path.parent.mkdir(parents=True, exist_ok=True)
         path.open("a").close()
-    except OSError as error:
+    except (OSError, TypeError) as error:
         raise InputError(f"out must be a file that can be written: {error}") from None
     return path
 
 
+def _told_apart(bench: Bench, keys: list[str]) -> dict[str, str]:
+    """The name of each in the frame. Users' graphs share one, so they get their place in `data`."""
+    names = {key: getattr(bench.data(key), "name", "data") for key in keys}
+    shared = {name for name, count in Counter(names.values()).items() if count > 1}
+    return {key: name + f" {keys.index(key) + 1}" * (name in shared) for key, name in names.items()}
+
+
 def _enter_data(bench: Bench, data: Any) -> str:
-    """Its name in the rows. Data in memory goes by its content, so changed data is run again."""
+    """Its name in the file. Data in memory goes by its content, so changed data is run again."""
     if isinstance(data, str):
         return bench.data(data).name
     if not is_dataclass(data):

@@ -23,7 +23,7 @@ _COLUMNS = ["format", "version", *_JOB, *(item.name for item in fields(Recipe)),
 class Results(dict[Job, dict[str, Any]]):
     """What was measured for each job. Rows that no study asks for any more are kept.
 
-    Without a path, the rows stay in memory.
+    Without a path, the rows stay in memory. So does an "error", so that its job is tried again.
     """
 
     def __init__(self, path: Path | None = None) -> None:
@@ -50,18 +50,21 @@ class Results(dict[Job, dict[str, Any]]):
                     "Mend the file or move it away."
                 ) from None
             self[job], self.versions[job] = measured, row.get("version", "")
+        if not self and any(header) and not {"format", *_JOB} <= set(header):
+            raise InputError(f"{path} is not a sweep's file, and would be lost. Name another.")
 
     def add(self, job: Job, measured: dict[str, Any]) -> None:
         """Keep one more row, on disk at once."""
         self[job], self.versions[job] = measured, ngat_np.__version__
-        if self.path is None:
+        if self.path is None or "error" in measured:
             return
         if self._text.startswith(_line(_COLUMNS)) and self._text.endswith("\n"):
             with self.path.open("a", encoding="utf-8", newline="") as file:
                 file.write(self._row(job))
             return
         # A new file, one with a broken last line, or one from before a setting was added.
-        self._text = _line(_COLUMNS) + "".join(map(self._row, self))
+        finished = [job for job in self if "error" not in self[job]]
+        self._text = _line(_COLUMNS) + "".join(map(self._row, finished))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_suffix(".part")
         draft.write_text(self._text, "utf-8", newline="")

@@ -18,7 +18,7 @@ Finished = Iterator[tuple[Job, dict[str, Any]]]
 # Rough cost of a layer on each graph, Cora's being 1, so that the time left means something.
 _COST = {"pubmed": 7, "cs": 8, "physics": 18, "actor": 2, "minesweeper": 4, "tolokers": 25}
 PATIENCE = 15  # seconds for which a cluster may be without workers
-_RESUME = "The finished runs are kept: run the command again to go on"
+_RESUME = "The runs in the results file are kept: run it again to go on"
 
 
 def run_missing(
@@ -53,13 +53,12 @@ def _on_cores(jobs: list[Job], workers: int, bench: Bench) -> Finished:
     if workers == 1 or len(jobs) == 1:
         yield from map(bench.run, jobs)
         return
-    try:
-        from joblib import Parallel, delayed
-    except ImportError:
-        raise InputError('running experiments needs joblib: pip install ".[paper]"') from None
+    from joblib import Parallel, delayed
+
+    # Without max_nbytes, large arrays would arrive read-only, and the kernels be compiled anew.
     parallel = Parallel(
         workers, return_as="generator_unordered", batch_size=1, initializer=_end_with,
-        initargs=(os.getpid(),),
+        initargs=(os.getpid(),), max_nbytes=None,
     )  # fmt: skip
     try:
         yield from parallel(delayed(bench.run)(job) for job in jobs)

@@ -41,6 +41,33 @@ def test_it_resumes_and_runs_again_only_what_has_changed(tmp_path, monkeypatch):
     assert len(Results(out)) == 3
 
 
+def test_a_run_that_fails_costs_no_other_and_is_not_kept(tmp_path):
+    out = tmp_path / "runs.csv"
+    with pytest.warns(ng.InputWarning, match="3 of 4 runs failed.*depth must be"):
+        frame = sweep(DATA, "gcn", depth=[1, 2], lr=[1e30, 0.01], out=out, **QUICK)
+    assert list(frame.val_accuracy.isna()) == list(frame.error.notna()) == [True] * 3 + [False]
+    assert "not finite" in frame.error[2]
+    assert len(Results(out)) == 1
+    with pytest.raises(ng.InputError, match="depth must be"):
+        sweep(DATA, "gcn", depth=1, **QUICK)
+
+
+@pytest.mark.parametrize("text", ["a,b\n", "one line", "a,b\n\n,\n", "a,b\n1,2\n", "\nnotes\n"])
+def test_another_file_is_not_overwritten(text, tmp_path):
+    (out := tmp_path / "mine.csv").write_text(text)
+    with pytest.raises(ng.InputError, match="mine.csv"):
+        sweep(DATA, out=out, **QUICK)
+    assert out.read_text() == text
+
+
+def test_each_run_has_one_row_that_tells_it_from_the_others():
+    other = replace(DATA, labels=(DATA.labels + 1) % 3)
+    frame = sweep([DATA, other, DATA], "gcn", [0, 0], **QUICK)
+    assert list(frame.dataset) == [f"{DATA.name} 1", f"{DATA.name} 2"]
+    assert "task" not in frame and "error" not in frame
+    assert list(sweep("karate", ["gcn", "gae"], **QUICK).task) == ["nodes", "links"]
+
+
 def test_a_users_data_and_class_reach_the_workers_of_a_cluster():
     distributed = pytest.importorskip("distributed")
     local = dict(host="127.0.0.1", protocol="tcp://", dashboard_address="127.0.0.1:0")
@@ -66,6 +93,10 @@ def test_a_setting_that_a_model_ignores_is_named():
         (dict(models=[Mine, type("Mine", (Mine,), {})]), "two of the models"),
         (dict(jobs=0), "jobs must be"),
         (dict(out="."), "out must be a file"),
+        (dict(out=True), "out must be a file"),
+        (dict(recipe=["paper", "tuned"]), "one recipe"),
+        (dict(seed=1), "takes seeds="),
+        (dict(model="gcn"), "takes models="),
     ],
 )
 def test_mistakes_show_before_any_run(arguments, message, monkeypatch):

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import ngat_np as ng
@@ -34,6 +35,13 @@ def test_a_worker_that_dies_is_a_message():
     bench.run = lambda _: os._exit(1)
     with pytest.raises(ng.InputError, match="(?s)worker process died.*--jobs"):
         run_missing(JOBS, Results(), bench, workers=2)
+
+
+def test_large_arrays_reach_the_workers_as_they_are():
+    bench, large = Bench(), np.zeros(10**6)
+    bench.run = lambda job: (job, {"writeable": large.flags.writeable})
+    run_missing(JOBS, results := Results(), bench, workers=2)
+    assert list(results.values()) == [{"writeable": True}] * 2
 
 
 def test_the_data_is_fetched_once_before_any_run(tmp_path, monkeypatch):
