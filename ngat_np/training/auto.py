@@ -1,5 +1,6 @@
 """`--model auto`: a short race on the validation nodes, or what won it on a named data set."""
 
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own.dataset import OwnData
-from ngat_np.errors import InputError
-from ngat_np.recipes.entrants import ORDINARY, Entrant, entrants, validated_best
+from ngat_np.errors import InputError, InputWarning
+from ngat_np.recipes.entrants import FEATURES_ALONE, ORDINARY, Entrant, entrants, validated_best
 from ngat_np.settings import Recipe
+from ngat_np.tasks import task_data
 from ngat_np.training.run import Interrupted, Run
 from ngat_np.training.sweep import Bench, Job, Results, run_missing
 
@@ -23,6 +25,7 @@ class Race:
     """The run of each entrant, by its label. Printed, it is their table."""
 
     runs: dict[str, Run] = field(default_factory=dict)
+    cut_short: set[str] = field(default_factory=set)  # those that the budget or Ctrl-C stopped
 
     @property
     def by_auc(self) -> bool:
@@ -50,16 +53,18 @@ class Race:
         return [
             {"entrant": label, "epochs": run.epochs, "val_accuracy": run.val_accuracy}
             | ({"val_auc": run.val_auc} if self.by_auc else {})
+            | {"cut_short": label in self.cut_short}
             for label in self.ranking
             for run in [self.runs[label]]
         ]
 
     def __repr__(self) -> str:
         lines = ["Race on the validation nodes  epochs  accuracy" + "     AUC" * self.by_auc]
-        for row in self.rows():
+        for place, row in enumerate(self.rows()):
             line = f"  {row['entrant']:<28}{row['epochs']:>6}{row['val_accuracy']:>10.1%}"
-            lines.append(line + (f"{row['val_auc']:>8.1%}" if self.by_auc else ""))
-        lines[1] += "   kept"
+            line += f"{row['val_auc']:>8.1%}" if self.by_auc else ""
+            remarks = ["kept"] * (place == 0) + ["cut short"] * row["cut_short"]
+            lines.append(f"{line}   {', '.join(remarks)}".rstrip())
         return "\n".join(lines)
 
 
@@ -67,21 +72,35 @@ class Race:
 class _KeepingBench(Bench):
     """Trains in this process, and keeps the models."""
 
-    labels: dict[Job, str] = field(default_factory=dict)
+    seed: int = 0
+    label: str = ""  # of the entrant that is being trained
     race: Race = field(default_factory=Race)
 
-    def run(self, job: Job) -> tuple[Job, dict[str, Any]]:
+    def train(self, label: str, entrant: Entrant) -> Run:
+        """One run, which joins the table."""
+        self.label, (name,) = label, self.datasets
+        run_missing([Job(name, *entrant, self.seed)], Results(), self, workers=1, progress=False)
+        return self.race.runs[label]
+
+    def compete(self, label: str, entrant: Entrant) -> Run:
+        """The same in a race, where a warning must say whom it is about, and Ctrl-C ends all."""
         try:
-            return super().run(job)
+            with warnings.catch_warnings(record=True) as caught:
+                run = self.train(label, entrant)
         except KeyboardInterrupt as stop:
             if isinstance(stop, Interrupted):
-                self.race.runs[self.labels[job]] = stop.run
+                self.race.runs[label] = stop.run
+                self.race.cut_short.add(label)
             if not self.race.runs:
                 raise
             raise Interrupted(self.finish()) from None
+        for one in caught:
+            message = f"for the entrant {label!r}, {one.message}"
+            warnings.warn_explicit(message, one.category, one.filename, one.lineno)
+        return run
 
     def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:
-        self.race.runs[self.labels[job]] = run
+        self.race.runs[self.label] = run
         return super().measure(job, run, data)
 
     def finish(self) -> Run:
@@ -94,15 +113,22 @@ def field_for(
     data: Any, recipe: str | Recipe, task: str | None, settings: dict[str, Any]
 ) -> dict[str, Entrant]:
     """Who takes part, with the user's settings on top. A named data set has only its winner."""
-    if not isinstance(data, Dataset) or str(task or "nodes").strip().lower() != "nodes":
+    data = task_data(usual := getattr(data, "task", "nodes"), data)
+    if usual != "nodes" or str(task or usual).strip().lower() != "nodes":
         raise InputError("auto is for classifying the nodes of one graph; name a model for this")
     best = None if isinstance(data, OwnData) else validated_best(data.name)
     if not isinstance(recipe, str) or (best and recipe.strip().lower() != "tuned"):
         raise InputError("auto chooses the recipe here; change single settings, or name a model")
-    if not best and "depth" in map(str.lower, settings):
+    names = {name.strip().lower() for name in settings}
+    if not best and "depth" in names:
         raise InputError("auto races several depths; leave out the depth, or name a model")
+    if not best and "reads" in names:
+        raise InputError("auto chooses what ngat-plus reads; leave that out, or name a model")
     found = {best.model: best} if best else entrants(data, recipe)
-    return {key: Entrant(one.model, one.recipe.changed(**settings)) for key, one in found.items()}
+    found = {key: Entrant(one.model, one.recipe.changed(**settings)) for key, one in found.items()}
+    if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
+        found[FEATURES_ALONE] = Entrant(alone.model, alone.recipe.changed(aggregator="none"))
+    return found
 
 
 def fit_auto(
@@ -112,26 +138,27 @@ def fit_auto(
     """The winner's run, with the race as its `race`. `options` are those of `fit`."""
     waiting = field_for(data, recipe, task, settings)
     given = tuple(name.strip().lower() for name in settings)
-    bench = _KeepingBench(None, {data.name: data}, {}, given, options)
-
-    def train(some: dict[str, Entrant]) -> None:
-        jobs = {Job(data.name, *entrant, seed): label for label, entrant in some.items()}
-        bench.labels |= jobs
-        run_missing(jobs, Results(), bench, workers=1, progress=False)
-
+    bench = _KeepingBench(None, {data.name: data}, {}, given, options, seed)
     if len(waiting) == 1:
-        train(waiting)
-        return bench.race.winner
+        return bench.train(*waiting.popitem())
 
-    ordinary = waiting.pop(ORDINARY)
-    train({ORDINARY: ordinary})
-    budget = BUDGET * bench.race.winner.epochs * epoch_cost(data, ordinary)
+    costs = {label: epoch_cost(data, entrant) for label, entrant in waiting.items()}
+    budget = BUDGET * bench.compete(ORDINARY, waiting.pop(ORDINARY)).epochs * costs.pop(ORDINARY)
     while waiting:  # the cheapest first, so that what they leave over goes to the dearer ones
-        label = min(waiting, key=lambda label: epoch_cost(data, waiting[label]))
-        limit = max(int(budget / sum(epoch_cost(data, one) for one in waiting.values())), 1)
-        model, chosen = entrant = waiting.pop(label)
-        train({label: Entrant(model, chosen.changed(epochs=min(chosen.epochs, limit)))})
-        budget -= bench.race.runs[label].epochs * epoch_cost(data, entrant)
+        label = min(waiting, key=costs.__getitem__)
+        # All get the same number of epochs. Only the features alone get an even share of the
+        # work, which buys more: they are what the winner must not fall below.
+        prices = [costs[label if label == FEATURES_ALONE else other] for other in waiting]
+        model, chosen = waiting.pop(label)
+        limit = min(max(int(budget / sum(prices)), 1), chosen.epochs)
+        try:
+            run = bench.compete(label, Entrant(model, chosen.changed(epochs=limit)))
+        except InputError as error:
+            warnings.warn(f"the entrant {label!r} is left out: {error}", InputWarning, stacklevel=3)
+            continue
+        if limit < chosen.epochs and run.epochs - run.best_epoch < chosen.patience:
+            bench.race.cut_short.add(label)
+        budget -= run.epochs * costs[label]
     return bench.finish()
 
 

@@ -27,7 +27,7 @@ def test_the_winner_is_no_worse_than_the_features_alone_and_is_an_ordinary_run(t
     run = ng.fit(data, "Auto", epochs=25, **QUICK)
     assert run.val_accuracy == max(one.val_accuracy for one in run.race.runs.values())
     assert run.val_accuracy >= run.race.runs[FEATURES_ALONE].val_accuracy > 0.8
-    assert capsys.readouterr().out.splitlines()[1].endswith("kept")
+    assert "   kept" in capsys.readouterr().out.splitlines()[1]
     assert np.array_equal(
         ng.fit(data, type(run.model), run.model.recipe, backend="numpy").model.predict(data),
         run.model.predict(data),
@@ -47,6 +47,42 @@ def test_the_race_keeps_to_its_budget_when_the_ordinary_run_is_short():
     assert max(most[label] for label in most if label != ORDINARY) < 200  # all were cut short
     spent = {label: run.epochs * costs[label] for label, run in race.runs.items()}
     assert sum(spent.values()) <= 6 * spent[ORDINARY]
+
+
+def test_the_table_says_who_was_cut_short_and_the_features_alone_are_not():
+    race = ng.fit(noisy_edges(), "auto", epochs=6, **QUICK).race
+    short = {label for label, run in race.runs.items() if run.epochs < 6}
+    assert short and FEATURES_ALONE not in short
+    assert {row["entrant"] for row in race.rows() if row["cut_short"]} == short
+    assert str(race).count("cut short") == len(short)
+
+
+def test_a_setting_that_suits_only_some_entrants_names_the_others_and_loses_none():
+    with pytest.warns(ng.InputWarning) as caught:
+        race = ng.fit(
+            noisy_edges(), "auto", epochs=1, dropout=0.3, aggregator="attention", **QUICK
+        ).race
+    assert len(race.runs) == 5
+    (about_dropout,) = [str(one.message) for one in caught if "dropout" in str(one.message)]
+    assert FEATURES_ALONE in about_dropout
+
+
+def test_an_entrant_that_diverges_is_left_out(monkeypatch):
+    forward = ng.models.NGATPlus.forward
+
+    def diverging(*arguments):
+        logits, cache = forward(*arguments)
+        return logits * np.nan, cache
+
+    monkeypatch.setattr(ng.models.NGATPlus, "forward", diverging)
+    with pytest.warns(ng.InputWarning, match="'ngat-plus.*left out: the loss is not finite"):
+        race = ng.fit(noisy_edges(), "auto", epochs=1, **QUICK).race
+    assert race.runs.keys() == {ORDINARY, "p-ngat, shallow", FEATURES_ALONE}
+
+
+def test_a_name_in_place_of_data_gets_the_message_of_any_fit():
+    with pytest.raises(ng.InputError, match="data comes from ng.load"):
+        ng.fit("karate", "auto")
 
 
 def test_without_features_the_degrees_race_and_win_where_roles_are_the_classes():
@@ -69,6 +105,12 @@ def test_ctrl_c_keeps_the_best_so_far():
     with pytest.raises(Interrupted) as stop:
         ng.fit(noisy_edges(), "auto", epochs=3, on_epoch=press, **QUICK)
     assert len(stop.value.run.race.runs) == 2
+    assert stop.value.run.race.cut_short == {FEATURES_ALONE}
+
+    seen.clear()
+    with pytest.raises(Interrupted) as stop:
+        ng.fit(lookalikes(12), "auto", on_epoch=press, **QUICK)
+    assert stop.value.run.race is None  # a named data set has none
 
 
 def test_a_named_data_set_runs_what_validated_best():
@@ -79,7 +121,11 @@ def test_a_named_data_set_runs_what_validated_best():
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(dict(depth=3), "several depths"), (dict(task="links"), "classifying the nodes")],
+    [
+        (dict(depth=3), "several depths"),
+        (dict(reads="both"), "what ngat-plus reads"),
+        (dict(task="links"), "classifying the nodes"),
+    ],
 )
 def test_what_auto_cannot_honour_is_refused(arguments, message):
     with pytest.raises(ng.InputError, match=message):
