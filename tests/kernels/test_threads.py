@@ -1,6 +1,7 @@
 """Every block is done once, an error in one reaches the caller, and the helpers go on working."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -39,6 +40,19 @@ def test_an_error_in_a_helpers_block(error):
 
     with pytest.raises(error):
         team.for_blocks(task, TWO)
+    assert a_helper_still_works()
+
+
+def test_a_helper_comes_to_a_task_that_is_posted_late(monkeypatch):
+    launch = team._launch_entry
+
+    def late(*args):
+        while not team._team()._asleep:  # as when the task has to be compiled first
+            time.sleep(0.01)
+        time.sleep(0.05)
+        launch(*args)
+
+    monkeypatch.setattr(team, "_launch_entry", late)
     assert a_helper_still_works()
 
 

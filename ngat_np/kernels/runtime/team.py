@@ -10,6 +10,7 @@ import ctypes
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -196,6 +197,9 @@ class Team:
             _serve(self.board, number := self._calls.get())
             self._asleep.add(number)
             self.board[AWAKE] = 0
+            # A caller that counts on this one may not have posted yet, if it has to compile first.
+            while self.lock.locked() and number in self._asleep and self.board[LEFT] <= 0:
+                time.sleep(0.001)
             if self.board[LEFT] > 0:  # work came just as this one was dozing off
                 with self._waking:
                     self._call(number)
