@@ -40,11 +40,6 @@ def part(function: Any) -> Any:
     return extending.register_jitable(**_OPTIONS)(function)
 
 
-def inline(function: Callable[..., Any]) -> Any:
-    """A helper that is pasted into the kernels that call it."""
-    return numba.njit(inline="always", **_OPTIONS)(function)
-
-
 def intrinsic(function: Callable[..., Any]) -> Any:
     """A helper that writes its machine instructions itself."""
     return extending.intrinsic(function)

@@ -19,10 +19,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.core.typing import Signature
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.runtime.compiler import FASTMATH, inline, intrinsic
+from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic
 
 LOOK_AHEAD = 16  # edges; about as long as main memory takes to answer
 _INT = ir.IntType(32)
@@ -86,24 +87,45 @@ def store(_: Any, rows: Any, i: Any, row: Any) -> Any:
 
 
 @intrinsic
+def add_to(_: Any, rows: Any, i: Any, row: Any) -> Any:
+    """rows[i] += row."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        place = _address(context, builder, signature, args)
+        total = builder.fadd(builder.load(place, align=4), args[2], flags=FASTMATH)
+        builder.store(total, place, align=4)
+
+    return types.void(rows, types.intp, Vector.of(rows)), generate
+
+
+@intrinsic
 def zeros(_: Any, rows: Any) -> Any:
     """A Vector of zeros, as wide as these rows."""
     row = Vector.of(rows)
     return row(rows), lambda context, *_: context.get_value_type(row)(None)
 
 
+def _sum(builder: Any, row: Vector, x: Any) -> Any:
+    name, number = f"llvm.vector.reduce.fadd.v{row.width}f{row.number.bitwidth}", x.type.element
+    kind = ir.FunctionType(number, [number, x.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(function, [number(0), x], fastmath=FASTMATH)
+
+
 @intrinsic
 def sum_of(_: Any, row: Any) -> Any:
     """The sum of a Vector's entries."""
+    return row.number(row), lambda _, builder, __, args: _sum(builder, row, args[0])
+
+
+@intrinsic
+def dot(_: Any, a: Any, b: Any) -> Any:
+    """a · b."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        number = args[0].type.element
-        name = f"llvm.vector.reduce.fadd.v{row.width}f{row.number.bitwidth}"
-        kind = ir.FunctionType(number, [number, args[0].type])
-        function = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.call(function, [number(0), args[0]], fastmath=FASTMATH)
+        return _sum(builder, a, builder.fmul(*args, flags=FASTMATH))
 
-    return row.number(row), generate
+    return a.number(a, a), generate
 
 
 @intrinsic
@@ -120,45 +142,51 @@ def cast(_: Any, row: Any, number: Any) -> Any:
 
 
 @intrinsic
-def _prefetch(_: Any, rows: Any, i: Any) -> Any:
+def fetch_ahead(_: Any, rows: Any, sources: Any, e: Any) -> Any:
+    """Start loading rows[sources[e + LOOK_AHEAD]], since neighbours are scattered in memory."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        edges, number = context.make_array(sources)(context, builder, args[1]), args[2].type
+        ahead, last = builder.add(args[2], number(LOOK_AHEAD)), builder.sub(edges.nitems, number(1))
+        edge = builder.select(builder.icmp_unsigned("<", ahead, last), ahead, last)
+        source = builder.load(builder.gep(edges.data, [edge]))
+        row = context.cast(builder, source, sources.dtype, types.intp)
         data = context.make_array(rows)(context, builder, args[0]).data
-        start = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        start = builder.bitcast(builder.gep(data, [row]), cgutils.voidptr_t)
         size = context.get_abi_sizeof(context.get_data_type(rows.dtype))
         kind = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for offset in range(0, min(size, 256), 64):  # cache line by cache line
             builder.call(function, [builder.gep(start, [_INT(offset)]), _INT(0), _INT(3), _INT(1)])
 
-    return types.void(rows, types.intp), generate
+    return types.void(rows, sources, types.intp), generate
 
 
 def _entrywise(instruction: Callable[..., Any], *spellings: Any) -> Any:
     """A function of two Vectors, or of a Vector and a number, which stands for each entry."""
 
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
+    def result(a: Any, b: Any) -> Vector | None:
         row = a if isinstance(a, Vector) else b
+        fits = all(x == row or isinstance(x, types.Number) for x in (a, b))
+        return row if fits and isinstance(row, Vector) else None
 
-        def widen(builder: Any, x: Any, vector: Any) -> Any:
-            if x.type == vector:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        row = signature.return_type
+
+        def widen(x: Any, kind: Any) -> Any:
+            if kind == row:
                 return x
-            first = builder.insert_element(vector(None), x, _INT(0))
+            x = context.cast(builder, x, kind, row.number)
+            first = builder.insert_element(context.get_value_type(row)(None), x, _INT(0))
             return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.width)(None))
 
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            vector = context.get_value_type(row)
-            return instruction(builder, *(widen(builder, x, vector) for x in args))
-
-        return row(*(row if isinstance(x, Vector) else row.number for x in (a, b))), generate
-
-    def choose(a, b):  # type: ignore[no-untyped-def]  # numba compares the two signatures
-        if isinstance(a, Vector) or isinstance(b, Vector):
-            return lambda a, b: apply(a, b)
+        return instruction(builder, *map(widen, args, signature.args))
 
     for spelling in spellings:
-        overload(spelling, inline="always")(choose)
-    return apply
+        type_callable(spelling)(lambda _: result)
+        for kinds in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+            lower_builtin(spelling, *kinds)(generate)
+    return intrinsic(lambda _, a, b: (Signature(result(a, b), (a, b), None), generate))
 
 
 _entrywise(lambda code, a, b: code.fadd(a, b, flags=FASTMATH), operator.add, operator.iadd)
@@ -167,21 +195,3 @@ _entrywise(lambda code, a, b: code.fmul(a, b, flags=FASTMATH), operator.mul)
 _entrywise(lambda code, a, b: code.fdiv(a, b, flags=FASTMATH), operator.truediv)
 maximum = _entrywise(lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
 greater = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
-
-
-@inline
-def dot(a: Any, b: Any) -> float:
-    """a · b."""
-    return sum_of(a * b)
-
-
-@inline
-def add_to(rows: Array, i: int, row: Any) -> None:
-    """rows[i] += row."""
-    store(rows, i, load(rows, i) + row)
-
-
-@inline
-def fetch_ahead(rows: Array, sources: Array, e: int) -> None:
-    """Start loading what a later edge will need, since neighbours are scattered in memory."""
-    _prefetch(rows, sources[min(np.uint64(e + LOOK_AHEAD), np.uint64(len(sources) - 1))])
