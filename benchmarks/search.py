@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from search_stages import STAGES
+from search_stages_baselines import BASELINE_STAGES
 from search_stages_plus import PLUS_STAGES
 from search_variants import VARIANTS
 
@@ -17,9 +18,11 @@ from ngat_np.paper.beyond import scores
 from ngat_np.settings import Recipe
 from ngat_np.training.sweep import Bench, Job, Results, run_missing
 
-ALL_STAGES = {
-    name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()
-} | PLUS_STAGES
+ALL_STAGES = (
+    {name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()}
+    | PLUS_STAGES
+    | BASELINE_STAGES
+)
 
 
 def main(names: list[str]) -> None:

@@ -266,12 +266,12 @@ PLUS_STAGES = {
         embedding_dropout=0.2, weight_decay=0.005), dict(input_dropout=0, embedding_dropout=0.2,
         dropout=0.5, weight_decay=0.1, depth=4),
     ]),
-    "ablation-lookalikes": (["FixedSharpness", "SharedKeys", "NoOwnState", "NoResidual"],
-    ["lookalikes"], 3, ABLATION_LOOKALIKES, [
+    "ablation-lookalikes": (["FixedSharpness", "FixedAtEight", "SharedKeys", "NoOwnState",
+    "NoResidual"], ["lookalikes"], 3, ABLATION_LOOKALIKES, [
         {},
     ]),
-    "ablation-wisconsin": (["FixedSharpness", "SharedKeys", "NoOwnState", "NoResidual", "Neither"],
-    ["wisconsin"], 10, PLUS_WISCONSIN_4, [
+    "ablation-wisconsin": (["FixedSharpness", "FixedAtEight", "SharedKeys", "NoOwnState",
+    "NoResidual", "Neither"], ["wisconsin"], 10, PLUS_WISCONSIN_4, [
         {},
     ]),
     "gcn-chameleon": (["gcn"], ["chameleon"], 5, GCN_CHAMELEON, [

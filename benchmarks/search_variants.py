@@ -25,6 +25,10 @@ class FixedSharpness(Holding, NGATPlus):
     held = "log_beta"  # so β = 1, as in NGAT
 
 
+class FixedAtEight(FixedSharpness):
+    held_at = np.log(8)
+
+
 class NoOwnState(Holding, NGATPlus):
     held = "own"
 
@@ -83,5 +87,5 @@ class AGNNAllFlat(Holding, AGNN):
     held = "beta"
 
 
-_PLUS = FixedSharpness, NoOwnState, SharedKeys, NoResidual, Neither, MeanNoOwnState
+_PLUS = FixedSharpness, FixedAtEight, NoOwnState, SharedKeys, NoResidual, Neither, MeanNoOwnState
 VARIANTS = {kind.__name__: kind for kind in (*_PLUS, AGNNFirstFlat, AGNNAllFlat)}
