@@ -14,6 +14,7 @@ PAPER = {
 }
 TUNED: Table = {
     "*": PAPER | {"batch_size": 64, "lr": 0.005, "averaging": 0.9, "epochs": 200, "patience": 30},
+    "proteins": {"depth": 3, "output_dropout": 0.5},
 }
 # NGAT of depth 1 is its embedding alone, so it pools nodes that have heard from no neighbour.
 NO_EDGES = {"depth": 1, "aggregator": "none"}
