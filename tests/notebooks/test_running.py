@@ -23,6 +23,9 @@ def fit_once(ng=__import__("ngat_np")):
 fit_once()
 """
 
+# Drawing takes most of a notebook's time, and the second pass compares only what is printed.
+DRAW = 'get_ipython().display_formatter.formatters["image/png"].enabled = {}'
+
 # A slider shows its view's error in place of the picture, so the cell must raise it itself.
 MOVE_SLIDERS = """
 import gc, ipywidgets
@@ -49,8 +52,10 @@ def test_runs_offline_and_then_any_cell_again(path, tmp_path):
     again = copy.deepcopy(first)
     # Going back up, each cell meets whatever all the later ones have left behind.
     notebook = nbformat.v4.new_notebook()
-    before, after = map(nbformat.v4.new_code_cell, (FIT_ONCE, MOVE_SLIDERS))
-    notebook.cells = [before, *first, *again[::-1], after]
+    before, between, after = map(
+        nbformat.v4.new_code_cell, (FIT_ONCE, DRAW.format(False), DRAW.format(True) + MOVE_SLIDERS)
+    )
+    notebook.cells = [before, *first, between, *again[::-1], after]
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert not printed(notebook.cells, "stderr")
     wants_data = sum("course.load_" in cell.source for cell in first)
