@@ -7,7 +7,6 @@ import numpy as np
 
 from ngat_np.arrays import ALL, Array
 from ngat_np.data import Dataset
-from ngat_np.errors import InputError
 from ngat_np.models.base import Model
 from ngat_np.ops.normalise import normalise
 from ngat_np.ops.softmax import softmax
@@ -58,10 +57,8 @@ def layer_importance(model: Model, data: Dataset) -> dict[str, Any]:
 
 def importance_and_tsne(model: Model, data: Dataset) -> dict[str, Any]:
     """Layer importance, and t-SNE coordinates of the test nodes, listed class by class."""
-    try:
-        from sklearn.manifold import TSNE
-    except ImportError:
-        raise InputError('t-SNE needs scikit-learn: pip install ".[paper]"') from None
+    from sklearn.manifold import TSNE
+
     test = data.split.test
     points = TSNE(random_state=0).fit_transform(model.embed(data)[test]).astype(float).round(1)
     classes = [points[data.labels[test] == c].tolist() for c in range(data.n_classes)]
