@@ -30,7 +30,7 @@ _GRAPHS = {
     "minesweeper": (1, _FEW_COLUMNS, [{}, dict(depth=8, dropout=0), dict(dropout=0, epochs=400)]),
     "tolokers": (1, _FEW_COLUMNS, [{}, dict(depth=3, dropout=0, epochs=400)]),
     "lookalikes": (3, _FEW_COLUMNS | dict(dropout=0.5, averaging=0, monitor="accuracy"), [
-        dict(depth=depth, weight_decay=decay) for depth in (2, 4) for decay in (5e-4, 0.01, 0.1, 0.5)
+        dict(depth=k, weight_decay=decay) for k in (2, 4) for decay in (5e-4, 0.01, 0.1, 0.5)
     ]),
 }
 # Four heads of 8 give GAT the width of the others.
