@@ -1,6 +1,6 @@
 """How an epoch's cost grows, and where it goes: python benchmarks/scaling.py [PART ...]
 
-The parts are size, depth, shape, sharing and profile. None needs PyTorch.
+The parts are size, depth, shape, sharing, recipes and profile. None needs PyTorch.
 """
 
 import json
@@ -9,35 +9,52 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import in_turn, ours, python, repeated, train
+from measure import in_turn, ours, python, train
 
 import ngat_np as ng
 from ngat_np.backend import READABLE
 from ngat_np.data import synthetic
-from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.threads import available_cores, use_threads
 
 _GENERATED = """
 import sys, ngat_np as ng
-n = int(sys.argv[1])
-run = ng.fit(ng.data.synthetic(n, 10 * n), recipe="paper", epochs=int(sys.argv[2]))
-print(run.seconds_per_epoch)
+sys.path.insert(0, sys.argv[1])
+from scaling import generated
+data = generated(sys.argv[2], int(sys.argv[3]))
+print(ng.fit(data, recipe="paper", epochs=int(sys.argv[4])).seconds_per_epoch)
 """
+COMMUNITY, INSIDE = 1000, 0.9  # its nodes, and the share of their edges that stay in it
+
+
+def generated(kind: str, n: int) -> ng.Dataset:
+    """Ten edges a node, at "random" or in "communities" that the nodes' numbers do not show.
+
+    The split grows with the graph, or a layer could leave out most of the larger one.
+    """
+    data, rng = synthetic(n, 10 * n), np.random.default_rng(0)
+    data = replace(data, split=np.split(rng.permutation(n)[: n // 5], [n // 10, 3 * n // 20]))
+    if kind == "random":
+        return data
+    a, anywhere = np.arange(10 * n) % n, rng.integers(n, size=10 * n)
+    b = np.where(rng.random(10 * n) < INSIDE, a - a % COMMUNITY + anywhere % COMMUNITY, anywhere)
+    numbers = rng.permutation(n)
+    return replace(data, graph=ng.Graph.from_edges(numbers[a], numbers[b], n))
 
 
 def size() -> None:
-    """A generated graph with ten edges a node, and one ten times the size."""
-    small, large = (
-        python("-c", _GENERATED, "100000", "15"),
-        python("-c", _GENERATED, "1000000", "4"),
-    )
-    for label, run in (("100,000", small), ("1,000,000", large)):
-        print(f"{label} nodes: {float(run.output):.2f} s an epoch, {run.megabytes:,.0f} MB")
-    ratio = float(large.output) / float(small.output)
-    print(f"time {ratio:.1f} times, memory {large.megabytes / small.megabytes:.1f} times")
+    """A generated graph of 100,000 nodes, and one ten times the size."""
+    for kind in ("communities", "random"):
+        small, large = (
+            python("-c", _GENERATED, str(Path(__file__).parent), kind, str(n), str(epochs))
+            for n, epochs in ((10**5, 15), (10**6, 4))
+        )
+        for label, run in (("100,000", small), ("1,000,000", large)):
+            print(f"{kind}, {label}: {float(run.output):.2f} s an epoch, {run.megabytes:,.0f} MB")
+        ratio = float(large.output) / float(small.output)
+        print(f"time {ratio:.1f} times, memory {large.megabytes / small.megabytes:.1f} times")
 
 
 def depth() -> None:
@@ -73,8 +90,21 @@ def sharing() -> None:
     )
 
 
+def recipes() -> None:
+    """What users wait longest for, against the default recipe."""
+    arms = {
+        "tuned": {"recipe": "tuned"},
+        "consistency": {"recipe": "consistency"},
+        "ngat-plus": {"recipe": "tuned", "model": "ngat-plus"},
+    }
+    for dataset, epochs in (("cora", 30), ("pubmed", 8)):
+        data = ng.load(dataset)
+        seconds = in_turn({name: ours(data, epochs, **arm) for name, arm in arms.items()}, 3)
+        print(f"{dataset}:", ", ".join(f"{k} {1000 * s:.1f} ms" for k, s in seconds.items()))
+
+
 def profile() -> None:
-    """Shares of an epoch, and the layers' rates beside the machine's."""
+    """The shares of an epoch."""
     spent: Counter[str] = Counter()
 
     def timed(name: str, function: Any) -> Any:
@@ -99,25 +129,9 @@ def profile() -> None:
         spent.clear()
         total = sum(ng.fit(data, recipe="paper", epochs=epochs, patience=epochs).history.seconds)
         print(f"{dataset}:", ", ".join(f"{k} {v / total:.0%}" for k, v in spent.most_common(6)))
-        # A layer and epoch: 4 dense products and 8 passes of 2d flops over the edges. It reads
-        # or writes a row of d floats 22 times a node and 6 times an edge.
-        n, e, d = data.graph.n_nodes, data.graph.n_edges, 32
-        seconds = (spent["layers forward"] + spent["layers backward"]) / (5 * epochs)
-        flops, traffic = 8 * n * d * d + 16 * e * d, 4 * d * (22 * n + 6 * e)
-        print(f"  layers: {flops / seconds / 1e9:.0f} GFLOP/s, {traffic / seconds / 1e9:.0f} GB/s")
-
-    cores = available_cores()
-    square, long = np.ones((1024, 1024), "f4"), np.ones((cores, 2**26), "f4")
-    with use_threads(cores):
-        tasks = {"multiply": lambda *_: square @ square, "read": lambda k, _: long[k].max()}
-        bounds = list(range(cores + 1))
-        timers = {k: repeated(lambda t=task: for_blocks(t, bounds), 5) for k, task in tasks.items()}
-        multiply, read = in_turn(timers, 2).values()
-    print(f"machine: BLAS {cores * 2 * 1024**3 / multiply / 1e9:.0f} GFLOP/s", end=", ")
-    print(f"reading main memory {long.nbytes / read / 1e9:.0f} GB/s")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (size, depth, shape, sharing, profile)}
+    parts = {part.__name__: part for part in (size, depth, shape, sharing, recipes, profile)}
     for name in sys.argv[1:] or parts:
         parts[name]()

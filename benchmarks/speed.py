@@ -79,9 +79,9 @@ def epoch(dataset: str) -> dict[str, float]:
 
 
 def other_tasks() -> None:
-    """An epoch of GIN on NCI1, and one of NGAT on Cora's links."""
+    """An epoch of GIN on NCI1, and one of NGAT on Cora's links. Neither side averages weights."""
     for title, kind, dataset, options, count in (
-        ("GIN on NCI1", GINPeer, "nci1", {"model": "gin"}, 1),
+        ("GIN on NCI1", GINPeer, "nci1", {"model": "gin", "averaging": 0}, 1),
         ("links on Cora", LinkPeer, "cora", {"task": "links"}, 15),
     ):
         peer = kind(data := ng.load(dataset))
