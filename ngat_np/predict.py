@@ -56,7 +56,9 @@ def _predict(args: argparse.Namespace) -> None:
     if data_flags.names_own_graph(args):
         predictor = _on_new_graph(predictor, args)
     model = predictor.model
-    needed = memory_needed(predictor.data, type(model.encoder), model.recipe, model.ops.name)
+    needed = memory_needed(
+        predictor.data, type(model.encoder), model.recipe, model.ops.name, model.task
+    )
     require_memory(needed, "predicting", args.max_memory)
 
     table = _question(predictor, args)

@@ -80,9 +80,9 @@ def _train(args: argparse.Namespace) -> int:
         args.model, args.recipe = model_class(BEST[data.name][0]), BEST[data.name][1]
     task = task_class(args.task, args.model, data)
     recipe = task.recipe(args.recipe, args.model, data).changed(**given)
-    networks = [(model_class(name), its) for name, its in entrants.values()]
+    networks = [(model_class(m), its) for m, its in entrants.values()] or [(args.model, recipe)]
     backend = get_backend(args.backend).name
-    needed = max(memory_needed(data, *one, backend) for one in networks or [(args.model, recipe)])
+    needed = max(memory_needed(data, *one, backend, task.name) for one in networks)
     require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
 
     report = REPORTS[task.name](data, args.recipe, given, args.folds, auto)

@@ -9,7 +9,9 @@ from ngat_np.models import Model
 from ngat_np.settings import Recipe
 
 
-def memory_needed(data: Any, kind: type[Model], recipe: Recipe, backend: str) -> float:
+def memory_needed(
+    data: Any, kind: type[Model], recipe: Recipe, backend: str, task: str = "nodes"
+) -> float:
     """Roughly the peak bytes of training and predicting. benchmarks/reading.py checks NGAT's."""
     nodes = data.nodes if isinstance(data, GraphSet) else data
     n, e, depth = nodes.graph.n_nodes, nodes.graph.n_edges, recipe.depth
@@ -19,6 +21,8 @@ def memory_needed(data: Any, kind: type[Model], recipe: Recipe, backend: str) ->
     elif recipe.sampler != "none":  # evaluation keeps one array a layer, and training about five
         share = 1 / 5
     states = recipe.passes * (n * d * (6 * depth + 2 * recipe.heads) + 4 * e * depth)
+    if task != "nodes":  # the nodes' vectors, rescaled or pooled, and the gradients of both
+        states += 5 * n * recipe.embedding_size
     messages = 3 * e * d if backend == "numpy" else 0  # the kernels keep nothing of size E × d
     weights = 10 * d * (data.n_features + depth * d)  # with gradients, Adam's moments and copies
     rest = weights + 10 * nodes.features.nnz + 8 * n * data.n_classes
