@@ -13,6 +13,7 @@ from ngat_np.models.base import all_rows
 from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.models.head import Head
 from ngat_np.models.multiscale import MultiscaleModel
+from ngat_np.models.pieces import runs_of
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.graph_pooling import AttentionPoolCache, GraphPoolCache
 from ngat_np.ops.mlp import MLPCache
@@ -80,8 +81,7 @@ class GraphClassifier(Head):
 
     def pieces(self, data: GraphSet, graphs: Array) -> Iterator[GraphInputs]:
         """The inputs for these graphs, in their order, in batches that are small enough."""
-        piece = np.cumsum(np.diff(data.starts)[graphs]) // PIECE
-        for some in np.split(graphs, np.flatnonzero(np.diff(piece)) + 1):
+        for some in runs_of(graphs, np.diff(data.starts), PIECE):
             yield self.prepare(data, some)
 
     def predict(self, data: Any) -> Array:

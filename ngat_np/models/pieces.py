@@ -4,7 +4,6 @@
 keep only its output, and take the nodes a few at a time. No edge is left out.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -42,7 +41,7 @@ def in_pieces(
             h = model.state(k, inputs, h)
         else:
             outs = []
-            for targets in _runs(graph, np.arange(graph.n_nodes)[needed], size):
+            for targets in runs_of(np.arange(graph.n_nodes)[needed], graph.degrees, size):
                 choice = whole_neighbourhoods(graph, targets)
                 block, sources = cut_block(graph, targets, choice, model.ops.renumber)
                 outs.append(model.state(k, Sample({k: block}, features), _pick(h, held, sources)))
@@ -71,10 +70,10 @@ def _pick(h: Array, held: Rows, nodes: Any) -> Array:
     return h[nodes] if isinstance(held, slice) else h[np.searchsorted(held, nodes)]
 
 
-def _runs(graph: Graph, nodes: Array, size: int) -> Iterator[Array]:
-    """The nodes, cut into runs that have about `size` edges each."""
-    piece = np.cumsum(graph.degrees[nodes]) // size
-    yield from np.split(nodes, np.flatnonzero(np.diff(piece)) + 1)
+def runs_of(items: Array, sizes: Array, size: int) -> list[Array]:
+    """The items in their order, cut into runs whose `sizes[item]` add up to about `size`."""
+    piece = np.cumsum(sizes[items]) // size
+    return np.split(items, np.flatnonzero(np.diff(piece)) + 1)
 
 
 def _fits(model: Any, graph: Graph) -> bool:
