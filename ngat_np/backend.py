@@ -73,6 +73,7 @@ from ngat_np.ops.node_attention import (
 from ngat_np.ops.pair_scores import pair_scores, pair_scores_backward
 from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.ops.renumber import renumber
+from ngat_np.ops.rescale import rescale, rescale_backward
 from ngat_np.optim import adam_step
 from ngat_np.rewiring import Rewired, defined_in
 
@@ -163,6 +164,8 @@ class Backend:
     gin_sum_backward: Op = gin_sum_backward
     batch_norm: Op = batch_norm
     batch_norm_backward: Op = batch_norm_backward
+    rescale: Op = rescale
+    rescale_backward: Op = rescale_backward
     pair_scores: Op = pair_scores
     pair_scores_backward: Op = pair_scores_backward
     binary_cross_entropy: Op = binary_cross_entropy

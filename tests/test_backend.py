@@ -36,7 +36,7 @@ USED_BY = {
     "layer_norm": {"model": "ngat-plus"},
     # A bias before a normalisation has only rounding for a gradient, which Adam would enlarge.
     **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin", "lr": 1e-5}),
-    **dict.fromkeys(("pair_scores", "binary_cross_entropy"), {"task": "links"}),
+    **dict.fromkeys(("rescale", "pair_scores", "binary_cross_entropy"), {"task": "links"}),
     **{
         f"{name}_pool": {"data": small_graph_set(), "pooling": name}
         for name in ("sum", "mean", "max", "attention")

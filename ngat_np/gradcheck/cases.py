@@ -99,6 +99,7 @@ def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
         "attention_pool": (starts, normal(8, d), normal(d)),
         "gin_sum": (graph, normal(n, d), normal(1)),
         "batch_norm": (normal(8, d), normal(d), normal(d)),
+        "rescale": (normal(n, d), 1.5),
         "pair_scores": (rng.integers(n, size=(12, 2)), normal(n, d)),
         "binary_cross_entropy": (3 * normal(6), np.arange(6) < 4),
     }

@@ -1,4 +1,4 @@
-"""ReLU, dropout and Adam in one pass over memory each, where NumPy makes several."""
+"""Activations, dropout and Adam in one pass over memory each, where NumPy makes several."""
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +22,7 @@ def _gate(start: int, stop: int, x: Array, gate: Array, scale: float, out: Array
 
 
 def _gated(x: Array, gate: Array, scale: float = 1.0) -> Array:
-    """scale * x where the gate is positive, and 0 elsewhere. All four ops below are this."""
+    """scale * x where the gate is positive, and 0 elsewhere. ReLU and dropout are this."""
     x = floats(x, gate.shape)
     out, blocks = empty(x.shape, x.dtype), even_blocks(x.size, 1)
     for_blocks(_gate, blocks, x.ravel(), gate.ravel(), x.dtype.type(scale), out.ravel())
@@ -39,6 +39,27 @@ def relu(x: Array) -> tuple[Array, ActivationCache]:
 def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
     """d_x = d_out where x > 0."""
     return _gated(d_out, cache.out)
+
+
+def tanh(x: Array) -> tuple[Array, ActivationCache]:
+    """out = tanh(x). NumPy's is faster than numba's."""
+    x = floats(x)
+    out = np.tanh(x, out=empty(x.shape, x.dtype))
+    return out, ActivationCache(out)
+
+
+@part
+def _tanh_slope(start: int, stop: int, d_out: Array, out: Array, d_x: Array) -> None:
+    for k in range(np.uint64(start), np.uint64(stop)):
+        d_x[k] = d_out[k] * (out.dtype.type(1) - out[k] * out[k])
+
+
+def tanh_backward(d_out: Array, cache: ActivationCache) -> Array:
+    """d_x = d_out * (1 - out²)."""
+    d_out = floats(d_out, cache.out.shape)
+    d_x = empty(d_out.shape, d_out.dtype)
+    for_blocks(_tanh_slope, even_blocks(d_x.size, 1), d_out.ravel(), cache.out.ravel(), d_x.ravel())
+    return d_x
 
 
 def dropout(x: Array, rate: float, rng: Generator | None) -> tuple[Array, DropoutCache]:

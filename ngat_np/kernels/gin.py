@@ -5,6 +5,7 @@ import numpy as np
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.kernels.edges import against, along
+from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.ops.gin import GINSumCache
 
 
@@ -24,4 +25,13 @@ def gin_sum_backward(d_out: Array, cache: GINSumCache) -> tuple[Array, Array]:
 
 def _weights(graph: Graph, epsilon: Array) -> Array:
     """(E,) with ε added to the self-loops, which saves a pass over h."""
-    return graph.edge_weights(epsilon.dtype) + epsilon * (graph.sources == graph.targets)
+    weights = np.array(graph.edge_weights(epsilon.dtype))
+    _add_to_loops(graph.sources, graph.targets, epsilon[0], weights)
+    return weights
+
+
+@kernel
+def _add_to_loops(sources: Array, targets: Array, epsilon: float, weights: Array) -> None:
+    for e in range(len(weights)):
+        if sources[e] == targets[e]:
+            weights[e] += epsilon

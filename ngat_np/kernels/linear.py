@@ -1,8 +1,9 @@
-"""Matrix products by blocks of rows: dense ones in BLAS, sparse ones in a kernel."""
+"""Matrix products by blocks of rows: sparse and narrow ones in a kernel, the others in BLAS."""
 
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels import product
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import block_number, for_blocks
@@ -19,11 +20,15 @@ def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     if len(x) * w.size < SMALL:
         return x @ w, LinearCache(x, w)
     out = empty((len(x), w.shape[1]), np.result_type(x, w))
+    if _is_narrow(x, w):
+        vectors = as_vectors(w), as_vectors(out)
+        for_blocks(product.multiply, even_blocks(len(x), 64), x, *vectors, None, None)
+        return out, LinearCache(x, w)
 
     def multiply(start: int, stop: int) -> None:
         np.matmul(x[start:stop], w, out=out[start:stop])
 
-    for_blocks(multiply, even_blocks(len(x), w.size / 16 / IN_PYTHON))
+    for_blocks(multiply, even_blocks(len(x), w.size / 10 / IN_PYTHON))
     return out, LinearCache(x, w)
 
 
@@ -34,12 +39,35 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     if len(x) * w.size < SMALL:
         return d_out @ w.T, x.T @ d_out
     d_x = empty(x.shape, np.result_type(d_out, w))
+    if _is_narrow(x, w) and d_out.dtype == w.dtype:
+        bounds = even_blocks(len(x), 64)
+        d_w_parts = np.zeros((len(bounds) - 1, *w.shape), w.dtype)
+        vectors = map(as_vectors, (floats(w.T), d_out, d_x, d_w_parts))
+        for_blocks(_narrow_backward, bounds, bounds, x, d_out, *vectors)
+        return d_x, np.add.reduce(d_w_parts)
 
     def multiply(start: int, stop: int) -> Array:
         np.matmul(d_out[start:stop], w.T, out=d_x[start:stop])
         return x[start:stop].T @ d_out[start:stop]
 
     return d_x, for_blocks(multiply, even_blocks(len(x), w.size / 6 / IN_PYTHON))
+
+
+def _is_narrow(x: Array, w: Array) -> bool:
+    """Whether a row fits in the registers. Other shapes are not worth compiling for."""
+    return x.shape[1:] * 2 == w.shape and len(w) <= 64 and x.dtype == w.dtype
+
+
+@part
+def _narrow_backward(
+    start: int, stop: int, bounds: Array, x: Array, d_out: Array, w_t: Array, d_out_rows: Array,
+    d_x: Array, d_w_parts: Array,
+) -> None:  # fmt: skip
+    block = block_number(bounds, start, stop)
+    for first in range(start, stop, product.STRIDE):
+        last = min(first + product.STRIDE, stop)
+        product.multiply_transposed(first, last, x, d_out_rows, d_w_parts, block)
+        product.multiply(first, last, d_out, w_t, d_x)
 
 
 @part

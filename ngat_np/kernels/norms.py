@@ -9,6 +9,7 @@ from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.threads import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, maximum, store, sum_of
 from ngat_np.ops.normalise import NormaliseCache
+from ngat_np.ops.rescale import RescaleCache
 
 
 @part
@@ -50,3 +51,14 @@ def normalise_backward(d_u: Array, cache: NormaliseCache) -> Array:
     inverse_norms = floats(cache.inverse_norms, (len(u), 1), d_u.dtype).ravel()
     for_blocks(_project, even_blocks(*d_u.shape), u, inverse_norms, as_vectors(d_u))
     return d_u
+
+
+def rescale(z: Array, length: float) -> tuple[Array, RescaleCache]:
+    """out = length z / |z|: (N, d) -> (N, d)."""
+    u, cache = normalise(floats(z, (-1, -1)))
+    return length * u, RescaleCache(cache, length)
+
+
+def rescale_backward(d_out: Array, cache: RescaleCache) -> Array:
+    """d_z (N, d)."""
+    return normalise_backward(cache.length * floats(d_out, cache.unit.u.shape), cache.unit)

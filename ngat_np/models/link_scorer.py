@@ -9,13 +9,13 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.models.head import Head
 from ngat_np.models.pieces import answer
-from ngat_np.ops.normalise import NormaliseCache, normalise, normalise_backward
 from ngat_np.ops.pair_scores import PairScoresCache
+from ngat_np.ops.rescale import RescaleCache
 
 
 class LinkCache(NamedTuple):
     encoder: Any
-    unit: NormaliseCache | None
+    rescale: RescaleCache | None
     pairs: PairScoresCache
 
 
@@ -35,26 +35,23 @@ class LinkScorer(Head):
     ) -> tuple[Array, LinkCache]:
         """The score (P,) of each pair in `rows` (P, 2). Its sigmoid is the chance of a link."""
         z, encoder_cache = self.encoder.forward(inputs, ALL, rng)
-        z, unit_cache = self.rescale(z)
+        z, rescale_cache = self.rescale(z)
         scores, pairs_cache = self.ops.pair_scores(rows, z)
-        return scores, LinkCache(encoder_cache, unit_cache, pairs_cache)
+        return scores, LinkCache(encoder_cache, rescale_cache, pairs_cache)
 
     def backward(self, d_logits: Array, cache: LinkCache) -> Params:
         """From the gradient (P,) of the scores to that of each parameter."""
         d_z = self.ops.pair_scores_backward(d_logits, cache.pairs)
-        if cache.unit:
-            d_z = normalise_backward(self.recipe.length * d_z, cache.unit)
+        if cache.rescale:
+            d_z = self.ops.rescale_backward(d_z, cache.rescale)
         return self.encoder.backward(d_z, cache.encoder)
 
-    def rescale(self, z: Array) -> tuple[Array, NormaliseCache | None]:
+    def rescale(self, z: Array) -> tuple[Array, RescaleCache | None]:
         """Give all vectors (N, d) the recipe's length, if it has one.
 
         Else a node with few edges learns a short vector, and scores low with everyone.
         """
-        if not self.recipe.length:
-            return z, None
-        u, cache = normalise(z)
-        return self.recipe.length * u, cache
+        return self.ops.rescale(z, self.recipe.length) if self.recipe.length else (z, None)
 
     def embed(self, data: Dataset) -> Array:
         """(N, d) the vectors whose dot products are the scores, with all of the graph's edges."""

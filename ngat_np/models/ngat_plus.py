@@ -260,7 +260,7 @@ class NGATPlus(Model):
             and all(defined_in(getattr(self, name), files, name) for name in _FUSED_METHODS)
             and not edited()
         ):
-            from ngat_np.kernels.plus_step import fused_pair
+            from ngat_np.kernels.plus_step_backward import fused_pair
 
             return fused_pair(self.recipe.norm)
         return self.step, self.step_backward

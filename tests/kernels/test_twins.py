@@ -65,6 +65,14 @@ def test_twins_agree_without_symmetry(name, uneven_graph):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), op_arguments(graph)[name])
 
 
+@pytest.mark.parametrize("width", [4, 3], ids=["in registers", "in BLAS"])
+def test_a_product_of_many_rows_agrees(width, monkeypatch):
+    monkeypatch.setattr("ngat_np.kernels.linear.SMALL", 0)
+    rng = np.random.default_rng(0)
+    arguments = rng.standard_normal((4, 1001)).T, rng.standard_normal((4, width))
+    assert_twins(NUMBA.pair("linear"), NUMPY.pair("linear"), arguments)
+
+
 @given(st.lists(st.integers(0, 2**31 - 1), min_size=1, unique=True), st.lists(st.integers(0, 40)))
 def test_renumbering_twins_agree(targets, others):
     targets, sources = np.array(targets), np.array(others + targets[::2])

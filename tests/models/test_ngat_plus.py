@@ -10,7 +10,7 @@ from ngat_np.arrays import ALL
 from ngat_np.data import synthetic
 from ngat_np.data.degrees import degree_features
 from ngat_np.gradcheck.cases import small_arrows, small_block, small_dataset
-from ngat_np.kernels.plus_step import fused_step_backward
+from ngat_np.kernels.plus_step_backward import fused_step_backward
 from ngat_np.models import NGATPlus
 from ngat_np.training.checks import small_model
 
