@@ -66,8 +66,9 @@ def depth() -> None:
 
 
 def shape() -> None:
-    """A star against a ring with as many edges."""
+    """A star against a ring with as many edges. All nodes are scored, so none is left out."""
     data, leaves = synthetic(100_001), np.arange(1, 100_001)
+    data = replace(data, split=[np.arange(k, 100_001, 3) for k in range(3)])
     timers = [
         ours(replace(data, graph=ng.Graph.from_edges(leaves, other, 100_001)), 3)
         for other in (0 * leaves, np.roll(leaves, 1))
