@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ngat_np.training.checks import check_model
     from ngat_np.training.sweep import sweep
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
     "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_file",
