@@ -79,6 +79,8 @@ class Scores:
             of = count(sizes[rare], f"test {self.item}")
             found = f"{quote(self.classes[rare])}: {self.confusion[rare, rare]:,} found of {of}"
             notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
+            if self.auc > 0.5 and 2 * self.confusion[rare, rare] < sizes[rare]:
+                notes.add("Rarest class", "to find more, sort the predictions by its probability")
         if len(self.classes) <= MAX_PRINTED_CLASSES:
             what = f"test {self.item}s by true class (rows) and predicted class (columns)"
             notes.add("Confusion", what)

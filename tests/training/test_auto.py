@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -146,4 +147,6 @@ def test_the_command_races_once_and_trains_the_winner_again(tmp_path, monkeypatc
 def test_a_rare_class_is_not_hidden_by_accuracy():
     scores = Scores(["fine", "fraud"], np.array([[95, 0], [4, 1]]), 0.95, np.nan)
     assert "'fraud': 1 found of 5 test nodes; balanced accuracy 60.0%" in str(scores)
+    assert "sort the predictions" in str(replace(scores, auc=0.9))
+    assert "sort the predictions" not in str(replace(scores, auc=0.4))
     assert "Rarest" not in str(Scores(["a", "b"], np.array([[9, 1], [4, 4]]), 0.5, np.nan))
