@@ -121,7 +121,7 @@ def profile() -> None:
     pair = map(timed, ("layers forward", "layers backward"), ops.fused_layer)
     # In place and after it has looked, since a changed copy would not use the fused layer.
     vars(ops).update(fused_layer=tuple(pair), swapped=[])
-    for name in READABLE:
+    for name in READABLE.keys() - {"adam_step"}:  # wrapped, it would run once for each parameter
         vars(ops)[name] = timed(name.removesuffix("_backward"), getattr(ops, name))
 
     for dataset, epochs in (("cora", 200), ("pubmed", 40), ("physics", 15)):

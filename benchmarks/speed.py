@@ -18,6 +18,7 @@ import ngat_np as ng
 from ngat_np.claims import BENCHMARKS
 from ngat_np.paper.tables import markdown, name
 from ngat_np.plots.style import BLUE, GREY, ORANGE, new_figure
+from ngat_np.samplers.exact import Focus
 from ngat_np.tasks.objective import loss_and_gradients
 
 HERE = Path(__file__).parent
@@ -35,8 +36,9 @@ def disagreement(data: ng.Dataset, peer: Peer) -> float:
     for backend in ("numba", "numpy"):
         model = ng.fit(data, recipe="paper", epochs=1, backend=backend).model
         model.params = {key: value.detach().numpy() for key, value in peer.params.items()}
+        inputs = Focus(model, model.prepare(data)).on(rows)
         our_loss, grads = loss_and_gradients(
-            model, model.prepare(data), rows, data.labels[rows], 0, np.random.default_rng(1)
+            model, inputs, rows, data.labels[rows], 0, np.random.default_rng(1)
         )
         errors.append(abs(our_loss / loss.item() - 1))
         for key, grad in grads.items():

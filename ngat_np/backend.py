@@ -206,7 +206,7 @@ class Backend:
 
     def is_kernel(self, name: str) -> bool:
         """Whether this entry is the package's kernel of that name."""
-        return defined_in(getattr(self, name), "ngat_np.kernels.", name)
+        return defined_in(getattr(self, name), ("ngat_np.kernels",), name)
 
     def pair(self, name: str) -> tuple[Op, Op]:
         """The forward of that name, and its backward."""
@@ -252,7 +252,7 @@ def _numpy() -> Backend:
 
 @cache
 def _numba() -> Backend:
-    if changed := [name for name in edited() if not name.startswith("models/")]:
+    if changed := [name for name in edited() if not name.startswith(("models/", "tasks/"))]:
         message = f"you edited {', '.join(changed)}, so the readable ops run, and not the kernels"
         warnings.warn(message, InputWarning, stacklevel=3)
         return _numpy()

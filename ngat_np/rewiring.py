@@ -20,7 +20,7 @@ class Rewired:
         return FunctionType(code, names, argdefs=self.function.__defaults__)(*args, **keywords)
 
 
-def defined_in(function: Any, modules: str | tuple[str, ...], name: str) -> bool:
-    """Whether this is the very function of that name in such a module, and no wrapper of it."""
+def defined_in(function: Any, places: tuple[str, ...], name: str) -> bool:
+    """Whether this is the very function of that name in such a module or package: no wrapper."""
     module = getattr(function, "__globals__", {}).get("__name__", "")
-    return module.startswith(modules) and function.__name__ == name
+    return (module in places or module.rpartition(".")[0] in places) and function.__name__ == name

@@ -11,8 +11,9 @@ from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 FINGERPRINTS = {
     "graph.py": "2868c6dbedd8d1f9",
     "models/base.py": "c375fc1a803d127d",
+    "models/inputs.py": "d300e8b6cf1f0302",
     "models/ngat.py": "efb69842da5f1cd8",
-    "models/ngat_plus.py": "e702a3f67254342b",
+    "models/ngat_plus.py": "92d79d8fc18afb93",
     "models/readout.py": "3d2bb3af53b9bc7b",
     "ops/activations.py": "9e9c21d2ff739140",
     "ops/additive_attention.py": "35ead1f801d68ab6",
@@ -36,6 +37,8 @@ FINGERPRINTS = {
     "ops/rescale.py": "c65a6b9032d529e0",
     "ops/softmax.py": "0a8938a8711fbad8",
     "optim.py": "d15d28a1787c2c17",
+    "tasks/nodes.py": "74b562dd057a8b70",
+    "tasks/objective.py": "0b53e1bae558c810",
 }
 
 

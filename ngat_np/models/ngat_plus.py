@@ -252,7 +252,7 @@ class NGATPlus(Model):
     @property
     def step_pair(self) -> tuple[Op, Op]:
         """`step` and `step_backward`, or kernels that do the same if nothing was changed."""
-        files = __name__, Model.__module__
+        files = "ngat_np.models.ngat_plus", "ngat_np.models.base"
         if (
             self.recipe.activation == "relu"
             and self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster

@@ -8,33 +8,41 @@ from ngat_np.models import NGAT, Model
 from ngat_np.models.inputs import Inputs, Sample
 from ngat_np.rewiring import defined_in
 
+_FILES = "ngat_np.models.ngat", "ngat_np.models.readout", "ngat_np.models.base"
+_READERS = "first_layer", "noisy_features", "readout", "statistics"  # of the inputs or the states
+
 
 class Focus:
     """Gives the fused layer its regions. Any other model, or a changed NGAT, gets the graph."""
 
     def __init__(self, model: Model, inputs: Any) -> None:
         self.model, self.inputs = model, inputs
+        self._found: list[tuple[Rows, Sample]] = []
 
     def on(self, rows: Rows) -> Any:
         """Inputs for a `forward` that is asked for these rows alone."""
         if not self._is_possible():
             return self.inputs
+        for known, sample in self._found:
+            if known is rows:
+                return sample
         from ngat_np.kernels.region import regions
 
         graph, features = self.inputs
-        found: Any = regions(graph, rows, self.model.rounds or 0, self._places)
-        return Sample(found, features)
+        # Only the fused layer gets these, and it takes a region in place of a graph.
+        blocks: Any = regions(graph, rows, self.model.rounds or 0, self._places)
+        self._found.append((rows, sample := Sample(blocks, features)))
+        return sample
 
     def _is_possible(self) -> bool:
         """Rows are left unset, so only code that is known not to read them may run."""
-        model, files = self.model, ("ngat_np.models.ngat", "ngat_np.models.readout")
-        readers = "first_layer", "readout"
+        model = self.model
         return bool(
             isinstance(model, NGAT)
             and model.rounds
             and model.layer_pair is model.ops.fused_layer
-            and all(defined_in(getattr(model, name), files, name) for name in readers)
-            and isinstance(self.inputs, Inputs)
+            and all(defined_in(getattr(model, name), _FILES, name) for name in _READERS)
+            and type(self.inputs) is Inputs
             and self.inputs.graph.is_plain
         )
 

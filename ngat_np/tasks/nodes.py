@@ -37,11 +37,7 @@ class Nodes(Task):
         if not (len(data.split.train) and len(data.split.val)):
             raise InputError("the split needs at least one training and one validation node")
         self.model, self.data, self.inputs = model, data, model.prepare(data)
-        self.sampler = self._sampler()
-        if self.sampler is None:
-            focus, (train, val, _) = Focus(model, self.inputs), data.split
-            scored = ALL if model.recipe.consistency else train
-            self.focused = {"train": focus.on(scored), "val": focus.on(val), "test": self.inputs}
+        self.sampler, self.focus = self._sampler(), Focus(model, self.inputs)
 
     @staticmethod
     def recipe(name: str, model: type[Model], data: Any) -> Recipe:
@@ -60,7 +56,9 @@ class Nodes(Task):
         """The whole graph once, or a sample around each batch of the training nodes."""
         data, model = self.data, self.model
         if self.sampler is None:
-            yield Batch(self.focused["train"], data.split.train, data.labels[data.split.train], ALL)
+            train = data.split.train
+            inputs = self.focus.on(ALL if model.recipe.consistency else train)
+            yield Batch(inputs, train, data.labels[train], ALL)
             return
         for train in shuffled_batches(data.split.train, model.recipe.batch_size, rng):
             nodes = train
@@ -82,7 +80,7 @@ class Nodes(Task):
         if not len(rows):
             return Marks()
         if self.sampler is None:  # the graph fits for training, and one piece is fastest
-            logits, _ = model.forward(self.focused[part], rows)
+            logits, _ = model.forward(self.focus.on(rows) if part == "val" else self.inputs, rows)
         else:
             logits, _ = answer(model, self.inputs, rows)
         return of_classes(logits, self.data.labels[rows], model.ops)

@@ -6,12 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ngat_np as ng
 from ngat_np.kernels.mirrored import FINGERPRINTS, edited
 from ngat_np.kernels.runtime.sources import PACKAGE, with_imports
 from ngat_np.kernels.table import KERNELS
+from ngat_np.settings import Recipe
 
 ADAM = """
 import numpy as np
@@ -101,3 +103,14 @@ def test_an_edited_layer_is_not_fused():
     edit("models/ngat.py", "self.propagate(graph, z)", "self.propagate(graph, 2 * z)")
     code = "import ngat_np as ng; ops = ng.get_backend(); print(ops.name, ops.fused_layer)"
     assert python("-c", code).stdout == "numba None\n"
+
+
+@pytest.mark.parametrize("name", ["mine", "ngat_np.models.ngat_mine", "ngat_np.models.ngat_plus2"])
+@pytest.mark.parametrize(
+    "file, kind, method", [("ngat", "NGAT", "layer"), ("ngat_plus", "NGATPlus", "step")]
+)
+def test_a_copy_of_a_models_file_runs_as_it_is_written(name, file, kind, method):
+    copy = {"__name__": name}
+    exec((PACKAGE / "models" / f"{file}.py").read_text("utf-8"), copy)
+    model = copy[kind](Recipe(), ng.get_backend("numba"), 5, 3, np.random.default_rng(0))
+    assert getattr(model, f"{method}_pair")[0] == getattr(model, method)

@@ -63,14 +63,29 @@ def test_each_round_takes_the_nodes_within_its_reach():
     assert [(len(r.indptr) - 1, r.n_sources) for r in found.values()] == [(5, 7), (3, 5), (1, 3)]
 
 
-def test_a_model_that_may_read_any_row_gets_the_whole_graph():
-    class Curious(ng.NGAT):
-        def readout(self, states, rows, rng):
-            return super().readout([h - h.mean(axis=0) for h in states], rows, rng)
-
-    model = build(DATA, NUMBA, Curious)
+@pytest.mark.parametrize("method", ["readout", "first_layer", "noisy_features", "statistics"])
+def test_a_model_that_may_read_any_row_gets_the_whole_graph(method):
+    model = build(DATA, NUMBA, type("Curious", (ng.NGAT,), {method: lambda *_: None}))
     inputs = model.prepare(DATA)
     assert Focus(model, inputs).on(DATA.split.train) is inputs
+
+
+def test_inputs_of_ones_own_are_kept():
+    model = build(DATA, NUMBA)
+    inputs = type("Mine", (Inputs,), {})(*model.prepare(DATA))
+    assert Focus(model, inputs).on(DATA.split.train) is inputs
+
+
+@pytest.mark.parametrize("change", [{"consistency": 1, "ramp": 1}, {"activation": "tanh"}])
+def test_a_setting_may_change_during_training(change):
+    def switch(run):
+        run.model.recipe = run.model.recipe.changed(**change)
+
+    runs = [
+        ng.fit(DATA, recipe="paper", depth=2, epochs=3, backend=ops, on_epoch=switch)
+        for ops in (NUMBA, NUMPY)
+    ]
+    assert_allclose(*(run.history.val_loss for run in runs), rtol=1e-4)
 
 
 def test_a_large_graph_is_numbered_by_its_communities(monkeypatch):
