@@ -35,9 +35,8 @@ def run_missing(
         finished = _on_cores(missing, workers, bench)
     layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
     total = sum(map(_cost, missing))
-    with tqdm(
-        total=total, bar_format=layout, smoothing=0, leave=False, disable=not progress
-    ) as bar:
+    hidden = None if progress else True  # None: unless it is a terminal
+    with tqdm(total=total, bar_format=layout, smoothing=0, leave=False, disable=hidden) as bar:
         for done, (job, measured) in enumerate(finished, start=1):
             results.add(job, measured)
             bar.set_postfix_str(f"{done} of {len(missing)} runs", refresh=False)

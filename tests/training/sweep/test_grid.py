@@ -109,3 +109,8 @@ def test_links_and_nodes_of_one_graph_are_different_rows(tmp_path):
     both = dict(recipe=Recipe(), out=tmp_path / "runs.csv", **QUICK)
     assert "test_ap" not in sweep("karate", **both)
     assert "test_ap" in sweep("karate", task="links", **both)
+
+
+def test_no_progress_bar_is_drawn_into_a_log(capsys):
+    ng.sweep("karate", "gcn", epochs=1, backend="numpy", jobs=1)
+    assert capsys.readouterr().err == ""
