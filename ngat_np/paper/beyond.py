@@ -6,29 +6,31 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.claims import BENCHMARKS
-from ngat_np.paper.grid import Cells, Grid
+from ngat_np.paper.grid import AS_WIDE, Cells, Grid
 from ngat_np.paper.tables import Runs, axis, cell, markdown, name
 from ngat_np.recipes.entrants import BEST
 from ngat_np.recipes.own_data import FEATURES_ONLY, KINDS, named_recipe
+from ngat_np.recipes.rivals import RIVALS
 from ngat_np.settings import Recipe
 
-FEATURES = "features alone"
-# The runs of each model on each data set. Fewer than ten where a run takes a minute.
-SEEDS: dict[str, dict[str, int]] = {
-    FEATURES: dict.fromkeys(KINDS, 10),
-    "p-ngat": dict.fromkeys((*BENCHMARKS, "wisconsin"), 10),
-    "grand-linear": {"pubmed": 10},
-    "mean-plus": dict.fromkeys(KINDS, 10),
-    "ngat-plus": dict.fromkeys(("cs", *KINDS), 10) | {"minesweeper": 2, "tolokers": 3},
+FEATURES, BASELINE = "Features alone", "Best baseline"
+# The table's columns, and the data sets that each is run on.
+COLUMNS: dict[str, tuple[str, ...]] = {
+    FEATURES: (*KINDS,),
+    BASELINE: (*BENCHMARKS, *RIVALS),
+    "p-ngat": (*BENCHMARKS, *KINDS),
+    "grand-linear": ("pubmed",),
+    "mean-plus": (*KINDS,),
+    "ngat-plus": ("cs", *KINDS),
 }
 
 
 def cells(grid: Grid) -> Cells:
     """(data set, model)."""
     return {
-        (dataset, model): grid.seeded(dataset, *_entrant(model, dataset), SEEDS[model][dataset])
-        for dataset, model in product(grid.datasets(tuple(BEST)), SEEDS)
-        if dataset in SEEDS[model]
+        (dataset, model): grid.seeded(dataset, *_entrant(model, dataset), 10)
+        for dataset, model in product(grid.datasets(tuple(BEST)), COLUMNS)
+        if dataset in COLUMNS[model]
     }
 
 
@@ -36,6 +38,10 @@ def _entrant(model: str, dataset: str) -> tuple[str, Recipe]:
     """P-NGAT has its best recipe, `consistency`, where it was tuned, and else its default."""
     if model == FEATURES:
         return "p-ngat", Recipe(**FEATURES_ONLY[KINDS[dataset]])
+    if model == BASELINE and dataset in RIVALS:
+        return RIVALS[dataset][0], Recipe(**RIVALS[dataset][1])
+    if model == BASELINE:  # as in Table 2
+        return "gcn", named_recipe("consistency", "gcn", dataset).changed(**AS_WIDE)
     best = "consistency" if model == "p-ngat" and dataset in BENCHMARKS else "tuned"
     return model, named_recipe(best, model, dataset)
 
@@ -59,10 +65,10 @@ def table(runs: Runs) -> str:
 
     rows = [
         [name(dataset) if dataset in BENCHMARKS else f"`{dataset}`"]
-        + [entry(dataset, model) for model in SEEDS]
+        + [entry(dataset, model) for model in COLUMNS]
         for dataset in axis(runs, 0)
     ]
-    header = ["Data set", FEATURES.capitalize(), *(f"`{model}`" for model in list(SEEDS)[1:])]
+    header = ["Data set", *(key if key in (FEATURES, BASELINE) else f"`{key}`" for key in COLUMNS)]
     return (
         "Test accuracy in %, or AUC on `minesweeper` and `tolokers`: mean ± standard deviation of "
         "10 runs [the mean on validation]. `auto` runs the bold one.\n\n"

@@ -25,7 +25,7 @@ BASELINES = ("gcn", "gat", "agnn", "jknet")
 NGATS = ("np-ngat", "p-ngat")
 QUOTED = ("label-propagation", "sgc", "dgi", "lanczosnet", "adalnet")
 BETTER = (Arm("p-ngat", "tuned"), Arm("p-ngat", "consistency"), Arm("gcn", "consistency"))
-_AS_WIDE: dict[str, Any] = {"hidden": 32}  # GCN under NGAT's training gets NGAT's width too
+AS_WIDE: dict[str, Any] = {"hidden": 32}  # GCN under NGAT's training gets NGAT's width too
 AGGREGATORS = ("none", "max", "mean", "concat", "attention")
 DEPTH_MODELS = ("gcn", "ngcn", "lgcn", "p-ngat")
 
@@ -64,7 +64,7 @@ class Grid:
     def table2(self) -> Cells:
         """(arm, data set): every model on the standard split."""
         return {
-            (arm, dataset): self.jobs(dataset, arm, **(_AS_WIDE if arm == BETTER[-1] else {}))
+            (arm, dataset): self.jobs(dataset, arm, **(AS_WIDE if arm == BETTER[-1] else {}))
             for arm in (*map(Arm, QUOTED + BASELINES + NGATS), *BETTER)
             for dataset in self.datasets(CITATION if arm.model in QUOTED else BENCHMARKS)
         }
