@@ -117,7 +117,7 @@ def draw(times: dict[str, dict[str, float]]) -> None:
     """Speed relative to the peer, with the time of an epoch at each bar."""
     figure, ax = new_figure(size=(7, 4.2))
     kinds = {
-        "peer": ("PyTorch Geometric, best form", GREY),
+        "peer": ("PyTorch Geometric, all nodes", GREY),
         "numpy": ("ngat_np, NumPy", ORANGE),
         "numba": ("ngat_np, numba", BLUE),
     }

@@ -1,5 +1,6 @@
 """How well a model finds held-out links, beside two rules that need no training."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.links import split_links
 from ngat_np.data.own.dataset import with_names
-from ngat_np.data.own.notes import Notes
+from ngat_np.data.own.notes import Notes, count
 from ngat_np.data.scaling import scale_rows
 from ngat_np.graph import Graph
 from ngat_np.tasks.marks import auc, average_precision
@@ -28,6 +29,7 @@ class LinkScores:
     auc: float
     ap: float
     baselines: dict[str, dict[str, float]]  # "auc" and "ap" of each rule
+    n_links: int  # in the test part
 
     def details(self) -> Notes:
         """The baselines, as lines to print."""
@@ -35,6 +37,10 @@ class LinkScores:
         for rule, marks in self.baselines.items():
             title, what = _RULES[rule]
             notes.add(title, f"AUC {marks['auc']:.1%}, precision {marks['ap']:.1%} ({what})")
+        error = math.sqrt(0.25 / self.n_links)  # an AUC's standard error is at most this
+        if error > 0.025:
+            tested = count(self.n_links, "test link")
+            notes.add("Noise", f"up to ± {100 * error:.0f} points, with {tested}")
         return notes
 
     def __repr__(self) -> str:
@@ -56,7 +62,7 @@ def link_scores(runs: Sequence[Run], data: Dataset) -> LinkScores:
             marks.setdefault(rule, []).append(both)
     means = {k: dict(zip(("auc", "ap"), np.mean(x, axis=0).tolist())) for k, x in marks.items()}
     ours = np.mean([(run.test_auc, run.test_ap) for run in runs], axis=0)
-    return LinkScores(float(ours[0]), float(ours[1]), means)
+    return LinkScores(float(ours[0]), float(ours[1]), means, int(truth.sum()))
 
 
 def adamic_adar(graph: Graph, pairs: Array) -> Array:

@@ -153,3 +153,9 @@ def test_a_wrong_top_is_named_also_beside_another_output(links_run, tmp_path, ca
     assert predict.main([str(links_run), "--top", "0", "--attention", str(tmp_path / "a.csv")]) == 2
     with pytest.raises(ng.InputError, match="whole number"):
         ng.Predictor.load(links_run).missing("a0", top=2.5)
+
+
+def test_a_score_on_few_links_comes_with_its_noise():
+    data = ng.load("karate")
+    scores = ng.assess(ng.fit(data, task="links", epochs=1, backend="numpy"), data)
+    assert "up to ± 18 points, with 8 test links" in str(scores)

@@ -31,7 +31,8 @@ def tables_in(folder: Path) -> list[Path | None]:
         if len(paths) > 1 or (not paths and part != "graphs"):
             raise InputError(
                 f"{folder} has no NAME_A.txt as a TU folder has, and not exactly one table with "
-                f"'{part}' in its name ({some([path.name for path in paths]) or 'none'})"
+                f"'{part}' in its name ({some([path.name for path in paths]) or 'none'}). "
+                "If one file holds all the graphs, name that file"
             )
         found.append(paths[0] if paths else None)
         left = [path for path in left if path not in paths]
