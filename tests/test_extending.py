@@ -64,7 +64,7 @@ def test_the_pages_commands_run(capsys):
         assert import_module(module).main(shlex.split(flags)) == 0
     printed = capsys.readouterr().out
     assert "Mine, recipe tuned" in printed and "Neighbours by attention" in printed
-    assert predict.main(["run"]) == 2
+    assert predict.main(["my-run"]) == 2
     assert "--model FILE.py:Mine" in capsys.readouterr().err
 
 
@@ -149,7 +149,7 @@ def test_loading_imports_nothing_that_a_folder_names():
     about = json.loads(Path("run/run.json").read_text())
     for change in ({"model": "trap.py:X"}, {"model": "trap.py:X", "needs": {"class": "trap.X"}}):
         Path("run/run.json").write_text(json.dumps(about | change))
-        assert predict.main(["run"]) == 2
+        assert predict.main(["my-run"]) == 2
     assert not Path("sprung").exists()
 
 

@@ -33,6 +33,7 @@ def test_auto_runs_what_validated_best():
             for (name, model), jobs in cells.items()
             if name == dataset
         }
+        assert means.pop(beyond.BASELINE) < means[best] + 0.1  # a control, which may be level
         assert max(means, key=means.get) == best
 
 

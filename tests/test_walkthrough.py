@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import ngat_np as ng
 from ngat_np import walkthrough
@@ -13,7 +14,8 @@ from ngat_np import walkthrough
 @pytest.mark.parametrize(("data", "seed"), [(ng.load("karate"), 0), (ng.data.synthetic(350), 3)])
 def test_it_is_fit_bit_for_bit(data, seed):
     run = ng.fit(data, recipe="paper", seed=seed, backend="numpy")
-    params = walkthrough.train(data, seed)
+    with threadpool_limits(1):  # as in `fit`, since BLAS may round by its number of threads
+        params = walkthrough.train(data, seed)
     assert 1 < run.best_epoch < run.epochs
     assert params.keys() == run.model.params.keys()
     assert all(np.array_equal(params[name], p) for name, p in run.model.params.items())

@@ -114,3 +114,15 @@ def test_a_copy_of_a_models_file_runs_as_it_is_written(name, file, kind, method)
     exec((PACKAGE / "models" / f"{file}.py").read_text("utf-8"), copy)
     model = copy[kind](Recipe(), ng.get_backend("numba"), 5, 3, np.random.default_rng(0))
     assert getattr(model, f"{method}_pair")[0] == getattr(model, method)
+
+
+SYMBOL = """
+import sys, numba, numpy as np
+from numba.core.itanium_mangler import mangle_type
+from ngat_np.kernels.runtime.vectors import as_vectors
+print(mangle_type(numba.typeof(as_vectors(np.ones((9, int(sys.argv[1])), "f4")))))
+"""
+
+
+def test_two_processes_cache_two_widths_under_two_names():
+    assert python("-c", SYMBOL, "4").stdout != python("-c", SYMBOL, "8").stdout

@@ -34,4 +34,4 @@ def test_it_learns():
 
 def test_divergence_gets_the_usual_message():
     with pytest.raises(ng.InputError, match="not finite"):
-        ng.fit(two_cliques(), "vanilla-gnn", backend="numpy", lr=1e39)
+        ng.fit(two_cliques(), "vanilla-gnn", backend="numpy", lr=3e38)

@@ -1,5 +1,6 @@
 """How a Python loop becomes machine code."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -19,6 +20,15 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": set(FASTMATH),
     "no_cfunc_wrapper": True,  # nothing calls them from C, and it saves time in compiling
 }
+
+
+def _record_in_symbols(record: Any) -> tuple[str, tuple[str]]:
+    return "Record", (hashlib.sha256(record.name.encode()).hexdigest()[:16],)
+
+
+# numba names machine code after its arguments' types, but a record only by a serial number. Two
+# processes could then cache two widths under one name, and a third would run the wrong one.
+numba.types.Record.mangling_args = property(_record_in_symbols)  # type: ignore[assignment, method-assign]
 
 
 def kernel(function: Any, around: Any = None) -> Any:
