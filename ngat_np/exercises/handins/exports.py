@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from ngat_np.errors import InputError
@@ -84,9 +85,10 @@ class _Sorter:
             for file, top in zip(self.files, tops)
             if top and not top["file"] and (receipt := _receipt(file, top["who"]))
         }
-        common = os.path.commonprefix([top["who"] for top in tops if top])
+        words = zip(*(top["who"].split("_")[:-1] for top in tops if top))
+        common = "".join(f"{same[0]}_" for same in takewhile(lambda x: len(set(x)) == 1, words))
         titles = (who.removesuffix(receipt["user"]) for who, receipt in self.receipts.items())
-        self.assignment = next(titles, common[: common.rfind("_") + 1])
+        self.assignment = next(titles, common)
 
     def export(self) -> Export:
         strays = ["/".join(file.parts) for file in self.files if not self._place(file)]
