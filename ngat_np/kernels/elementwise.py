@@ -41,10 +41,28 @@ def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
     return _gated(d_out, cache.out)
 
 
+@part
+def _tanh(start: int, stop: int, x: Array, out: Array) -> None:
+    """Lambert's continued fraction gives tanh(x / 4) = p / q, and the angle is doubled twice."""
+    f = np.float32
+    for k in range(np.uint64(start), np.uint64(stop)):
+        y = f(0.25) * (f(10) if x[k] > 10 else f(-10) if x[k] < -10 else x[k])  # beyond, it is ±1
+        s = y * y
+        p = y * (f(1) + s * (f(5 / 39) + s * (f(2 / 715) + s * f(1 / 135135))))
+        q = f(1) + s * (f(6 / 13) + s * (f(10 / 429) + s * f(4 / 19305)))
+        p, q = f(2) * p * q, p * p + q * q
+        t = f(2) * p * q / (p * p + q * q)
+        out[k] = f(1) if t > 1 else f(-1) if t < -1 else t  # rounding may overshoot
+
+
 def tanh(x: Array) -> tuple[Array, ActivationCache]:
-    """out = tanh(x). NumPy's is faster than numba's."""
+    """out = tanh(x). The short formula is exact enough for float32 only."""
     x = floats(x)
-    out = np.tanh(x, out=empty(x.shape, x.dtype))
+    out = empty(x.shape, x.dtype)
+    if x.dtype == np.float32:
+        for_blocks(_tanh, even_blocks(x.size, 2), x.ravel(), out.ravel())
+    else:
+        np.tanh(x, out=out)
     return out, ActivationCache(out)
 
 

@@ -153,3 +153,11 @@ def test_the_squared_series_is_exp_down_to_minus_forty(dtype, error):
     expected = np.exp(scores.astype(np.float64))
     for_blocks(exp_of_negatives, np.array([0, len(scores)]), scores)
     assert_allclose(scores, expected, rtol=error)
+
+
+def test_the_short_formula_is_tanh_to_rounding():
+    sizes = np.concatenate([np.geomspace(1e-30, 1e30, 500), np.linspace(0, 12, 5000), [np.inf]])
+    x = np.concatenate([sizes, -sizes, [np.nan]]).astype("f4")
+    out = ng.get_backend("numba").tanh(x)[0]
+    np.testing.assert_allclose(out, np.tanh(x.astype(float)), rtol=5e-7)
+    assert np.nanmax(np.abs(out)) == 1
