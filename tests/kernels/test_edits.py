@@ -126,3 +126,14 @@ print(mangle_type(numba.typeof(as_vectors(np.ones((9, int(sys.argv[1])), "f4")))
 
 def test_two_processes_cache_two_widths_under_two_names():
     assert python("-c", SYMBOL, "4").stdout != python("-c", SYMBOL, "8").stdout
+
+
+GAE = """
+import ngat_np as ng
+print(ng.fit(ng.load("karate"), "gae", epochs=20).history.train_loss)
+"""
+
+
+@pytest.mark.usefixtures("clone")
+def test_the_run_that_compiles_rounds_as_the_later_ones_do():
+    assert python("-c", GAE).stdout == python("-c", GAE).stdout

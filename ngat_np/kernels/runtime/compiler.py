@@ -47,7 +47,8 @@ def kernel(function: Any, around: Any = None) -> Any:
 def part(function: Any) -> Any:
     """A kernel that only other kernels and `for_blocks` call, which makes it quicker to compile."""
     function.py_func = function  # as a kernel has
-    return extending.register_jitable(**_OPTIONS)(function)
+    # A call would go to another copy in the run that compiles, and that one rounds differently.
+    return extending.register_jitable(**_OPTIONS, forceinline=True)(function)
 
 
 def intrinsic(function: Callable[..., Any]) -> Any:
