@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - numpy>=1.26
   - scipy>=1.12
-  - numba>=0.60
+  - numba>=0.61
   - matplotlib-base>=3.8
   - pooch>=1.8
   - tqdm>=4.66
