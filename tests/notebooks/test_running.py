@@ -5,8 +5,8 @@ import copy
 import nbformat
 import pytest
 from cells import FALLBACK, code_cells, each_notebook, outputs, printed, read, slow
-from nbclient import NotebookClient
 from offline import offline  # noqa: F401
+from running import execute
 
 # The same call of `fit` on the same data gives the same run, so the second one is spared.
 FIT_ONCE = """
@@ -56,7 +56,7 @@ def test_runs_offline_and_then_any_cell_again(path, tmp_path):
         nbformat.v4.new_code_cell, (FIT_ONCE, DRAW.format(False), DRAW.format(True) + MOVE_SLIDERS)
     )
     notebook.cells = [before, *first, between, *again[::-1], after]
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    execute(notebook, tmp_path)
     assert not printed(notebook.cells, "stderr")
     wants_data = sum("course.load_" in cell.source for cell in first)
     assert printed(first, "stdout").count(FALLBACK) == wants_data

@@ -15,9 +15,9 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 from offline import offline  # noqa: F401
+from running import execute
 
 import ngat_np as ng
 from ngat_np import exercises
@@ -118,6 +118,6 @@ _loop.descend = lambda task, stage, rng: _descend(
 def test_a_students_copy_of_a_notebook_runs(path, tmp_path):
     cells = [SHORT_TRAININGS, *path.read_text("utf-8").split("\n# %%\n")]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    execute(notebook, tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.outputs]
     assert not [output.text for output in outputs if output.get("name") == "stderr"]
