@@ -1,4 +1,4 @@
-"""How many threads the kernels use. The first release's notebooks import it from here."""
+"""How many threads the kernels use."""
 
 from ngat_np.kernels.runtime.threads import use_threads
 

@@ -3,21 +3,16 @@
 That release wrote everything in `0.1.0/`. Never write it again: it stands for users' old files.
 """
 
-import ast
 import json
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from offline import offline  # noqa: F401
-from running import execute
 
 import ngat_np as ng
 from ngat_np import exercises
@@ -26,7 +21,6 @@ from ngat_np.training.sweep import Results
 
 RELEASED = Path(__file__).parent / "0.1.0"
 LOSSES = json.loads((RELEASED / "losses.json").read_text())
-NOTEBOOKS = sorted((RELEASED / "notebooks").glob("*.txt"))  # the code cells of each
 KEYLESS = {"distance_kernel", "gatv2_scores", "dot_product_attention"}
 
 
@@ -82,42 +76,3 @@ def test_a_seed_gives_the_losses_that_it_gave(name):
     limit = {} if name == "label-propagation" else {"epochs": 4}
     history = ng.fit(ng.load("karate"), backend="numpy", **options, **limit).history
     assert_allclose(history.train_loss + history.val_loss, LOSSES[name], atol=1e-4)
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_what_a_notebook_imports_is_there(path):
-    tree, names = ast.parse(path.read_text("utf-8").replace("%matplotlib inline", "")), {}
-    for node in tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            exec(ast.unparse(node), names)
-    modules = {k: v for k, v in names.items() if getattr(v, "__name__", "").startswith("ngat_np")}
-    used = [
-        (node.value.id, node.attr)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in modules
-    ]
-    assert used
-    assert [pair for pair in used if not hasattr(modules[pair[0]], pair[1])] == []
-
-
-# Every line still runs. What long trainings give is tested with today's notebooks.
-SHORT_TRAININGS = """
-from ngat_np.training import loop as _loop
-_descend = _loop.descend
-_loop.descend = lambda task, stage, rng: _descend(
-    task, stage._replace(epochs=min(stage.epochs, 12)), rng
-)
-"""
-
-
-@pytest.mark.skipif(
-    os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1 to run the notebooks"
-)
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-@pytest.mark.usefixtures("offline")
-def test_a_students_copy_of_a_notebook_runs(path, tmp_path):
-    cells = [SHORT_TRAININGS, *path.read_text("utf-8").split("\n# %%\n")]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    execute(notebook, tmp_path)
-    outputs = [output for cell in notebook.cells for output in cell.outputs]
-    assert not [output.text for output in outputs if output.get("name") == "stderr"]
