@@ -17,20 +17,21 @@ CASES = {
     "edge columns by name": {"ends": ["a", "b"], "options": {"source": "b", "target": "a"}},
     "directed and weighted": {"options": {"directed": True, "weights": "calls"}},
     "chinese": {"ids": [f"学生{i}" for i in range(N)], "classes": ["数学", "物理"]},
+    "large enough for the kernels": {"n": 2500},
 }
 
 
 def write_files(
-    ids=None, classes=("maths", "physics"), unlabelled=6, listed=N, columns=("id", "x", "topic"),
-    ends=("source", "target"), options=None,
+    n=N, ids=None, classes=("maths", "physics"), unlabelled=6, listed=None,
+    columns=("id", "x", "topic"), ends=("source", "target"), options=None,
 ):  # fmt: skip
-    rng, kind = np.random.default_rng(0), np.arange(N) % 2
-    ids = np.array([f"p{i}" for i in range(N)] if ids is None else ids)
+    rng, kind = np.random.default_rng(0), np.arange(n) % 2
+    ids = np.array([f"p{i}" for i in range(n)] if ids is None else ids)
     topic = [str(classes[k]) if i >= unlabelled else "" for i, k in enumerate(kind)]
-    nodes = pd.DataFrame({"id": ids, "x": kind + rng.normal(0, 0.3, N), "topic": topic})
+    nodes = pd.DataFrame({"id": ids, "x": kind + rng.normal(0, 0.3, n), "topic": topic})
     nodes[:listed][list(columns)].to_csv("people.csv", index=False)
-    who = np.repeat(np.arange(N), 3)
-    whom = (who + 2 * rng.integers(1, 9, len(who))) % N
+    who = np.repeat(np.arange(n), 3)
+    whom = (who + 2 * rng.integers(1, 9, len(who))) % n
     links = pd.DataFrame(dict(zip(ends, (ids[who], ids[whom]))))
     links.assign(calls=rng.integers(1, 4, len(who))).to_csv("links.csv", index=False)
     return f'edges, nodes, label = "links.csv", "people.csv", "topic"\noptions = {options or {}}'
@@ -54,5 +55,6 @@ def test_everything_follows_from_the_marked_cell(case, tmp_path, monkeypatch, ca
 
     assert set(names["shuffled"].ids) == set(names["data"].ids)
     assert names["with_edges"](names["links"]).graph.n_edges == names["data"].graph.n_edges
-    assert len(ng.Predictor.load("my_run", "numpy").predictions()) == N
+    assert len(ng.Predictor.load("my_run", "numpy").predictions()) == CASES[case].get("n", N)
+    assert names["run"].model.ops.name == ("numba" if "n" in CASES[case] else "numpy")
     assert ("That does it." in capsys.readouterr().out) == (case != "no features")
