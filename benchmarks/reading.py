@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 import ngat_np as ng
-from ngat_np.data.own.text_files import memory_to_read
+from ngat_np.readers.text_files import memory_to_read
 from ngat_np.training.memory import memory_needed
 
 

@@ -14,9 +14,9 @@ from search_stages_plus import PLUS_STAGES
 from search_variants import VARIANTS
 
 from ngat_np.models import MODELS
-from ngat_np.paper.beyond import scores
 from ngat_np.settings import Recipe
-from ngat_np.training.sweep import Bench, Job, Results, run_missing
+from ngat_np.studies.paper.beyond import scores
+from ngat_np.studies.sweep import Bench, Job, Results, run_missing
 
 ALL_STAGES = (
     {name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()}

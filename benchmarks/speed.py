@@ -16,9 +16,9 @@ from peer_tasks import GINPeer, LinkPeer
 
 import ngat_np as ng
 from ngat_np.claims import BENCHMARKS
-from ngat_np.paper.tables import markdown, name
 from ngat_np.plots.style import BLUE, GREY, ORANGE, new_figure
 from ngat_np.samplers.exact import Focus
+from ngat_np.studies.paper.tables import markdown, name
 from ngat_np.tasks.objective import loss_and_gradients
 
 HERE = Path(__file__).parent

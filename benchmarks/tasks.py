@@ -12,9 +12,9 @@ from measure import kept, mean_and_spread
 
 import ngat_np as ng
 from ngat_np.data.graph_lists import SETS
-from ngat_np.paper.tables import markdown
 from ngat_np.recipes.graphs import NO_EDGES
 from ngat_np.runs.scores import score
+from ngat_np.studies.paper.tables import markdown
 
 SEEDS = {"cora": 10, "citeseer": 10, "pubmed": 3}
 ENCODERS = {

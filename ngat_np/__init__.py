@@ -9,23 +9,23 @@ from ngat_np.errors import InputError, InputWarning, guard_start_up
 if TYPE_CHECKING:
     from ngat_np.backend import get_backend
     from ngat_np.data import Dataset, Split, load
-    from ngat_np.data.own.graph_sets import from_graphs
-    from ngat_np.data.own.readers import (
+    from ngat_np.graph import Graph
+    from ngat_np.models import NGAT, Model
+    from ngat_np.models.base import Attention
+    from ngat_np.optim import Adam
+    from ngat_np.readers.graph_sets import from_graphs
+    from ngat_np.readers.readers import (
         from_arrays,
         from_file,
         from_networkx,
         from_pyg,
         from_tables,
     )
-    from ngat_np.graph import Graph
-    from ngat_np.models import NGAT, Model
-    from ngat_np.models.base import Attention
-    from ngat_np.optim import Adam
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
+    from ngat_np.studies.sweep import sweep
     from ngat_np.training import fit
     from ngat_np.training.checks import check_model
-    from ngat_np.training.sweep import sweep
 
 __version__ = "0.2.0"
 __all__ = [
@@ -38,8 +38,8 @@ __all__ = [
 _HOMES = {
     "backend": ("get_backend",),
     "data": ("Dataset", "Split", "load"),
-    "data.own.graph_sets": ("from_graphs",),
-    "data.own.readers": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
+    "readers.graph_sets": ("from_graphs",),
+    "readers.readers": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
     "graph": ("Graph",),
     "models.base": ("Attention", "Model"),
     "models.ngat": ("NGAT",),
@@ -48,7 +48,7 @@ _HOMES = {
     "runs.scores": ("assess",),
     "training": ("fit",),
     "training.checks": ("check_model",),
-    "training.sweep": ("sweep",),
+    "studies.sweep": ("sweep",),
 }
 
 

@@ -13,8 +13,8 @@ from urllib.parse import quote
 from ngat_np import cli
 from ngat_np.backend import BACKENDS
 from ngat_np.cli import data_flags, model_file
-from ngat_np.data.own.limits import require_memory
 from ngat_np.errors import InputError
+from ngat_np.readers.limits import require_memory
 from ngat_np.runs.staging import check_free, staged
 from ngat_np.training.memory import memory_needed
 

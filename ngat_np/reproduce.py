@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ngat_np import cli
 from ngat_np.errors import InputError, choose
-from ngat_np.paper import beyond, tables
-from ngat_np.paper.grid import Grid
-from ngat_np.paper.probes import ProbingBench
-from ngat_np.training.sweep import Results, run_missing
+from ngat_np.studies.paper import beyond, tables
+from ngat_np.studies.paper.grid import Grid
+from ngat_np.studies.paper.probes import ProbingBench
+from ngat_np.studies.sweep import Results, run_missing
 
 ITEMS = ("table1", "table2", "table3", "table4", "table5", "fig4", "fig5", "fig6", "beyond")
 
@@ -49,7 +49,7 @@ def _reproduce(args: argparse.Namespace) -> None:
             (folder / "beyond.md").write_text(text := beyond.table(runs), "utf-8")
             print(f"## Beyond the paper\n\n{text}")
         else:
-            from ngat_np.paper import figures
+            from ngat_np.studies.paper import figures
 
             getattr(figures, item)(runs).savefig(folder / f"{item}.png", dpi=140)
             print(f"Fig. {item[-1]} is in {folder / item}.png")

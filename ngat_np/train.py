@@ -10,10 +10,10 @@ from ngat_np import cli
 from ngat_np.backend import BACKENDS, get_backend
 from ngat_np.cli import data_flags, model_file
 from ngat_np.data import DATASETS, load
-from ngat_np.data.own.limits import require_memory
-from ngat_np.data.own.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.readers.limits import require_memory
+from ngat_np.readers.notes import Notes
 from ngat_np.recipes import RECIPES
 from ngat_np.recipes.entrants import BEST
 from ngat_np.runs.folder import FILES
@@ -21,9 +21,9 @@ from ngat_np.runs.reporting import Report, Trial
 from ngat_np.runs.staging import check_free, uninterrupted
 from ngat_np.runs.task_reports import REPORTS
 from ngat_np.settings import Recipe
+from ngat_np.studies.auto import field_for, fit_auto
 from ngat_np.tasks import TASKS, task_class
 from ngat_np.training import Interrupted, Run, fit
-from ngat_np.training.auto import field_for, fit_auto
 from ngat_np.training.memory import memory_needed
 
 _KINDS = {int: "N", float: "X", str: "NAME"}

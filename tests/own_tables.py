@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import ngat_np as ng
-from ngat_np.data.own.wording import worded
+from ngat_np.readers.wording import worded
 
 NODES = """id,age,income,topic
 007,34,1250.5,music

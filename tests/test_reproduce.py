@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from ngat_np import reproduce
-from ngat_np.paper import beyond
-from ngat_np.paper.grid import BASELINES, Arm, Grid
-from ngat_np.paper.tables import t_tests
 from ngat_np.recipes.entrants import BEST, validated_best
-from ngat_np.training.sweep import Results, workers
+from ngat_np.studies.paper import beyond
+from ngat_np.studies.paper.grid import BASELINES, Arm, Grid
+from ngat_np.studies.paper.tables import t_tests
+from ngat_np.studies.sweep import Results, workers
 
 ROOT = Path(__file__).parents[1]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.data.own.choices import Choices
-from ngat_np.data.own.dataset import OwnData, with_names
-from ngat_np.data.own.wording import flag_of, worded
 from ngat_np.errors import InputError
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.dataset import OwnData, with_names
+from ngat_np.readers.wording import flag_of, worded
 
 FILES = {
     "edges": "table of edges, adjacency lists or matrix; also .mtx, .sif, .net, .cites or .gz",
@@ -84,8 +84,8 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
 @worded("flags")
 def read(args: argparse.Namespace, **defaults: Any) -> Any:
     """The graph that the flags name. They go before the `defaults`."""
-    from ngat_np.data.own.graph_sets import from_graphs
-    from ngat_np.data.own.readers import from_file, from_tables
+    from ngat_np.readers.graph_sets import from_graphs
+    from ngat_np.readers.readers import from_file, from_tables
 
     encodings = defaults.pop("encodings", None)  # `Predictor.on` applies those of a saved run
     choices = {"label": None} | defaults | _given(args) | {"features": args.features}

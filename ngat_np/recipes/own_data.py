@@ -5,10 +5,10 @@ by the kind of features. They were chosen on validation data; docs/your-data.md 
 """
 
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.own.dataset import OwnData
-from ngat_np.data.own.scaling import MIN_WORDS
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
+from ngat_np.readers.dataset import OwnData
+from ngat_np.readers.scaling import MIN_WORDS
 from ngat_np.recipes.named import RECIPES, get_recipe
 from ngat_np.recipes.plus import BY_FEATURES, OURS, TWINS
 from ngat_np.recipes.published import PUBLISHED, Table

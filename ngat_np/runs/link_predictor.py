@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
-from ngat_np.data.own.pairs import read_pairs
 from ngat_np.errors import InputError
 from ngat_np.ops.binary_cross_entropy import sigmoid
+from ngat_np.readers.pairs import read_pairs
 from ngat_np.runs.predictor import Predictor
 
 MAX_NODES = 50_000  # for the missing links of every node, since the time grows as N²

@@ -39,7 +39,7 @@ def fit(
 ) -> Run:
     """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
     if is_auto(model):
-        from ngat_np.training.auto import fit_auto  # which calls `fit` for each entrant
+        from ngat_np.studies.auto import fit_auto  # which calls `fit` for each entrant
 
         options = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
         run = fit_auto(data, recipe, seed, task, settings, options)

@@ -16,8 +16,8 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np import exercises
-from ngat_np.paper.probes import ProbingBench
-from ngat_np.training.sweep import Results
+from ngat_np.studies.paper.probes import ProbingBench
+from ngat_np.studies.sweep import Results
 
 RELEASED = Path(__file__).parent / "0.1.0"
 LOSSES = json.loads((RELEASED / "losses.json").read_text())

@@ -1,0 +1,48 @@
+"""From the rows of an edge table to a Graph, with an account of every row."""
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.graph import Graph
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.ends import Ends
+from ngat_np.readers.notes import Notes, count
+from ngat_np.readers.weights import read_weights
+
+
+def build_graph(ends: Ends, nodes: Array, n: int, choices: Choices, notes: Notes) -> Graph:
+    """The graph on n nodes. `nodes` has the number of each of ends.ids, or -1 to drop its rows."""
+    table, directed = ends.table, bool(choices.directed)
+    first, second = ends.names
+    header = "" if table.names else " (no header)"
+    notes.add("Edges", f"{table.title}{header}: {count(len(table), 'row')}, {first} to {second}")
+    weights = read_weights(table, ends.columns, choices, notes)
+    pairs = nodes[ends.codes]
+    listed = (pairs[:, 0] >= 0) & (pairs[:, 1] >= 0)
+    kept = listed if weights is None else listed & (weights > 0)
+    sources, targets = pairs[kept].T
+    weights = None if weights is None else weights[kept]
+    graph = Graph.from_edges(sources, targets, n, directed=directed, weights=weights)
+
+    between = sources != targets
+    distinct = np.count_nonzero(np.diff(np.sort((sources * n + targets)[between]), prepend=-1))
+    merged = "merged" if weights is None else "added up"
+    changes = {
+        "dropped for an unlisted node": (~listed).sum(),
+        "dropped for a weight of 0": (listed & ~kept).sum(),
+        f"repeated and {merged}": between.sum() - distinct,
+        f"{merged} with the reverse edge": distinct - graph.n_links,
+        "from a node to itself (every node gets one self-loop)": (~between).sum(),
+    }
+    for change, rows in changes.items():
+        if rows:
+            notes.add("Edges", f"{count(int(rows), 'row')} {change}")
+    way = f"directed, with messages from {first} to {second}" if directed else "made undirected"
+    alone = int((graph.degrees == 1).sum())
+    lonely = f"; {count(alone, 'node')} with none{' coming in' * directed}" if alone else ""
+    notes.add("Edges", f"{way}: {count(graph.n_links, 'edge')}{lonely}")
+    if not graph.n_links:
+        notes.add("Check", f"{table.title} joins no two nodes, so the graph cannot help")
+    if n > 20 and graph.n_edges > 0.9 * n * n and weights is None:
+        notes.add("Check", f"{table.title} joins nearly all nodes, so the graph cannot help")
+    return graph

@@ -1,0 +1,204 @@
+"""Which two columns of an edge table hold the nodes' ids, and whether it has a header."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ngat_np.arrays import Array
+from ngat_np.errors import InputError
+from ngat_np.readers.cells import distinct, is_number, whole
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.notes import Notes, quote, some
+from ngat_np.readers.table import Table, loosely, named_like_an_id
+from ngat_np.readers.weights import WEIGHT_NAMES
+from ngat_np.readers.wording import both_ends, option
+
+END_NAMES = (
+    ("source", "target"), ("from", "to"), ("src", "dst"), ("sourceid", "targetid"),
+    ("fromid", "toid"), ("fromnodeid", "tonodeid"), ("node1", "node2"), ("id1", "id2"),
+    ("citing", "cited"), ("source", "destination"),
+)  # fmt: skip
+
+
+class Ends(NamedTuple):
+    """Row r of the table joins ids[codes[r, 0]] and ids[codes[r, 1]]."""
+
+    table: Table
+    columns: list[int]
+    codes: Array  # (rows, 2)
+    ids: pd.Index  # in the order in which the first column, and then the second, names them
+
+    @property
+    def names(self) -> list[str]:
+        """What to call the two columns."""
+        return [self.table.name(column) for column in self.columns]
+
+
+class Evidence:
+    """What the node table says about which texts are ids, before its id column is settled."""
+
+    def __init__(self, nodes: Table | None, choices: Choices) -> None:
+        self.nodes, self.choices = nodes, choices
+        self.complete = nodes is not None and choices.unlisted is None
+
+    @cached_property
+    def listed(self) -> set[str]:
+        """The cells of every column that could be the id."""
+        if (nodes := self.nodes) is None or not len(nodes):
+            return set()
+        if self.choices.id is not None:
+            return set(nodes.index(nodes.find(self.choices.id, option("id"))))
+        named = [c for c, name in enumerate(nodes.header) if named_like_an_id(name)]
+        fractions = [is_number(cell) and not cell.isdecimal() for cell in nodes.row(0)]
+        others = [c for c, fraction in enumerate(fractions) if not (named and fraction)]
+        return set().union(*map(nodes.index, named + list(filter(nodes.has_no_repeats, others))))
+
+    def share(self, texts: list[str], like: str) -> float:
+        """How many of the texts are ids. If not all ids are listed, those count that look alike."""
+        found = [
+            text in self.listed
+            or whole(text) in self.listed
+            or (not self.complete and _form(text) == _form(like))
+            for text in texts
+        ]
+        return sum(found) / max(len(found), 1)
+
+
+def named_ends(row: list[str], choices: Choices) -> list[int]:
+    """The two columns that this row names as the ends, if it is such a header."""
+    names = [loosely(cell) for cell in row[:1000]]
+    given = [(loosely(str(choices.source)), loosely(str(choices.target)))]
+    for pair in given if choices.source and not _numbered(choices) else END_NAMES:
+        if set(pair) <= set(names):
+            return [names.index(name) for name in pair]
+    return []
+
+
+def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes) -> Ends:
+    """Take the header if there is one, and read the two columns of ids."""
+    width, numbered, evidence = table.cells.shape[1], _numbered(choices), Evidence(nodes, choices)
+    if width < 2:
+        raise InputError(
+            f"{table.title} has one column, and an edge needs two ends; "
+            "separate them by a comma, semicolon or tab"
+        )
+    if not all(0 <= column < width for column in numbered):
+        raise InputError(f"{table.title} has columns 1 to {width}; see {both_ends()}")
+    if table.names is None and _has_header(table, evidence, numbered or [0, 1], choices):
+        table = table.with_header()
+    columns = numbered or _columns(table, evidence, choices)
+    if columns[0] == columns[1]:
+        raise InputError(f"{both_ends()} name the same column")
+
+    sides = [table.array(column) for column in columns]
+    if sides[0].dtype.kind != sides[1].dtype.kind:
+        sides = [table.text(column) for column in columns]
+    codes, ids = distinct(np.concatenate(sides))
+    codes = codes.reshape(2, -1).T
+    if (ids == "").any():
+        row, side = np.argwhere((ids == "")[codes])[0]
+        lonely = f", or pass {option('layout', 'lists')} if it is a node without neighbours"
+        raise InputError(
+            f"{table.where(row, columns[side])}: an edge needs two ends; fill in or delete the row"
+            + lonely * bool(side and table.names is None)
+        )
+    if nodes is None:
+        _note_strays(table, codes, ids, notes)
+    if _starts_as_pandas_does(table, codes):
+        notes.add("Check", "0 to 1 is taken as an edge; if it is pandas' header, delete it")
+    return Ends(table, columns, codes, pd.Index(ids, dtype=object))
+
+
+def _starts_as_pandas_does(table: Table, codes: Array) -> bool:
+    """Sorted edges may start with 0,1 too, but go on with one of the two, and do not repeat it."""
+    if table.names is not None or len(table) <= 20 or table.row(0) != ["0", "1"]:
+        return False
+    return not np.isin(codes[1], codes[0]).any() or bool((codes[1:] == codes[0]).all(axis=1).any())
+
+
+def _note_strays(table: Table, codes: Array, ids: Array, notes: Notes) -> None:
+    """Without a node table, nothing else shows that a text is no id."""
+    first_row = [ids[code] for code in codes[0]] if len(codes) and table.names is None else ["", ""]
+    if first_row[1] == str(len(codes) - 1) and first_row[0].isdecimal() and first_row[0] != "0":
+        taken = f"{' to '.join(first_row)} is taken as an edge"
+        notes.add("Check", f"{taken}; if it counts the nodes and edges, delete {table.place(0)}")
+    elif halves := [name for name in ids[:9] if name[0] in "([" and name[-1] not in ")]"]:
+        notes.add("Check", f"{quote(halves[0])} is taken as an id; delete brackets around an edge")
+    elif table.names is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
+        first = " to ".join(quote(ids[code]) for code in codes[0])
+        notes.add("Check", f"{first} is taken as an edge; if it is a header, pass {both_ends()}")
+    elif 0 < 2 * len(words := [name for name in ids if not name[0].isdigit()]) < len(ids):
+        notes.add("Check", f"most ids are numbers, but not {some(list(map(quote, words)), 3)}")
+
+
+def _form(text: str) -> str:
+    if is_number(text):
+        return "whole" if whole(text).isdecimal() else "fraction"
+    return "word" if text[:1].isalnum() else text[:1]
+
+
+def _numbered(choices: Choices) -> list[int]:
+    given = [str(choices.source), str(choices.target)]
+    return [int(text) - 1 for text in given] if all(map(str.isdecimal, given)) else []
+
+
+def _has_header(table: Table, evidence: Evidence, columns: list[int], choices: Choices) -> bool:
+    """Unfamiliar names are a header if they are no numbers, and the node table has none of them."""
+    row = table.row(0)
+    if named_ends(row, choices) or (choices.source and not _numbered(choices)):
+        return True
+    if len(row) > 2 and not row[0]:  # as pandas and R write their row numbers
+        return True
+    if any(map(is_number, row)):
+        return False
+    if evidence.nodes is None:  # then only the numbers below them show that they are no ids
+        return len(table) > 1 and any(map(is_number, table.row(1)))
+    return not evidence.listed & {row[c] for c in columns} and evidence.share(row, "") < 0.5
+
+
+def _columns(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
+    if choices.source and choices.target:
+        return [table.find(getattr(choices, end), option(end)) for end in ("source", "target")]
+    if table.names is None:
+        return _by_evidence(table, evidence, choices)
+    weights = [*WEIGHT_NAMES, *([loosely(choices.weights)] if type(choices.weights) is str else [])]
+    others = [c for c, name in enumerate(table.names) if name and loosely(name) not in weights]
+    columns = named_ends(table.names, choices) or others
+    if len(columns) != 2:
+        raise InputError(
+            f"{table.title}: which two columns are the ends of an edge? Name them with "
+            f"{both_ends()}, or pass {option('layout')} if a row is not one edge; {table.listing()}"
+        )
+    return columns
+
+
+def _by_evidence(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
+    """The first two columns that hold ids, unless a later one names about as many nodes.
+
+    Weights and types such as 1 to 5 may be ids by chance, but there are few different ones.
+    """
+    columns = [c for c in range(len(table.header)) if str(c + 1) != str(choices.weights)]
+    if len(columns) <= 2:
+        return columns if len(columns) == 2 else [0, 1]
+    sizes, like = dict[int, int](), table.row(0)[columns[0]]
+    for column in columns:
+        texts = [text for text in table.distinct(column)[1] if text]
+        sample = texts[:: len(texts) // 1000 + 1]
+        assumed = not evidence.complete and column in columns[:2]
+        if assumed or evidence.share(sample, like) > (0.5 if len(sizes) < 2 else 0.9):
+            sizes[column] = len(texts)
+    if len(sizes) < 2:
+        return columns[:2]  # and `read_ids` says what is wrong with them
+    first, second, *later = sizes
+    most = max(sizes[first], sizes[second])
+    for rival in [] if choices.layout else later:
+        if sizes[rival] > most or sizes[rival] >= max(most / 2, 10):
+            raise InputError(
+                f"{table.title} has no header, and columns {first + 1}, {second + 1} and "
+                f"{rival + 1} could all hold the ends of an edge.\nName two by number, as in "
+                f"{option('source', first + 1)} {option('target', second + 1)}, or pass "
+                f"{option('layout', 'lists')} if each row is a node and its neighbours."
+            )
+    return [first, second]

@@ -1,0 +1,253 @@
+"""Arrays that are known by their names: in a .npz or .mat file, or in PyTorch Geometric's Data."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, issparse
+
+from ngat_np.arrays import Array
+from ngat_np.data.dataset import as_split
+from ngat_np.errors import InputError
+from ngat_np.readers.cells import as_typed
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.formats.adjacency import array_edges, implied_size, is_matrix
+from ngat_np.readers.formats.contents import Contents
+from ngat_np.readers.limits import require_memory, zipped_size
+from ngat_np.readers.matrices import load_array
+from ngat_np.readers.notes import Notes, count, quote, some
+from ngat_np.readers.table import from_frame, loosely
+from ngat_np.readers.wording import option
+
+# What each part may be called, in any letter case and with or without underscores.
+NAMES = {
+    "edges": "edge_?index|edges|edge_?list|adj|adjacency|adj_?matrix|network|a|w",
+    "features": "x|features?|node_?features|feat|fea|attr|attr_?matrix|attributes",
+    "labels": "y|labels?|node_?labels|group|gnd|target|class",
+    "weights": "edge_?weights?|weights?|edge_?attr",
+    "train": "(idx_?)?train(_?masks?|_?idx|_?index)?",
+    "val": "(idx_?)?val(id)?(_?masks?|_?idx|_?index)?",
+    "test": "(idx_?)?test(_?masks?|_?idx|_?index)?",
+}
+_CSR = ("data", "indices", "indptr", "shape")
+_PYG = ("edge_index", "x", "y", "edge_weight", "edge_attr", "train_mask", "val_mask", "test_mask")
+
+
+class Bundle:
+    """Only the arrays that are needed are loaded, so one that is a pickle does no harm."""
+
+    def __init__(self, title: str, names: Collection[str], load: Callable[[str], Any]) -> None:
+        self.title, self.names, self.load = title, list(names), load
+        self.used: dict[str, str] = {}
+
+    def take(self, part: str, name: Any = None) -> Any:
+        """The array with this name, or else with a usual name for the part. None if it has none."""
+        if isinstance(name, str):
+            found = [known for known in self.names if loosely(known) == loosely(name)]
+            if not found:
+                raise InputError(f"{self.title} has no array {quote(name)}; {self.listing()}")
+        else:
+            found = [
+                known for pattern in re.split(r"\|(?![^(]*\))", NAMES[part])
+                for known in self.names if re.fullmatch(pattern, known, re.I)
+            ]  # fmt: skip
+        if not found:
+            return None
+        self.used[part] = found[0]
+        return self.load(found[0])
+
+    def listing(self) -> str:
+        return f"it has {some([quote(name) for name in self.names], 12) or 'none'}"
+
+
+def of_arrays(
+    edges: Any, labels: Any, features: Any, choices: Choices, title: str = "", n: int | None = None
+) -> Contents:
+    """Nodes 0 to N - 1. `choices.split` may also be a word for each node."""
+    edges = edges if issparse(edges) else np.asarray(edges)
+    sized = next((part for part in (labels, features) if np.shape(part)), None)
+    n = np.shape(sized)[0] if sized is not None else n or implied_size(edges, choices)
+    columns = {"id": np.arange(n)}
+    if labels is not None:
+        columns["label"] = _one_each(labels, n, title or "the labels")
+    split = choices.split
+    listed = hasattr(split, "__len__") and not isinstance(split, str | dict)
+    if listed and not np.ndim(next(iter(split), 0)):
+        if np.shape(split) != (n,):
+            raise InputError(f"{n} nodes need {n} entries of split, not shape {np.shape(split)}")
+        columns["split"], split = np.asarray(split, object), None
+    signs = set(map(as_typed, pd.unique(columns.get("label", np.empty(0))))) == {"-1", "1"}
+    none = "-1" if choices.unlabelled is None and not signs else choices.unlabelled
+    label = None if labels is None else "label"
+    choices = replace(choices, label=label, id=choices.id or "id", unlabelled=none, split=split)
+    nodes = from_frame(pd.DataFrame(columns), title or "the nodes")
+    return Contents(array_edges(edges, n, title or "the edges", choices), nodes, features, choices)
+
+
+def of_pyg(data: Any, choices: Choices, notes: Notes) -> Contents:
+    """Anything with PyTorch Geometric's attributes or keys. Its tensors convert themselves."""
+    get = data.get if isinstance(data, dict) else lambda name: getattr(data, name, None)
+    if hasattr(data, "edge_types") or get("edge_index") is None:
+        raise InputError(
+            f"this {type(data).__name__} has no edge_index. Pass one graph with one kind of node: "
+            "dataset[0] of a data set, or data.to_homogeneous()"
+        )
+    asked = [name for name in (choices.label, choices.weights) if isinstance(name, str)]
+    names = [name for name in dict.fromkeys([*_PYG, *asked]) if get(name) is not None]
+    bundle = Bundle("the data", names, lambda name: _as_array(get(name)))
+    return _unpacked(bundle, choices, notes, n=get("num_nodes"))
+
+
+def read_npz(path: Path, choices: Choices, notes: Notes) -> Contents:
+    """Shchur et al. keep a sparse matrix in four arrays, such as adj_data and adj_indptr."""
+    require_memory(3 * zipped_size(path), f"reading {path}", choices.max_memory)
+    with np.load(path, allow_pickle=False) as file:
+        if "format" in file.files:  # one sparse matrix, from scipy.sparse.save_npz
+            bundle = Bundle(str(path), ["adjacency"], lambda _: load_array(path, choices))
+            return _unpacked(bundle, choices, notes)
+        sparse = {name[:-7]: name[-7] for name in file.files if re.search("[._]indptr$", name)}
+        pieces = {name + mark + part for name, mark in sparse.items() for part in _CSR}
+
+        def load(name: str) -> Any:
+            if name not in sparse:
+                return _never_unpickled(file, name, path)
+            *entries, shape = (file[name + sparse[name] + part] for part in _CSR)
+            return _checked(csr_array(tuple(entries), shape=tuple(shape)))
+
+        names = [*sparse, *(name for name in file.files if name not in pieces)]
+        return _unpacked(Bundle(str(path), names, load), choices, notes)
+
+
+def read_matlab(path: Path, choices: Choices, notes: Notes) -> Contents:
+    """MATLAB has no vectors, only matrices of one row or column, and it counts from 1."""
+    from scipy.io import loadmat
+
+    require_memory(30 * path.stat().st_size, f"reading {path}", choices.max_memory)
+    try:
+        arrays = loadmat(path, squeeze_me=True)
+    except NotImplementedError:
+        raise InputError(f"{path} is in MATLAB's format 7.3; save it again with -v7") from None
+    names = [name for name in arrays if not name.startswith("__")]
+    bundle = Bundle(str(path), names, lambda name: _checked(arrays[name]))
+    return _unpacked(bundle, choices, notes, may_count_from_1=True)
+
+
+def _unpacked(
+    bundle: Bundle, choices: Choices, notes: Notes, n: int | None = None,
+    may_count_from_1: bool = False,
+) -> Contents:  # fmt: skip
+    if (edges := bundle.take("edges")) is None:
+        raise InputError(
+            f"{bundle.title} has no array called edge_index, edges or adjacency; {bundle.listing()}"
+        )
+    if np.shape(edges) == (2, 2) and loosely(bundle.used["edges"]) == "edgeindex":
+        edges = edges.T  # two edges, which the name says are columns
+    labels: Any = None if choices.label is None else bundle.take("labels", choices.label)
+    if np.ndim(labels) == 2 and labels.shape[0] == 1:
+        labels = labels.T
+    if labels is None and choices.label is not None:
+        raise InputError(
+            f"{bundle.title}: name the array of labels with {option('label')}; {bundle.listing()}"
+        )
+    features: Any = None if choices.no_columns else bundle.take("features")
+    if np.ndim(labels) and np.ndim(features) and np.shape(labels)[0] != np.shape(features)[0]:
+        raise InputError(
+            f"{bundle.title} has features of shape {np.shape(features)} and labels of shape "
+            f"{np.shape(labels)}; each needs a row a node"
+        )
+    weights = choices.weights
+    if weights is not None and not np.ndim(weights) and not is_matrix(edges):
+        found = bundle.take("weights", weights)
+        choices = replace(choices, weights=weights if found is None else found)
+    split = None
+    if str(choices.ignore).lower() == "split":
+        choices = replace(choices, ignore=None)
+    elif choices.split is None and labels is not None:
+        split = _split(bundle, np.shape(labels)[0], choices.split_seed, notes)
+    if may_count_from_1:
+        edges, split = _from_0(edges, split, notes)
+    if split is not None and "train" not in bundle.used:
+        held_out = np.concatenate(as_split(split, np.shape(labels)[0]))
+        split[0] = np.setdiff1d(np.arange(np.shape(labels)[0]), held_out)
+        notes.add("Split by", "it names no training part, so that is the rest")
+
+    notes.add("Arrays", ", ".join(f"{part} in {name}" for part, name in bundle.used.items()))
+    if others := [name for name in bundle.names if name not in bundle.used.values()]:
+        usable = weights is None and any(re.fullmatch(NAMES["weights"], name) for name in others)
+        advice = f" (there are weights to be used: {option('weights', True)})" * usable
+        notes.add("Ignored", f"of the arrays: {some(others)}{advice}")
+    choices = choices if split is None else replace(choices, split=split)
+    return of_arrays(edges, labels, features, choices, bundle.title, n)
+
+
+def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | None:
+    """Masks may hold several splits, as (splits, N) or (N, splits)."""
+    found = [bundle.take(part) for part in ("train", "val", "test")]
+    if all(part is None for part in found):
+        return None
+    parts = [np.atleast_2d(np.empty(0, int) if part is None else part) for part in found]
+    parts = [part.T if len(part) == n > 1 else part for part in parts]
+    if (several := max(map(len, parts))) > 1:
+        which = f"split {seed % several} of {count(several, 'split')}, counted from 0"
+        notes.add("Split by", f"{which}; {option('split_seed')} chooses another")
+    return [part[seed % len(part)] for part in parts]
+
+
+def _from_0(edges: Any, split: list[Array] | None, notes: Notes) -> tuple[Any, Any]:
+    """Node numbers among which there is no 0 are taken to count from 1."""
+    if not is_matrix(edges) and not issparse(edges) and edges.size and edges.min() >= 1:
+        edges = edges - 1
+        notes.add("Edges", "their node numbers start at 1, so each is lowered by 1")
+    if split is not None and np.concatenate(split).min(initial=1) >= 1:
+        split = [part - 1 for part in split]
+        notes.add("Split by", "its node numbers start at 1, so each is lowered by 1")
+    return edges, split
+
+
+def _one_each(labels: Any, n: int, title: str) -> Array:
+    """(N,) from (N,), (N, 1), or a 0/1 column for each class."""
+    if issparse(labels) or (np.ndim(labels) == 2 and np.shape(labels)[1] > 1):
+        marks = csr_array(labels if issparse(labels) else np.asarray(labels, float)) > 0
+        each = np.diff(marks.indptr)
+        if (each > 1).any():
+            raise InputError(
+                f"{title}: {count(int((each > 1).sum()), 'node')} (first: {(each > 1).argmax()}) "
+                "have several labels, and these models give a node one class.\nKeep one label a "
+                "node, or train on one column of the labels at a time."
+            )
+        return np.where(each > 0, marks @ np.arange(marks.shape[1]), -1)
+    if np.shape(labels) not in ((n,), (n, 1)):
+        raise InputError(f"{n} nodes need {n} entries of label, not shape {np.shape(labels)}")
+    return np.ravel(labels if isinstance(labels, np.ndarray) else np.asarray(labels, object))
+
+
+def _as_array(tensor: Any) -> Any:
+    if not hasattr(tensor, "detach"):
+        return tensor if issparse(tensor) else np.asarray(tensor)
+    tensor = tensor.detach().cpu()
+    if "sparse" in str(getattr(tensor, "layout", "")):
+        tensor = tensor.to_dense()
+    return (tensor.float() if "bfloat" in str(getattr(tensor, "dtype", "")) else tensor).numpy()
+
+
+def _never_unpickled(file: Any, name: str, path: Path) -> Array:
+    try:
+        return file[name]
+    except ValueError:
+        raise InputError(
+            f"{path}: {quote(name)} is damaged, or holds Python objects, which are never "
+            "unpickled. Save it as an array of numbers or of text"
+        ) from None
+
+
+def _checked(array: Any) -> Any:
+    """SciPy trusts a sparse matrix's indices."""
+    if not issparse(array):
+        return np.asarray(array)
+    if hasattr(array, "check_format"):
+        array.check_format(full_check=True)
+    return array

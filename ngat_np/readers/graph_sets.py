@@ -1,0 +1,199 @@
+"""Read a set of whole graphs. Their nodes are read together, as those of one graph are."""
+
+import re
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ngat_np.arrays import Array
+from ngat_np.data.dataset import Split
+from ngat_np.data.graph_lists import with_degrees
+from ngat_np.data.graph_set import GraphSet
+from ngat_np.errors import InputError
+from ngat_np.graph import Graph
+from ngat_np.readers.assemble import assemble, column_of_each
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.dataset import OwnData
+from ngat_np.readers.encodings import likely_kind
+from ngat_np.readers.formats import collections, grouped
+from ngat_np.readers.formats.collections import Collection
+from ngat_np.readers.labels import read_labels
+from ngat_np.readers.notes import Notes, count, quote, some
+from ngat_np.readers.numbers import parse_column
+from ngat_np.readers.readers import FileOrFrame, as_choices, edge_table, node_table
+from ngat_np.readers.scaling import Scaling
+from ngat_np.readers.splitting import find_split_columns, read_split
+from ngat_np.readers.suspicions import note_leaks
+from ngat_np.readers.table import Table, from_frame, loosely
+from ngat_np.readers.wording import option, worded
+
+NAME = "your graphs"
+
+
+@worded("keywords")
+def from_graphs(
+    source: Any, /, label: Any = True, *, edges: FileOrFrame | None = None,
+    nodes: FileOrFrame | None = None, features: Any = None, **choices: Any,
+) -> GraphSet:  # fmt: skip
+    """Many graphs, each with a label: from a text file, a folder, or a list of networkx graphs.
+
+    With `edges` and `nodes`, the source is the column that names a node's graph, or a table with
+    a row a graph. `label` is a column, an attribute or a list; by default the source's own.
+    """
+    given, notes = as_choices(label=label, **choices), Notes()
+    if given.unlisted == "add":
+        raise InputError(f"a node from {option('unlisted', 'add')} would have no graph")
+    found = _collection(source, edges, nodes, given, notes)
+    graphs, given = replace(found.graphs, thing="graph"), found.choices
+    sizes = np.bincount(found.member, minlength=len(graphs))
+    if not sizes.all():
+        row = int(sizes.argmin())
+        raise InputError(f"{graphs.where(row)}: the graph {quote(graphs.row(row)[0])} has no nodes")
+    span = f"{sizes.min():,} to {sizes.max():,} nodes"
+    notes.add("Graphs", f"{graphs.title}: {count(len(graphs), 'graph')} of {span}")
+
+    ignored = graphs.find_all([n for n in _names(given.ignore) if _has(graphs, n)], "")
+    labels, classes, split = _labels(graphs, ignored, given, notes)
+    mine = [n for n in _names(given.ignore) if not _has(graphs, n) or _has(found.nodes, n)]
+    plain = replace(given, label=None, split=None, ignore=mine)
+    rows, plain = _with_tags(found.nodes, plain)
+    data = assemble(found.edges, rows, features, plain, notes)
+    _note_leaks(data, labels, found.member, notes)
+    if edges is None:  # the names of these columns mean nothing for other tables
+        data.reading.pop("id")
+    _refuse_bridges(data, found.member, graphs)
+    data = _in_order(_with_features(data, notes), np.argsort(found.member, kind="stable"))
+    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    return GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes)
+
+
+def _collection(
+    source: Any, edges: FileOrFrame | None, nodes: FileOrFrame | None, choices: Choices,
+    notes: Notes,
+) -> Collection:  # fmt: skip
+    path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+    if edges is None and nodes is None and not isinstance(source, pd.DataFrame):
+        if path is None:
+            return collections.of_networks(list(source) if np.iterable(source) else [], choices)
+        if not path.is_dir():
+            return collections.read_graph_list(path, choices)
+        if len(found := [*path.glob("*_A.txt")] or [*path.glob("*/*_A.txt")]) > 1:
+            raise InputError(f"{path} holds several TU sets; put each in a folder of its own")
+        if found:
+            return collections.read_tu(found[0], choices, notes)
+        edges, nodes, source = grouped.tables_in(path)
+        path = source
+    if edges is None or nodes is None:
+        raise InputError(f"graphs in tables need both {option('edges')} and {option('nodes')}")
+    graphs, column = None, None
+    if isinstance(source, pd.DataFrame):
+        graphs = from_frame(source.reset_index(drop=not source.index.name), "the graph frame")
+    elif path is not None and path.is_file():
+        graphs, named = node_table(path, replace(choices, id=None), notes)
+        choices = replace(choices, label=named.label)
+    elif source is not None:
+        column = str(source)
+    own = node_table(nodes, replace(choices, label=None) if graphs else choices, notes)[0]
+    pairs = edge_table(edges, own, replace(choices, layout=choices.layout or "pairs"), notes)[0]
+    return grouped.of_tables(pairs, own, graphs, column, choices, notes)
+
+
+def _names(names: Any) -> list[str]:
+    return names.split(",") if isinstance(names, str) else list(names or [])
+
+
+def _has(table: Table, name: str) -> bool:
+    return table.look_up(name) is not None
+
+
+def _labels(
+    graphs: Table, ignored: list[int], choices: Choices, notes: Notes
+) -> tuple[Array, list[str], Split]:
+    if choices.label is None:
+        notes.add("Label", "none is read, so these graphs can be predicted but not trained on")
+        return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int))
+    if choices.label is True:
+        raise InputError(
+            f"{graphs.title}: name the column to predict with {option('label')}; {graphs.listing()}"
+        )
+    label = graphs.find(choices.label, option("label"))
+    labels, classes = read_labels(graphs, label, choices, notes)
+    free = [c for c in range(1, len(graphs.header)) if c != label and c not in ignored]
+    columns = find_split_columns(graphs, free, choices)
+    if others := [graphs.name(column) for column in free if column not in columns]:
+        notes.add("Ignored", f"of the graphs: {some(others)}")
+    return labels, classes, read_split(graphs, columns, labels, classes, choices, notes)
+
+
+def _with_tags(nodes: Table, choices: Choices) -> tuple[Table, Choices]:
+    """Unless the user chose the columns, the kinds of node are categories: atoms, for example."""
+    if choices.columns is not None:
+        return nodes, choices
+    tags, aside = _names(choices.categories), dict(nodes.aside)
+    taken = nodes.find_all([*_names(choices.ignore), *_names(choices.text), *tags], "of the nodes")
+    for column, name in enumerate(nodes.header):
+        if column in taken or name in aside or loosely(name) == loosely(choices.id or "id"):
+            continue
+        kinds = len(nodes.distinct(column)[1])
+        is_tag = re.fullmatch(r"tag\d*|label|nodelabel", loosely(name)) and kinds < len(nodes)
+        if is_tag and kinds == 1:
+            aside[name] = "the same for all nodes"
+        elif is_tag or (_is_text(nodes, column) and likely_kind(nodes, column) == "categories"):
+            tags.append(name)
+    return replace(nodes, aside=aside), replace(choices, categories=tags)
+
+
+def _is_text(nodes: Table, column: int) -> bool:
+    no_number = np.isnan(parse_column(nodes, column, "point")[0]).all()
+    return bool(no_number) and not any(re.match(r"[\[(]?-?\d", t) for t in nodes.text(column)[:9])
+
+
+def _note_leaks(data: OwnData, labels: Array, member: Array, notes: Notes) -> None:
+    """Judged on one node a graph, since a column of the graph is the same for all its nodes."""
+    assert data.raw is not None
+    firsts = np.unique(member, return_index=True)[1]
+    if (labels >= 0).any():
+        names = column_of_each(data.raw, data.columns, data.encodings)
+        note_leaks(data.raw.values[firsts], names, {}, labels, notes)
+
+
+def _with_features(data: OwnData, notes: Notes) -> OwnData:
+    """A tag stays a 1 among 0s, so that a sum over nodes counts it."""
+    assert data.raw is not None
+    if data.scaling.kind == "none":
+        notes.add("Features", "none, so a node is known by its number of neighbours")
+        return with_degrees(data)
+    centre, spread, measured = (values.copy() for values in data.scaling)
+    tags = slice(len(measured) - data.n_encoded, None)
+    centre[tags], spread[tags], measured[tags] = 0, 1, False
+    scaling = Scaling(centre, spread, measured)
+    return replace(data, scaling=scaling, features=scaling.apply(data.raw.values))
+
+
+def _refuse_bridges(data: OwnData, member: Array, graphs: Table) -> None:
+    graph = data.graph
+    if len(across := np.flatnonzero(member[graph.sources] != member[graph.targets])):
+        ends = graph.sources[across[0]], graph.targets[across[0]]
+        a, b = (f"{quote(data.ids[n])} of graph {quote(graphs.row(member[n])[0])}" for n in ends)
+        raise InputError(f"an edge joins node {a} and node {b}; it has to stay within one graph")
+
+
+def _in_order(data: OwnData, order: Array) -> OwnData:
+    """With the nodes of each graph next to each other."""
+    if (np.diff(order) > 0).all():
+        return data
+    old, raw = data.graph, data.raw
+    assert raw is not None and raw.table is not None
+    matrix = old.matrix(old.edge_weights(bool))[order][:, order].sorted_indices()
+    weights = None if old.weights is None else matrix.data
+    table = replace(raw.table, cells=raw.table.cells.iloc[order])
+    return replace(
+        data, graph=Graph(matrix.indptr, matrix.indices, old.directed, weights),
+        features=data.features[order], ids=data.ids[order],
+        raw=raw._replace(values=raw.values[order], table=table),
+    )  # fmt: skip

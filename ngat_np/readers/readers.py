@@ -1,0 +1,189 @@
+"""The ways in: two tables, a file with the whole graph, a networkx graph, arrays, or PyG's Data."""
+
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ngat_np.errors import InputError, choose
+from ngat_np.readers.assemble import assemble
+from ngat_np.readers.cells import as_typed
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.dataset import OwnData
+from ngat_np.readers.formats import FORMATS, read_whole
+from ngat_np.readers.formats.adjacency import holds_one_matrix, matrix_edges, read_matrix_file
+from ngat_np.readers.formats.bundles import of_arrays, of_pyg
+from ngat_np.readers.formats.contents import Contents
+from ngat_np.readers.formats.layouts import read_edges
+from ngat_np.readers.formats.lists import Edges
+from ngat_np.readers.formats.networks import of_network
+from ngat_np.readers.formats.node_tables import read_nodes
+from ngat_np.readers.formats.workbooks import sheet_of
+from ngat_np.readers.notes import Notes
+from ngat_np.readers.table import Table, from_frame, from_ids, loosely
+from ngat_np.readers.text_files import kind_of
+from ngat_np.readers.wording import both_ends, option, whole_graph, worded
+
+FileOrFrame: TypeAlias = str | PathLike[str] | pd.DataFrame
+
+
+@worded("keywords")
+def from_tables(
+    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: str | int | None = None, *,
+    features: Any = None, **choices: Any,
+) -> OwnData:  # fmt: skip
+    """A data set from two files or data frames. Without `label`, it has no classes and no split.
+
+    `features` is a matrix, a dict of index lists, or a file of either. The other keywords are the
+    command's flags: id="new_id", columns=["age"], unlisted="drop". See docs/your-data.md.
+    """
+    given, notes, rows = as_choices(label=label, **choices), Notes(), None
+    if nodes is not None:
+        rows, given = node_table(nodes, given, notes)
+    elif label is not None:
+        raise InputError(f"labels come from a node table: add {option('nodes')}")
+    pairs, ids = edge_table(edges, rows, given, notes)
+    if ids is not None:
+        given = _without_ends(given, pairs, notes)
+    if ids is not None and rows is None:
+        rows = from_ids(ids, pairs.title, given.id)
+    return assemble(pairs, rows, features, given, notes)
+
+
+@worded("keywords")
+def from_file(
+    path: str | PathLike[str], label: str | bool | None = True, *, features: Any = None,
+    **choices: Any,
+) -> OwnData:  # fmt: skip
+    """As `from_tables`, from one file with nodes and edges, in any of `formats.FORMATS`.
+
+    By default the labels are those that the file marks as such. With None, none are read.
+    """
+    given, notes = as_choices(label=label, **choices), Notes()
+    contents = read_whole(_path(path), given, notes)
+    if kind_of(_path(path)) == ".xlsx":
+        return assemble(contents.edges, contents.nodes, features, contents.choices, notes)
+    return _of_contents(contents, features, notes)
+
+
+@worded("keywords")
+def from_networkx(
+    graph: Any, label: str | None = None, *, features: Any = None, **choices: Any
+) -> OwnData:
+    """As `from_tables`, from a networkx graph or a graph file. Attributes are the columns."""
+    if isinstance(graph, str | PathLike):
+        return from_file(graph, label, features=features, **choices)
+    return _of_contents(of_network(graph, as_choices(label=label, **choices)), features, Notes())
+
+
+@worded("keywords")
+def from_arrays(
+    edges: Any, labels: Any = None, features: Any = None, *, split: Any = None, **choices: Any
+) -> OwnData:
+    """As `from_tables`, for nodes 0 to N - 1.
+
+    edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
+    labels: (N,) numbers or text; None, NaN, "" or -1 for none.
+    split: a Split, three masks or arrays of node numbers, or (N,) "train", "val", "test".
+    """
+    given = as_choices(split=split, **choices)
+    return _of_contents(of_arrays(edges, labels, features, given), None, Notes())
+
+
+@worded("keywords")
+def from_pyg(data: Any, *, features: Any = None, **choices: Any) -> OwnData:
+    """As `from_arrays`, from anything with edge_index, and perhaps x, y, masks and edge_weight."""
+    has_labels = (data.get("y") if isinstance(data, dict) else getattr(data, "y", None)) is not None
+    given, notes = as_choices(**{"label": has_labels or None} | choices), Notes()
+    return _of_contents(of_pyg(data, given, notes), features, notes)
+
+
+def _of_contents(contents: Contents, features: Any, notes: Notes) -> OwnData:
+    """A run does not keep the names of columns that the user never saw."""
+    edges, nodes, own_features, choices = contents
+    if features is not None and own_features is not None:
+        notes.add("Ignored", f"the features in {nodes.title}, for those of {option('features')}")
+    choices = _without_ends(choices, edges, notes)
+    data = assemble(edges, nodes, own_features if features is None else features, choices, notes)
+    made_up = ("id", "source", "target", "layout")
+    reading = {name: value for name, value in data.reading.items() if name not in made_up}
+    if choices.no_columns:  # so that the file's features stay unused
+        reading["columns"] = "none"
+    return replace(data, reading=reading)
+
+
+def _without_ends(choices: Choices, edges: Table, notes: Notes) -> Choices:
+    if choices.source is not None:
+        notes.add("Ignored", f"{both_ends()}, since {edges.title} has no columns to choose from")
+    return replace(choices, source=None, target=None)
+
+
+def as_choices(**given: Any) -> Choices:
+    """With a hint for a keyword that is misspelt."""
+    names = [item.name for item in fields(Choices)]
+    return Choices(**{choose("option", name, names): value for name, value in given.items()})
+
+
+def _path(source: Any) -> Path:
+    if not isinstance(source, str | PathLike):
+        raise InputError(
+            f"a table is a file or a data frame, not {type(source).__name__}; see from_arrays"
+        )
+    return Path(source).expanduser()
+
+
+def node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Table, Choices]:
+    """From a frame or a file; and the choices, with what its format settles."""
+    if isinstance(source, pd.DataFrame):
+        return from_frame(_with_index(source), "the node frame"), choices
+    if kind_of(path := _path(source)) == ".xlsx":
+        return read_nodes(sheet_of(path, "nodes", choices), choices, notes)
+    if kind_of(path) in FORMATS:
+        raise InputError(f"{path} is a whole graph and not a table: pass it to {whole_graph()}")
+    return read_nodes(path, choices, notes)
+
+
+def edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
+    """From a frame or a file, in any layout."""
+    if isinstance(source, pd.DataFrame):
+        return _edge_frame(source, choices)
+    kind = kind_of(path := _path(source))
+    if kind == ".xlsx":
+        return read_edges(sheet_of(path, "edges", choices), nodes, choices, notes)
+    if kind in (".mtx", ".npy") or (kind == ".npz" and holds_one_matrix(path)):
+        return read_matrix_file(path, nodes, choices)
+    if kind in FORMATS:
+        plain = replace(choices, label=None, id=None, columns="none", ignore=None, split=None)
+        whole = read_whole(path, plain, notes)
+        if np.ndim(whole.choices.weights) and not np.ndim(choices.weights):
+            raise InputError(f"{path} keeps its weights in an array: pass it to {whole_graph()}")
+        return whole.edges, whole.nodes.text(0).tolist()
+    table, ids = read_edges(path, nodes, choices, notes)
+    if kind == ".cites" and choices.directed and table.names is None and len(table.header) == 2:
+        table = replace(table, names=["cited", "citing"])
+    return table, ids
+
+
+def _edge_frame(frame: pd.DataFrame, choices: Choices) -> Edges:
+    """A frame whose rows and columns have the same names is an adjacency matrix."""
+    same = len(frame) == frame.shape[1] > 2 and set(frame.index) == set(frame.columns)
+    if choices.layout == "matrix" or (same and not choices.layout and not choices.source):
+        if not same:
+            raise InputError("the edge frame is no matrix: its rows and columns have other names")
+        ids = [as_typed(name) for name in frame.index]
+        entries = frame[list(frame.index)].fillna(0).to_numpy()
+        return matrix_edges(entries, "the edge frame", choices, ids), ids
+    if choices.layout not in (None, "pairs"):
+        raise InputError(f"{option('layout', choices.layout)} is for a file, not a data frame")
+    return from_frame(frame, "the edge frame"), None
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """The ids may be in the index, unless a column is called id."""
+    names = [loosely(str(name)) for name in frame.columns]
+    if frame.index.name is None and "id" in names:
+        return frame
+    return frame.reset_index(drop=frame.index.name in frame.columns, allow_duplicates=True)

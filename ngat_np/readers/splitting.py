@@ -1,0 +1,179 @@
+"""Which labelled nodes are for training, validation and test: by a column, or by chance."""
+
+import re
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.data.dataset import Split, as_split
+from ngat_np.data.splits import stratified_split
+from ngat_np.errors import InputError
+from ngat_np.readers.cells import texts_of
+from ngat_np.readers.choices import Choices
+from ngat_np.readers.notes import Notes, count, quote, some
+from ngat_np.readers.numbers import GAPS, parse_column
+from ngat_np.readers.table import Table, loosely
+from ngat_np.readers.wording import option
+
+PARTS = {
+    **dict.fromkeys(["train", "training"], 0),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], 1),
+    **dict.fromkeys(["test", "testing"], 2),
+}
+_MASK = re.compile(rf"(?:is|in|mask)?({'|'.join(PARTS)})(?:masks?|set)?(\d*)")
+
+
+def find_split_columns(nodes: Table, free: list[int], choices: Choices) -> list[int]:
+    """The chosen ones; or of the `free` ones `split`, one that holds only its words, or masks."""
+    if _is_given(choices):
+        return []
+    if choices.split is not None:
+        chosen = nodes.find_all(choices.split or [""], option("split"))
+        if len(chosen) not in (1, 3):
+            raise InputError(f"{option('split')} names one column, or three: train, val and test")
+        return chosen
+    if (named := nodes.look_up("split")) in free:
+        return [named]
+    for column in free:
+        if {text.casefold() for text in texts_of(nodes.array(column)[:5])} <= {"", *PARTS}:
+            words = {text.casefold() for text in nodes.distinct(column)[1]} - {""}
+            if len(words) > 1 and words <= set(PARTS):
+                return [column]
+    named_so = [column for column in free if _MASK.fullmatch(loosely(nodes.header[column]))]
+    sure = [column for column in named_so if "mask" in loosely(nodes.header[column])]
+    masks = [column for column in named_so if not _mask(nodes, column)[1].any()]
+    return sure or (masks if len(masks) > 1 else [])
+
+
+def read_split(
+    nodes: Table, columns: list[int], labels: Array, classes: list[str], choices: Choices,
+    notes: Notes,
+) -> Split:  # fmt: skip
+    """The split that is given, or that the columns give, or a stratified one."""
+    seed = choices.split_seed
+    if _is_given(choices):
+        notes.add("Split by", "the parts that came with the data")
+        parts = _with_rest(_given_parts(choices.split, len(nodes)), labels, seed, notes)
+        split = _of_parts(parts, labels, seed, nodes.thing, notes)
+    elif not columns:
+        split = stratified_split(labels, seed)
+        notes.add("Split by", f"chance: 60/20/20% of each class (seed {seed})")
+        _note_lone_mask(nodes, choices, notes)
+    elif len(columns) == 1 and not _MASK.fullmatch(loosely(nodes.header[columns[0]])):
+        notes.add("Split by", nodes.column_title(columns[0]))
+        split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, nodes.thing, notes)
+    else:
+        parts = _with_rest(_masked_parts(nodes, columns, choices, notes), labels, seed, notes)
+        split = _of_parts(parts, labels, seed, nodes.thing, notes)
+    if (columns or _is_given(choices)) and not _can_train(split, labels):
+        names = ",".join(nodes.name(column) for column in columns)
+        or_else = f", or draw a split by chance: {option('ignore', names)}" if names else ""
+        raise InputError(
+            f"{nodes.title}, {some([nodes.column_title(c) for c in columns]) or 'the split'}: "
+            f"training needs labelled {nodes.thing}s of two classes, and one to validate on.\n"
+            f"Mark more rows as train{or_else}"
+        )
+    for part, lack in ((split.train, "be learned"), (split.test, "be tested")):
+        absent = np.setdiff1d(np.arange(len(classes)), labels[part])
+        if len(absent) and len(part):
+            names = some([quote(classes[k]) for k in absent])
+            notes.add("Check", f"too few {nodes.thing}s in the split for {names} to {lack}")
+    return split
+
+
+def _note_lone_mask(nodes: Table, choices: Choices, notes: Notes) -> None:
+    """One yes-or-no column called train or is_test may be the split, or may be a feature."""
+    for column, name in enumerate(nodes.header):
+        likely = _MASK.fullmatch(loosely(name)) and not _mask(nodes, column)[1].any()
+        if likely and not (choices.ignore or choices.columns):
+            notes.add("Check", f"{name} is not the split; if it should be: {option('split', name)}")
+
+
+def _is_given(choices: Choices) -> bool:
+    """Whether `split` holds the parts themselves, and not the names of columns."""
+    split = choices.split
+    names = isinstance(split, list | tuple) and all(isinstance(part, str) for part in split)
+    return split is not None and not isinstance(split, str) and not names
+
+
+def _can_train(split: Split, labels: Array) -> bool:
+    return len(split.val) > 0 and len(np.unique(labels[split.train])) > 1
+
+
+def _given_parts(split: object, n: int) -> Array:
+    """(rows,) 0, 1 or 2 for train, val and test, and -1 for none; so do the next two."""
+    parts, given = np.full(n, -1), as_split(split, n)
+    if (times := np.bincount(np.concatenate(given), minlength=1)).max() > 1:
+        raise InputError(f"the split names a node twice: node {times.argmax()}")
+    for part, nodes in enumerate(given):
+        parts[nodes] = part
+    return parts
+
+
+def _worded_parts(nodes: Table, column: int) -> Array:
+    codes, texts = nodes.distinct(column)
+    wrong = np.array([text.casefold() not in {*PARTS, *GAPS} for text in texts])[codes]
+    if wrong.any():
+        raise _wrong_cell(nodes, int(wrong.argmax()), column, "train, val, test or empty")
+    return np.array([PARTS.get(text.casefold(), -1) for text in texts])[codes]
+
+
+def _masked_parts(nodes: Table, columns: list[int], choices: Choices, notes: Notes) -> Array:
+    """Masks that end in a number are several splits. Without one for training, it has the rest."""
+    names = [_MASK.fullmatch(loosely(nodes.header[column])) for column in columns]
+    splits: dict[int, dict[int, int]] = {}
+    for place, (column, name) in enumerate(zip(columns, names)):
+        number, part = (int(name[2] or 0), PARTS[name[1]]) if name and all(names) else (0, place)
+        splits.setdefault(number, {})[part] = column
+    masks = splits[sorted(splits)[choices.split_seed % len(splits)]]
+    notes.add("Split by", f"the masks {some([nodes.name(column) for column in masks.values()])}")
+    parts = np.full(len(nodes), -1)
+    for part, column in masks.items():
+        marked, wrong = _mask(nodes, column)
+        if wrong.any():
+            raise _wrong_cell(nodes, int(wrong.argmax()), column, "true, false, 1, 0 or empty")
+        if (twice := marked & (parts >= 0)).any():
+            row = int(twice.argmax())
+            raise InputError(
+                f"{nodes.where(row, column)}: the node is also in {nodes.name(masks[parts[row]])}; "
+                "a node can be in only one part of the split"
+            )
+        parts[marked] = part
+    return parts if 0 in masks else np.maximum(parts, 0)
+
+
+def _mask(nodes: Table, column: int) -> tuple[Array, Array]:
+    """Which cells are true, and which are neither true, false nor empty."""
+    values, wrong = parse_column(nodes, column, "point")
+    return values == 1, wrong | ~np.isin(np.nan_to_num(values), (0, 1))
+
+
+def _wrong_cell(nodes: Table, row: int, column: int, wanted: str) -> InputError:
+    return InputError(
+        f"{nodes.where(row, column)}: {quote(nodes.row(row)[column])} is not {wanted}.\n"
+        f"Mend the cell, or do without the column: {option('ignore', nodes.name(column))}"
+    )
+
+
+def _with_rest(parts: Array, labels: Array, seed: int, notes: Notes) -> Array:
+    """A mask for training alone, as PyTorch Geometric's karate club has, leaves the rest free."""
+    if parts.max() == 0 and len(rest := np.flatnonzero((parts < 0) & (labels >= 0))):
+        parts[np.random.default_rng(seed).permutation(rest)] = 1 + np.arange(len(rest)) % 2
+        notes.add("Split by", "it names only the training part, so the rest is halved by chance")
+    return parts
+
+
+def _of_parts(parts: Array, labels: Array, seed: int, thing: str, notes: Notes) -> Split:
+    for left_out, why in (
+        ((parts >= 0) & (labels < 0), "label"),
+        ((parts < 0) & (labels >= 0), "part"),
+    ):
+        if left_out.any():
+            notes.add(
+                "Split by", f"{count(int(left_out.sum()), thing)} left out for having no {why}"
+            )
+    train, val, test = (np.flatnonzero((parts == part) & (labels >= 0)) for part in range(3))
+    if not len(val):
+        train, val, _ = stratified_split(np.where(parts == 0, labels, -1), seed, test=0)
+        notes.add("Split by", f"it has no validation {thing}s, so {len(val):,} come from training")
+    return Split(train, val, test)
