@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ngat_np.exercises.folder import Folder
-from ngat_np.exercises.worker import judge_submission
+from ngat_np.exercises.judging.worker import judge_submission
 
 VERDICTS = {"right": "named rightly", "wrong": "named wrongly", "vague": "unknown"}
 OUTCOMES = ["named rightly", "named wrongly", "unknown", "passed", "not yet read"]
@@ -57,7 +57,8 @@ def main():
         outcome = "passed" if result.passed else outcome
         counts[outcome] += 1
         mistake = " ".join((ast.get_docstring(ast.parse(file.read_bytes())) or "").split())
-        rows += [[file.name, mistake, finding, verdict]] * bool(finding)
+        if finding:
+            rows.append([file.name, mistake, finding, verdict])
         print(f"{outcome:14} {file.name}  {result.problem.partition(chr(10))[0]}".rstrip())
     with sheet.open("w", encoding="utf-8-sig", newline="") as out:
         csv.writer(out).writerows([COLUMNS, *rows])

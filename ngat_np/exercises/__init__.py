@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from ngat_np.backend import Op
 from ngat_np.data import Dataset, load
+from ngat_np.diagnosis.watch import TIME_LIMIT, Watch
 from ngat_np.errors import InputError, choose
-from ngat_np.exercises.comparison import TRAINABLE, Comparison, compare
-from ngat_np.exercises.custom import from_source, shipped
-from ngat_np.exercises.exercise import Exercise
-from ngat_np.exercises.folder import Folder, Place, write_folder
-from ngat_np.exercises.judge import judge
-from ngat_np.exercises.results import Result, Results, Text
-from ngat_np.exercises.watch import TIME_LIMIT, Watch
-from ngat_np.exercises.worker import judge_submission
+from ngat_np.exercises.bank.custom import from_source, shipped
+from ngat_np.exercises.bank.exercise import Exercise
+from ngat_np.exercises.folder import Folder, Place
+from ngat_np.exercises.handouts.writing import write_folder
+from ngat_np.exercises.judging.comparison import TRAINABLE, Comparison, compare
+from ngat_np.exercises.judging.judge import judge
+from ngat_np.exercises.judging.results import Result, Results, Text
+from ngat_np.exercises.judging.worker import judge_submission
 
 __all__ = ["check", "check_function", "hint", "names", "new", "train"]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from ngat_np import cli, exercises
 from ngat_np.data import DATASETS, load
 from ngat_np.errors import InputError
-from ngat_np.exercises import gradescope, grading
 from ngat_np.exercises.folder import MANIFEST, Folder
+from ngat_np.exercises.handins import gradescope, grading
 from ngat_np.exercises.handins.archives import safe_name
 from ngat_np.exercises.handins.journal import Journal
 from ngat_np.exercises.handins.roster import Roster
@@ -138,7 +138,7 @@ def _grade(args: argparse.Namespace) -> None:
     for note in notes:
         cli.note(note)
     flagged = sum(bool(grade.flags) for grade in grades)
-    resumed = f" {journal.reused} were done before the last run stopped." * bool(journal.reused)
+    resumed = f" {journal.reused} were done before the last run stopped." if journal.reused else ""
     print(f"Wrote {args.out}: {len(grades)} graded, {flagged} flagged.{resumed}")
     if roster:
         print(f"Wrote {upload}, with the marks under {roster.header[roster.column]!r}.")

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from ngat_np.exercises import worker
+from ngat_np.exercises.judging import worker
 
 
 @pytest.fixture

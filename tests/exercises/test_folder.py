@@ -9,8 +9,8 @@ import pytest
 from ngat_np import InputError, exercises
 from ngat_np.data import synthetic
 from ngat_np.exercises.__main__ import main
-from ngat_np.exercises.builtin import BUILTIN
-from ngat_np.exercises.handout import TODO
+from ngat_np.exercises.bank.builtin import BUILTIN
+from ngat_np.exercises.handouts.handout import TODO
 
 
 def solve(folder, name, body):
@@ -141,6 +141,9 @@ def test_what_a_folder_of_format_1_calls_still_works(tmp_path):
     (tmp_path / "exercises.toml").write_text("\ufeffformat = 1\n[Points]\nModel = 2\n", "utf-8")
     (tmp_path / "13_model.py").write_text(FORMAT_1_MODEL)
     assert exercises.check(tmp_path)["model"].passed
+    both = exercises.train(tmp_path, synthetic(140), model="np-ngat", epochs=2)
+    assert both.used == {"model"} and both.yours.model.aggregator == "nonparametric"
+    np.testing.assert_allclose(both.yours.history.val_loss, both.reference.history.val_loss, 1e-5)
 
 
 @pytest.mark.parametrize(

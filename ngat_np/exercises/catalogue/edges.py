@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.diagnosis.rewrites import REPEATS
 from ngat_np.exercises.catalogue.dense import normalise
-from ngat_np.exercises.catalogue.entry import REPEATS, Slips, enter, within
+from ngat_np.exercises.catalogue.entry import Slips, enter, within
 
 
 def scatter(values: Array, index: Array, count: int, repeats_lost: bool = False) -> Array:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.diagnosis.rewrites import REPEATS
 from ngat_np.exercises.catalogue import dense, edges
 from ngat_np.exercises.catalogue.edges import scatter
-from ngat_np.exercises.catalogue.entry import REPEATS, Slips, enter, within
+from ngat_np.exercises.catalogue.entry import Slips, enter, within
 from ngat_np.ops.binary_cross_entropy import sigmoid
 
 BLOCK = {

@@ -1,1 +1,1 @@
-"""Hand-ins as a course's system exports them, and the grade book that goes back to it."""
+"""Grade the hand-ins that a course's system exports, and fill in its grade book."""

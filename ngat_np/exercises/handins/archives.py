@@ -120,7 +120,8 @@ def unpack(files: list[File], root: Path) -> list[str]:
     others, size = [], 0
     for file, problem in _unzipped(files, MOST_NESTED):
         if problem or file.suffix not in CODE:
-            others += [problem or "/".join(file.parts)] * bool(file.parts[-1])
+            if file.parts[-1]:  # and not an empty folder
+                others.append(problem or "/".join(file.parts))
             continue
         if (size := size + file.size) > MOST_CODE:
             raise InputError("the hand-in holds more than 50 MB of code")

@@ -9,9 +9,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ngat_np.errors import InputError
-from ngat_np.exercises.files import COPY, COPY_OF, NOTEBOOK, names_exercise
-from ngat_np.exercises.folder import MANIFEST
+from ngat_np.exercises.folder import MANIFEST, NOTEBOOK
 from ngat_np.exercises.handins.archives import File, inside
+from ngat_np.exercises.judging.files import COPY, COPY_OF, names_exercise
 
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
 BLACKBOARD = re.compile(r"(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")

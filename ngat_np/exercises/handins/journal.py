@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ngat_np.exercises.folder import GIVEN, Folder
-from ngat_np.exercises.results import Result, Results
+from ngat_np.exercises.judging.results import Result, Results
 
 
 class Journal:

@@ -151,9 +151,9 @@ class Roster:
                 if re.fullmatch(r"[\d.,]+", old):
                     lists["An earlier mark is replaced"].append(f"{who.name} ({old})")
         notes = [f"{label}: {', '.join(names)}" for label, names in lists.items()]
-        return notes + [f"The marks are scaled from {out_of:g} to {maximum:g} points."] * (
-            scale != 1
-        )
+        if scale != 1:
+            notes.append(f"The marks are scaled from {out_of:g} to {maximum:g} points.")
+        return notes
 
     def encoded(self) -> bytes:
         """The grade book, in the form in which it came."""

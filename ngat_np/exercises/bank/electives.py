@@ -1,0 +1,93 @@
+"""The exercises on sampling, whole graphs and links. Training on nodes needs none of them."""
+
+import numpy as np
+
+from ngat_np.arrays import Array
+from ngat_np.block import Block
+from ngat_np.diagnosis.problem import Args, Draw
+from ngat_np.exercises.bank import laws
+from ngat_np.exercises.bank.builtin import from_op
+from ngat_np.exercises.bank.on_block import block_attention, block_attention_backward
+
+
+def _block_and_z(draw: Draw) -> Args:
+    """The first half of the nodes are targets. Between two of them, an edge may go one way only."""
+    graph, n = draw.graph, (draw.graph.n_nodes + 1) // 2
+    sources, targets = graph.sources, graph.targets
+    kept = (targets < n) & ~((sources < targets) & ((sources + targets) % 2 == 1))
+    nodes, sources = np.unique(sources[kept], return_inverse=True)
+    indptr = np.r_[0, np.cumsum(np.bincount(targets[kept]))]
+    draw.sizes |= {"N": n, "S": len(nodes), "E": len(sources)}
+    return Block(indptr, sources, whole_totals=graph.totals[nodes]), draw("S, d")
+
+
+def _starts(draw: Draw) -> Array:
+    """Up to three graphs, of unequal size where there are nodes enough."""
+    n = draw.size("N")
+    starts = np.unique([0, n // 5, n // 2, n] if n > 2 else [0, n])
+    draw.sizes["G"] = len(starts) - 1
+    return starts
+
+
+def _pairs_and_z(draw: Draw) -> Args:
+    n = draw.size("N")
+    draw.sizes["P"] = n + 1
+    return draw.rng.integers(n, size=(n + 1, 2)), draw("N, d")
+
+
+_STARTS = "The nodes of graph g are starts[g]:starts[g + 1]."
+_EXERCISES = [
+    from_op(
+        "block_attention",
+        _block_and_z,
+        {"d_z": "S, d"},
+        "Node attention on a sampled block: S = graph.n_sources nodes give their vectors, and the "
+        "first N = graph.n_nodes of them get new ones. An edge need not have a reverse, and "
+        "graph.matrix is (N, S). You get d_out (N, d). You may call edge_softmax_backward and "
+        "normalise_backward; write out the aggregation and the cosines yourself.",
+        (block_attention, block_attention_backward),
+        laws=(laws.scales_with("z", 1),),
+        off_limits=("node_attention_backward", "aggregate_backward", "cosine_scores_backward"),
+    ),
+    from_op(
+        "mean_pool",
+        lambda draw: (_starts(draw), draw("N, d")),
+        {"d_h": "N, d"},
+        f"The mean of the nodes of each of G graphs. {_STARTS} You get d_out (G, d).",
+        laws=(laws.scales_with("h", 1),),
+        off_limits=("max_pool_backward",),
+    ),
+    from_op(
+        "attention_pool",
+        lambda draw: (_starts(draw), draw("N, d"), draw("d")),
+        {"d_h": "N, d", "d_query": "d,"},
+        f"A weighted mean of the nodes of each of G graphs, in which h is used twice. {_STARTS} "
+        "You get d_out (G, d).",
+        laws=(laws.QUERY_BALANCE,),
+    ),
+    from_op(
+        "gin_sum",
+        lambda draw: (draw.graph, draw("N, d"), draw("1")),
+        {"d_h": "N, d", "d_epsilon": "1,"},
+        "GIN's layer up to its MLP, which is `linear` and `relu` again: the sum of the "
+        "neighbours, and 1 + ε times the node itself. You get d_out (N, d).",
+        laws=(laws.scales_with("h", 1),),
+    ),
+    from_op(
+        "pair_scores",
+        _pairs_and_z,
+        {"d_z": "N, d"},
+        "The decoder for links: the dot product of each pair's two vectors. A node may be in many "
+        "pairs, at either end. You get d_scores (P,).",
+        laws=(laws.SQUARE,),
+    ),
+    from_op(
+        "binary_cross_entropy",
+        lambda draw: (draw("P"), draw.rng.integers(2, size=draw.size("P"))),
+        {"d_scores": "P,"},
+        "The loss for links: a mean over P pairs, each with the truth 1 or 0. You get d_loss, one "
+        "number, which need not be 1.",
+        laws=(laws.TOWARDS_TRUTH,),
+    ),
+]
+ELECTIVES = {exercise.name: exercise for exercise in _EXERCISES}

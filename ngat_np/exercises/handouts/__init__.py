@@ -1,0 +1,1 @@
+"""What students are given: a folder of files, or one notebook."""

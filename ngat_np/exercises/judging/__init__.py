@@ -1,0 +1,1 @@
+"""Find a student's answers, run them, and give the verdict on each."""
