@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -109,13 +109,8 @@ def make_case(
 
 
 def _finite_differences(problem: Problem, args: Args, out: Array, d_out: Any) -> Values:
-    def loss() -> float:
-        own = (np.ndarray, np.random.Generator)
-        copies = tuple(deepcopy(x) if isinstance(x, own) else x for x in args)
-        return float(weights @ flat(problem.run_forward(problem.forward, copies)[0]))
-
-    weights = flat(d_out)
-    noise = np.finfo(float).eps * float(np.abs(weights * flat(out)).sum()) / STEP
+    loss = partial(problem.loss, problem.forward, args, d_out)
+    noise = np.finfo(float).eps * float(np.abs(flat(d_out) * flat(out)).sum()) / STEP
     return {
         f"d_{name}": differentiate(loss, x, STEP, noise)
         for name, x in zip(problem.inputs, args)

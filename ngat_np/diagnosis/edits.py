@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.diagnosis.places import Edit, Slot, slots
 from ngat_np.diagnosis.rewrites import (
     DROP,
     SIGN,
+    Edit,
+    Slot,
     at_ends,
     in_expression,
     in_range,
     in_statement,
+    slots,
 )
 
 WRAPPERS = {

@@ -7,7 +7,6 @@ If the student's gradient lacks that much in every direction, it lacks that path
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from copy import deepcopy
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.diagnosis.attempts import Attempt
 from ngat_np.diagnosis.cases import Case
-from ngat_np.diagnosis.problem import Problem, flat
+from ngat_np.diagnosis.problem import Problem
 from ngat_np.diagnosis.signs import how_scaled
 from ngat_np.diagnosis.source import rebuilt, shown, surroundings, tree_of
 
@@ -80,13 +79,11 @@ class Tapped(ast.NodeTransformer):
 
     def loss(self, case: Case, held: Held | None, position: int = 0, nudge: Any = None) -> float:
         """Σ d_out * out, with one argument nudged."""
-        own = (np.ndarray, np.random.Generator)
-        args = [deepcopy(x) if isinstance(x, own) else x for x in case.args]
+        args = list(case.args)
         if nudge is not None:
-            args[position] += nudge
+            args[position] = args[position] + nudge
         self.held, self.values = held, {}
-        out = self.problem.run_forward(self.forward, tuple(args))[0]
-        return float(flat(case.d_out) @ flat(out))
+        return self.problem.loss(self.forward, tuple(args), case.d_out)
 
     def slope(self, case: Case, held: Held | None, position: int, direction: Array) -> float:
         """The slope of the loss in one direction; NaN if the expression cannot be held."""

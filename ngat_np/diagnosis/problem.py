@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -145,6 +146,12 @@ class Problem:
                 f"{self.forward_name} returns {len(result)} things, not its output and one cache"
             )
         return result if isinstance(result, tuple) else (result, args)
+
+    def loss(self, forward: Op | None, args: Args, d_out: Any) -> float:
+        """Σ d_out * out, whose gradient a backward gives. The forward runs on copies."""
+        own = (np.ndarray, Generator)
+        copies = tuple(deepcopy(x) if isinstance(x, own) else x for x in args)
+        return float(flat(d_out) @ flat(self.run_forward(forward, copies)[0]))
 
     def given(self, args: Args, d_out: Any, cache: Any) -> Args:
         """What the student's function is called with."""

@@ -20,9 +20,8 @@ from ngat_np.backend import Op
 from ngat_np.diagnosis.attempts import Attempt, Probe, attempt, most_telling, same
 from ngat_np.diagnosis.edits import edits
 from ngat_np.diagnosis.known import Findings, replay, single_mistakes
-from ngat_np.diagnosis.places import Edit, slots
 from ngat_np.diagnosis.problem import Problem, Values
-from ngat_np.diagnosis.rewrites import DROP, REPEATS, added_at
+from ngat_np.diagnosis.rewrites import DROP, REPEATS, Edit, added_at, slots
 from ngat_np.diagnosis.signs import sharp_sign, trials_of
 from ngat_np.diagnosis.source import rebuilt, surroundings, tree_of
 from ngat_np.diagnosis.watch import OutOfTime, Watch
@@ -37,8 +36,7 @@ class EditableCopy:
 
     def __init__(self, problem: Problem, function: Op, forward: Op | None, watch: Watch) -> None:
         self.problem, self.forward, self.watch = problem, forward, watch
-        main: Any = function
-        self.main = main
+        self.main: Any = function
         self.tried: list[tuple[Any, Edit, Values]] = []  # the changes that gave numbers
         self.end = time.process_time() + EFFORT
         names = (code.co_name for code in watch.ran if code.co_name != problem.forward_name)
@@ -46,9 +44,9 @@ class EditableCopy:
         self.trees: dict[Any, ast.FunctionDef] = {
             f: tree for f in [function, *helpers] if (tree := tree_of(f))
         }
-        if function not in self.trees or main.__globals__ is not watch.namespace:
+        if function not in self.trees or self.main.__globals__ is not watch.namespace:
             self.trees = {}
-        self.namespace = surroundings(main) | {"_np": np} if self.trees else {}
+        self.namespace = surroundings(function) | {"_np": np} if self.trees else {}
         self.built = {old: self._build(old) for old in self.trees}
         self.loops = any(isinstance(x, ast.While) for t in self.trees.values() for x in ast.walk(t))
 

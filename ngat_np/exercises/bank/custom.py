@@ -36,11 +36,6 @@ def new_namespace(name: str) -> dict[str, Any]:
     return vars(sys.modules[name])
 
 
-def execute(path: Path, namespace: dict[str, Any]) -> None:
-    """Run a file as it is on disk now, with no cached bytecode."""
-    exec(compile(path.read_bytes(), str(path), "exec"), namespace)
-
-
 def from_file(path: Path, edition: int = EDITION) -> Exercise:
     """NAME.py defines the forward NAME, whose docstring gives each argument's shape."""
     if not path.is_file():

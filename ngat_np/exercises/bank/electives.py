@@ -7,7 +7,30 @@ from ngat_np.block import Block
 from ngat_np.diagnosis.problem import Args, Draw
 from ngat_np.exercises.bank import laws
 from ngat_np.exercises.bank.builtin import from_op
-from ngat_np.exercises.bank.on_block import block_attention, block_attention_backward
+from ngat_np.ops.aggregate import aggregate
+from ngat_np.ops.cosine import cosine_scores
+from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
+from ngat_np.ops.node_attention import NodeAttentionCache
+from ngat_np.ops.normalise import normalise_backward
+
+
+def block_attention(graph: Block, z: Array) -> tuple[Array, NodeAttentionCache]:
+    """The same three steps as on a whole graph, from S sources to N targets: (S, d) -> (N, d)."""
+    scores, cosine_cache = cosine_scores(graph, z)
+    weights, softmax_cache = edge_softmax(graph, scores)
+    out, aggregate_cache = aggregate(graph, weights, z)
+    return out, NodeAttentionCache(cosine_cache, softmax_cache, aggregate_cache)
+
+
+def block_attention_backward(d_out: Array, cache: NodeAttentionCache) -> Array:
+    """All S nodes are sources, and only the first N are targets too. Returns d_z (S, d)."""
+    graph, weights, z = cache.aggregate
+    unit, n = cache.cosine.unit, graph.n_nodes
+    d_weights = np.sum(d_out[graph.targets] * z[graph.sources], axis=1)
+    d_matrix = graph.matrix(edge_softmax_backward(d_weights, cache.softmax))  # (N, S)
+    d_u = d_matrix.T @ unit.u[:n]
+    d_u[:n] += d_matrix @ unit.u
+    return graph.matrix(weights).T @ d_out + normalise_backward(d_u, unit)
 
 
 def _block_and_z(draw: Draw) -> Args:

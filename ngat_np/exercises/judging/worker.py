@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from ngat_np.diagnosis.cases import cases_for
 from ngat_np.diagnosis.watch import Watch, explain, quote, too_slow
-from ngat_np.exercises.bank.custom import execute, new_namespace
+from ngat_np.exercises.bank.custom import new_namespace
 from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.judging.files import as_file, latest_answers
@@ -169,7 +169,7 @@ def _judge_file(exercise: Exercise, file: Path, time_limit: float, seed: int) ->
     sys.path.append(str(file.parent))
     watch = Watch(namespace, time_limit)
     try:
-        watch.run(execute, file, namespace)
+        watch.run(exec, compile(file.read_bytes(), str(file), "exec"), namespace)
         function = namespace.get(exercise.function_name)
         if not callable(function):
             problem = f"{file.name} has no function {exercise.function_name}."
