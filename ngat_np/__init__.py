@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ngat_np.models.base import Attention
     from ngat_np.optim import Adam
     from ngat_np.readers.graph_sets import from_graphs
-    from ngat_np.readers.readers import (
+    from ngat_np.readers.one_graph import (
         from_arrays,
         from_file,
         from_networkx,
@@ -39,7 +39,7 @@ _HOMES = {
     "backend": ("get_backend",),
     "data": ("Dataset", "Split", "load"),
     "readers.graph_sets": ("from_graphs",),
-    "readers.readers": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
+    "readers.one_graph": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
     "graph": ("Graph",),
     "models.base": ("Attention", "Model"),
     "models.ngat": ("NGAT",),

@@ -10,10 +10,10 @@ from ngat_np import cli
 from ngat_np.backend import BACKENDS, get_backend
 from ngat_np.cli import data_flags, model_file
 from ngat_np.data import DATASETS, load
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.readers.limits import require_memory
-from ngat_np.readers.notes import Notes
 from ngat_np.recipes import RECIPES
 from ngat_np.recipes.entrants import BEST
 from ngat_np.runs.folder import FILES

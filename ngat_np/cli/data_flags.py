@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.dataset import OwnData, with_names
 from ngat_np.readers.wording import flag_of, worded
 
 FILES = {
@@ -85,7 +85,7 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
 def read(args: argparse.Namespace, **defaults: Any) -> Any:
     """The graph that the flags name. They go before the `defaults`."""
     from ngat_np.readers.graph_sets import from_graphs
-    from ngat_np.readers.readers import from_file, from_tables
+    from ngat_np.readers.one_graph import from_file, from_tables
 
     encodings = defaults.pop("encodings", None)  # `Predictor.on` applies those of a saved run
     choices = {"label": None} | defaults | _given(args) | {"features": args.features}

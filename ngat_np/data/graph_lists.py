@@ -14,13 +14,13 @@ from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data import sources
+from ngat_np.data.column_scaling import unscaled
 from ngat_np.data.download import fetch
 from ngat_np.data.graph_set import GraphSet, unlabelled
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.readers.dataset import OwnData, with_names
-from ngat_np.readers.scaling import unscaled
 
 SETS = {"mutag": "MUTAG", "proteins": "PROTEINS", "nci1": "NCI1", "imdb-binary": "IMDBBINARY"}
 DEGREES = 64  # columns for the degrees 0 to 62, and one for all higher ones

@@ -9,11 +9,11 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.block import ranges
 from ngat_np.data.dataset import Dataset, Split, as_split
+from ngat_np.data.notes import Notes
+from ngat_np.data.own import OwnData
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.readers.dataset import OwnData
-from ngat_np.readers.notes import Notes
 
 VALIDATION = 0.1  # the share of the training folds that picks the epoch
 

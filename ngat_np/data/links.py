@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.readers.dataset import OwnData
 
 VAL, TEST = 0.05, 0.1  # shares of the links, as in Kipf & Welling 2016
 

@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import shortest_path
 
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Split
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
 from ngat_np.models import Model, model_name
 from ngat_np.ops.softmax import softmax
 from ngat_np.playground.influence import NoGradient, influence
-from ngat_np.readers.dataset import OwnData
 from ngat_np.runs.explanation import MAX_SHOWN, attention_of
 from ngat_np.runs.predictor import Predictor
 

@@ -1,1 +1,4 @@
-"""A user's own graph, from tables, graph files or arrays. `readers.py` is the way in."""
+"""A user's own graph, from tables, graph files or arrays.
+
+`one_graph.py` and `graph_sets.py` are the ways in.
+"""

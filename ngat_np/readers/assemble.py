@@ -7,19 +7,19 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import Array
+from ngat_np.data.column_scaling import Scaling, fit_scaling
 from ngat_np.data.dataset import Split
+from ngat_np.data.notes import Notes, count, some
+from ngat_np.data.own import NAME, Encoding, OwnData, RawFeatures
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.columns import ENCODED, encoded_columns, read_columns
-from ngat_np.readers.dataset import NAME, OwnData, RawFeatures
 from ngat_np.readers.edges import build_graph
-from ngat_np.readers.encodings import Encoding, encode, fit_encoding
+from ngat_np.readers.encodings import encode, fit_encoding
 from ngat_np.readers.ends import find_ends, named_ends
 from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
 from ngat_np.readers.labels import read_labels
 from ngat_np.readers.matrices import read_matrix
-from ngat_np.readers.notes import Notes, count, some
-from ngat_np.readers.scaling import Scaling, fit_scaling
 from ngat_np.readers.splitting import find_split_columns, read_split
 from ngat_np.readers.suspicions import note_leaks, note_totals
 from ngat_np.readers.table import Table
@@ -138,7 +138,8 @@ def _raw_features(
     if (gaps := np.isnan(raw.values.data)).any():
         gappy = np.unique(raw.values.indices[gaps])
         names = [name for at, name in enumerate(columns) if at in gappy]
-        names += ["the matrix"] * int(gappy[-1] >= len(columns))
+        if gappy[-1] >= len(columns):
+            names.append("the matrix")
         filled = "filled with the column's median (0 for word counts)"
         notes.add("Features", f"{count(int(gaps.sum()), 'gap')} in {some(names)}, {filled}")
     return raw

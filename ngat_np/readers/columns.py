@@ -3,11 +3,11 @@
 import re
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
-from ngat_np.readers.notes import Notes, some
 from ngat_np.readers.numbers import read_numbers, read_vectors
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.wording import option

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, count
 from ngat_np.graph import Graph
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import Ends
-from ngat_np.readers.notes import Notes, count
 from ngat_np.readers.weights import read_weights
 
 
@@ -39,7 +39,8 @@ def build_graph(ends: Ends, nodes: Array, n: int, choices: Choices, notes: Notes
             notes.add("Edges", f"{count(int(rows), 'row')} {change}")
     way = f"directed, with messages from {first} to {second}" if directed else "made undirected"
     alone = int((graph.degrees == 1).sum())
-    lonely = f"; {count(alone, 'node')} with none{' coming in' * directed}" if alone else ""
+    none = "none coming in" if directed else "none"
+    lonely = f"; {count(alone, 'node')} with {none}" if alone else ""
     notes.add("Edges", f"{way}: {count(graph.n_links, 'edge')}{lonely}")
     if not graph.n_links:
         notes.add("Check", f"{table.title} joins no two nodes, so the graph cannot help")

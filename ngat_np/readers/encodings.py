@@ -3,28 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import TypedDict
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Sparse
+from ngat_np.data.notes import Notes, count, quote, some
+from ngat_np.data.own import Encoding
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed, is_number
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.table import Table
 
 MAX_TERMS = 5000  # of one column; the commonest are kept
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese: each character counts as a word
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0e7f])+")
-
-
-class Encoding(TypedDict):
-    """Plain data, since a saved run keeps it as JSON."""
-
-    column: str
-    kind: str  # "categories" or "text"
-    terms: list[str]  # feature k is 1 if the cell has terms[k]
 
 
 def fit_encoding(nodes: Table, column: int, kind: str, notes: Notes) -> Encoding:
@@ -37,9 +29,10 @@ def fit_encoding(nodes: Table, column: int, kind: str, notes: Notes) -> Encoding
     terms = [term for term, times in nodes_with.most_common(MAX_TERMS) if times >= fewest]
     noun = ("word", "words") if kind == "text" else ("category", "categories")
     if not terms:
-        shared = " that two nodes share" * (kind == "text")
+        shared = " that two nodes share" if kind == "text" else ""
         raise InputError(f"{nodes.title}, {nodes.column_title(column)} has no {noun[0]}{shared}")
-    rarer = f"; {len(nodes_with) - len(terms):,} rarer left out" * (len(nodes_with) > len(terms))
+    left_out = len(nodes_with) - len(terms)
+    rarer = f"; {left_out:,} rarer left out" if left_out else ""
     listed = f"{count(len(terms), *noun)} ({some([quote(term) for term in terms], 4)}){rarer}"
     notes.add("Features", f"{nodes.name(column)}: {listed}")
     return Encoding(column=nodes.name(column), kind=kind, terms=sorted(terms))

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import distinct, is_number, whole
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.notes import Notes, quote, some
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.weights import WEIGHT_NAMES
 from ngat_np.readers.wording import both_ends, option
@@ -102,7 +102,7 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
         lonely = f", or pass {option('layout', 'lists')} if it is a node without neighbours"
         raise InputError(
             f"{table.where(row, columns[side])}: an edge needs two ends; fill in or delete the row"
-            + lonely * bool(side and table.names is None)
+            + (lonely if side and table.names is None else "")
         )
     if nodes is None:
         _note_strays(table, codes, ids, notes)

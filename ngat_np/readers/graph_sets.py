@@ -10,22 +10,22 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.column_scaling import Scaling
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.notes import Notes, count, quote, some
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.readers.assemble import assemble, column_of_each
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.dataset import OwnData
 from ngat_np.readers.encodings import likely_kind
 from ngat_np.readers.formats import collections, grouped
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.labels import read_labels
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.numbers import parse_column
-from ngat_np.readers.readers import FileOrFrame, as_choices, edge_table, node_table
-from ngat_np.readers.scaling import Scaling
+from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
 from ngat_np.readers.splitting import find_split_columns, read_split
 from ngat_np.readers.suspicions import note_leaks
 from ngat_np.readers.table import Table, from_frame, loosely

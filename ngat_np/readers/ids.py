@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import whole
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import Ends
-from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.readers.table import Table, from_ids, named_like_an_id
 from ngat_np.readers.wording import both_ends, option
 

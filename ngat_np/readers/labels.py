@@ -6,10 +6,10 @@ import unicodedata
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.numbers import GAPS
 from ngat_np.readers.table import Table, as_typed
 from ngat_np.readers.wording import option

@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse, load_npz
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.limits import require_memory, zipped_size
-from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.readers.text_files import kind_of, open_text, unpacked_size
 from ngat_np.readers.wording import option
 

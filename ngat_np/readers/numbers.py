@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import texts_of
-from ngat_np.readers.notes import quote
 from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 

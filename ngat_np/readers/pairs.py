@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number, without_digits
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import named_ends
 from ngat_np.readers.ids import located
-from ngat_np.readers.notes import Notes, quote
 from ngat_np.readers.table import Table, from_frame
 from ngat_np.readers.text_files import read_table
 

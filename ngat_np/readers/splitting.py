@@ -6,11 +6,11 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.dataset import Split, as_split
+from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import texts_of
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.numbers import GAPS, parse_column
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.notes import Notes, quote, some
 from ngat_np.graph import Graph
-from ngat_np.readers.notes import Notes, quote, some
 from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 
@@ -26,7 +26,8 @@ def note_totals(
     while first > max(n - 3, 2) and alone[first - 1]:
         first -= 1
     numbered = all(re.search(r"\d", name) for name in ids[1 : min(first, 100)])
-    for row in [0] * bool(n > 3 and alone[0]) + list(range(first, n)):
+    top = [0] if n > 3 and alone[0] else []
+    for row in [*top, *range(first, n)]:
         word, others = not re.search(r"\d", ids[row]), slice(row) if row else slice(1, first)
         named = re.match(r"(grand )?(total|sum|average)s?\b", ids[row], re.I)
         adds_up = any(_is_total(values[row], values[others]) for values in columns.values())

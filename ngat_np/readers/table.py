@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed, distinct, texts_of
-from ngat_np.readers.notes import quote, some
 
 
 @dataclass(frozen=True, eq=False)

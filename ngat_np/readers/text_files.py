@@ -15,12 +15,12 @@ from typing import IO, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ngat_np.data.notes import Notes, count, quote
 from ngat_np.data.separators import SEPARATORS, cells_of, guess_separator
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import blank
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.limits import require_memory
-from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 

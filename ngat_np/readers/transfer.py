@@ -11,10 +11,10 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.notes import Notes, count, quote, some
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
-from ngat_np.readers.dataset import OwnData, with_names
 from ngat_np.readers.encodings import encode
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.table import Table
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.notes import Notes, quote, some
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.wording import option

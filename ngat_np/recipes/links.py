@@ -1,9 +1,9 @@
 """Settings for predicting links. docs/links.md says how they were chosen."""
 
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, choose
 from ngat_np.models import Model, ancestor_name
-from ngat_np.readers.dataset import OwnData
 from ngat_np.recipes.named import RECIPES, get_recipe
 from ngat_np.recipes.own_data import INPUT
 from ngat_np.recipes.published import PUBLISHED, Table

@@ -4,11 +4,11 @@ The named recipes were made for the benchmarks' word counts. The tables here are
 by the kind of features. They were chosen on validation data; docs/your-data.md says which.
 """
 
+from ngat_np.data.column_scaling import MIN_WORDS
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
-from ngat_np.readers.dataset import OwnData
-from ngat_np.readers.scaling import MIN_WORDS
 from ngat_np.recipes.named import RECIPES, get_recipe
 from ngat_np.recipes.plus import BY_FEATURES, OURS, TWINS
 from ngat_np.recipes.published import PUBLISHED, Table

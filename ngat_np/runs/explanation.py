@@ -8,8 +8,8 @@ import pandas as pd
 
 from ngat_np.arrays import ALL, Array, floats
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.notes import count
 from ngat_np.models.base import Model
-from ngat_np.readers.notes import count
 
 MAX_SHOWN = 12  # neighbours in print and in the picture
 

@@ -10,14 +10,14 @@ from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array
 from ngat_np.backend import BACKENDS, Backend, get_backend
+from ngat_np.data.column_scaling import Scaling
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
-from ngat_np.readers.dataset import OwnData, with_names
-from ngat_np.readers.scaling import Scaling
 from ngat_np.runs import needs
 from ngat_np.runs.staging import reading
 from ngat_np.settings import Recipe

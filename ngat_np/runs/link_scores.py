@@ -9,10 +9,10 @@ import numpy as np
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.links import split_links
+from ngat_np.data.notes import Notes, count
+from ngat_np.data.own import with_names
 from ngat_np.data.scaling import scale_rows
 from ngat_np.graph import Graph
-from ngat_np.readers.dataset import with_names
-from ngat_np.readers.notes import Notes, count
 from ngat_np.tasks.marks import auc, average_precision
 from ngat_np.training import Run
 

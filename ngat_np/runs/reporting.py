@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes
 from ngat_np.models import model_name
-from ngat_np.readers.notes import Notes
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.staging import staged
 from ngat_np.training import Run

@@ -9,9 +9,9 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.notes import Notes, count, quote
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import NGAT
-from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.recipes.entrants import FEATURES_ALONE
 from ngat_np.recipes.graphs import NO_EDGES, graph_recipe
 from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind

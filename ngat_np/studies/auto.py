@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, InputWarning
-from ngat_np.readers.dataset import OwnData
 from ngat_np.recipes.entrants import FEATURES_ALONE, ORDINARY, Entrant, entrants, validated_best
 from ngat_np.settings import Recipe
 from ngat_np.studies.sweep import Bench, Job, Results, run_missing

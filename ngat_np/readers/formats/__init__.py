@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats import bundles, networks, workbooks
 from ngat_np.readers.formats.contents import Contents, reading_as
-from ngat_np.readers.notes import Notes
 from ngat_np.readers.text_files import kind_of
 from ngat_np.readers.wording import option
 

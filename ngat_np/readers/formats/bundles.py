@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, issparse
 
 from ngat_np.arrays import Array
 from ngat_np.data.dataset import as_split
+from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
@@ -19,7 +20,6 @@ from ngat_np.readers.formats.adjacency import array_edges, implied_size, is_matr
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory, zipped_size
 from ngat_np.readers.matrices import load_array
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.table import from_frame, loosely
 from ngat_np.readers.wording import option
 
@@ -178,7 +178,7 @@ def _unpacked(
     notes.add("Arrays", ", ".join(f"{part} in {name}" for part, name in bundle.used.items()))
     if others := [name for name in bundle.names if name not in bundle.used.values()]:
         usable = weights is None and any(re.fullmatch(NAMES["weights"], name) for name in others)
-        advice = f" (there are weights to be used: {option('weights', True)})" * usable
+        advice = f" (there are weights to be used: {option('weights', True)})" if usable else ""
         notes.add("Ignored", f"of the arrays: {some(others)}{advice}")
     choices = choices if split is None else replace(choices, split=split)
     return of_arrays(edges, labels, features, choices, bundle.title, n)

@@ -10,12 +10,12 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.data import graph_lists
+from ngat_np.data.notes import Notes, count, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats.networks import of_network
 from ngat_np.readers.limits import require_memory
-from ngat_np.readers.notes import Notes, count, some
 from ngat_np.readers.numbers import read_numbers
 from ngat_np.readers.table import Table, from_frame
 from ngat_np.readers.text_files import memory_to_read, open_text, read_table

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import Notes, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number, whole
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import find_ends
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.ids import find_id_column
-from ngat_np.readers.notes import Notes, quote, some
 from ngat_np.readers.splitting import find_split_columns
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
+from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number, whole
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import Evidence, named_ends
 from ngat_np.readers.formats.adjacency import matrix_edges, row_ids
 from ngat_np.readers.formats.lists import Edges, dialect_of, edges_of, refuse_metis
-from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.readers.numbers import GAPS
 from ngat_np.readers.table import Table
 from ngat_np.readers.text_files import Sheet, Start, find_start, kind_of, rows_from, table_from
@@ -98,14 +98,15 @@ def _fits(rows: Rows, evidence: Evidence, choices: Choices) -> list[str]:
         size, ends = len(square[1]), [row[:2] for row in rows]
         joins = all(len(set(two)) == 2 and evidence.share(two, two[0]) == 1 for two in ends)
         if size > NARROW:
-            return ["matrix", *pairs * (joins and evidence.complete)]
+            return ["matrix", "pairs"] if joins and evidence.complete else ["matrix"]
         if evidence.nodes is None or size == len(evidence.nodes):
-            return ["matrix", *pairs * joins]
+            return ["matrix", "pairs"] if joins else ["matrix"]
     sides = _sides(rows)
     if sides and evidence.share([*sides[0][:SAMPLE], *sides[1][:SAMPLE]], sides[0][0]) > 0.9:
         if width > NARROW:
             return ["rows"]
-        pairs += ["rows"] * (len(rows) == 2 and choices.weights is None)
+        if len(rows) == 2 and choices.weights is None:
+            pairs.append("rows")
     header = _is_header(rows, evidence)
     rows = rows[header:]
     lengths = set(map(len, rows))

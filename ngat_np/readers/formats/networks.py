@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ngat_np.data.notes import Notes, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
@@ -16,7 +17,6 @@ from ngat_np.readers.columns import DRAWING
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory
 from ngat_np.readers.matrices import load_json
-from ngat_np.readers.notes import Notes, quote
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.text_files import kind_of, open_text, unpacked_size

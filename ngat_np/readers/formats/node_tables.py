@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import blank, is_number
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.notes import Notes
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.text_files import Sheet, kind_of, note_short_rows, read_table

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ngat_np.data.notes import Notes, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
@@ -12,7 +13,6 @@ from ngat_np.readers.formats.contents import Contents, reading_as
 from ngat_np.readers.formats.layouts import read_edges
 from ngat_np.readers.formats.node_tables import read_nodes
 from ngat_np.readers.limits import require_memory, zipped_size
-from ngat_np.readers.notes import Notes, quote, some
 from ngat_np.readers.table import loosely
 from ngat_np.readers.text_files import Sheet
 

@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ngat_np.data.notes import Notes
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, choose
 from ngat_np.readers.assemble import assemble
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.dataset import OwnData
 from ngat_np.readers.formats import FORMATS, read_whole
 from ngat_np.readers.formats.adjacency import holds_one_matrix, matrix_edges, read_matrix_file
 from ngat_np.readers.formats.bundles import of_arrays, of_pyg
@@ -22,7 +23,6 @@ from ngat_np.readers.formats.lists import Edges
 from ngat_np.readers.formats.networks import of_network
 from ngat_np.readers.formats.node_tables import read_nodes
 from ngat_np.readers.formats.workbooks import sheet_of
-from ngat_np.readers.notes import Notes
 from ngat_np.readers.table import Table, from_frame, from_ids, loosely
 from ngat_np.readers.text_files import kind_of
 from ngat_np.readers.wording import both_ends, option, whole_graph, worded

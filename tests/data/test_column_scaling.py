@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from ngat_np.readers.scaling import fit_scaling
+from ngat_np.data.column_scaling import fit_scaling
 
 rng = np.random.default_rng(0)
 WORDS = rng.poisson(0.1, (200, 50)).astype(float)

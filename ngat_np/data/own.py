@@ -1,20 +1,24 @@
 """A Dataset that remembers the user's names for things, and how its features were made."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.column_scaling import Scaling, unscaled
 from ngat_np.data.dataset import Dataset
-from ngat_np.readers.notes import Notes
-from ngat_np.readers.scaling import Scaling, unscaled
-
-if TYPE_CHECKING:  # these need pandas, which is slow to import
-    from ngat_np.readers.encodings import Encoding
-    from ngat_np.readers.table import Table
+from ngat_np.data.notes import Notes
 
 NAME = "your graph"  # never a file's name: recipes and the paper's claims are found by name
+
+
+class Encoding(TypedDict):
+    """How a column of categories or text becomes features. A saved run keeps it as JSON."""
+
+    column: str
+    kind: str  # "categories" or "text"
+    terms: list[str]  # feature k is 1 if the cell has terms[k]
 
 
 class RawFeatures(NamedTuple):
@@ -23,7 +27,7 @@ class RawFeatures(NamedTuple):
     values: Sparse  # (N, F), NaN for a gap
     open_ended: bool = False  # whether the matrix came as index lists, which have no fixed width
     encoded: int = 0  # how many of the last columns come from categories and text
-    table: "Table | None" = None  # for a saved run to encode its categories and text from
+    table: Any = None  # the reader's node table, for a saved run to encode its own columns from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +48,7 @@ class OwnData(Dataset):
         return len(self.classes)
 
     @property
-    def encodings(self) -> "list[Encoding]":
+    def encodings(self) -> list[Encoding]:
         """How the columns of categories and of text became features."""
         return self.reading.get("encodings", [])
 
@@ -66,7 +70,8 @@ class OwnData(Dataset):
         unnamed = len(self.scaling.measured) - len(self.columns) - len(encoded)
         names = [*self.columns, *(f"feature {k}" for k in range(unnamed)), *encoded]
         order = np.argsort(self.scaling.measured, kind="stable")  # word counts come first
-        return [names[at] for at in order] + ["constant"] * bool(self.scaling.measured.any())
+        ordered = [names[at] for at in order]
+        return [*ordered, "constant"] if self.scaling.measured.any() else ordered
 
     def summary(self) -> dict[str, str | int]:
         """As for any data set, but the features are counted as the user's columns."""
