@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ngat_np.exercises.folder import Folder
-from ngat_np.exercises.judging.worker import judge_submission
+from ngat_np.exercises.judging.submission import judge_submission
 
 VERDICTS = {"right": "named rightly", "wrong": "named wrongly", "vague": "unknown"}
 OUTCOMES = ["named rightly", "named wrongly", "unknown", "passed", "not yet read"]

@@ -18,6 +18,8 @@ from ngat_np.diagnosis.watch import OutOfTime, Watch, explain
 from ngat_np.graph import Graph
 from ngat_np.models.base import Model
 
+OTHER_OUTPUT = "no longer gives the output that it gave"
+
 
 @dataclass
 class Attempt:
@@ -31,6 +33,7 @@ class Attempt:
     unreached: str = ""  # the finding, if an answer stands below `raise NotImplementedError`
     changed: list[str] = field(default_factory=list)  # inputs that were written into
     printed: str = ""
+    flags: list[str] = field(default_factory=list)  # shortcuts that its calls give away
 
     def right(self, name: str) -> bool:
         """Whether this one result is right."""
@@ -67,8 +70,8 @@ def attempt(
         out, cache = watch.run(problem.run_forward, forward, args)
         if forward and not agree(out, case.out):
             raise _Unusable(
-                f"{problem.forward_name} no longer gives the output that it gave. You may add to "
-                "its cache, but not change what it computes."
+                f"{problem.forward_name} {OTHER_OUTPUT}. You may add to its cache, but not change "
+                "what it computes."
             )
         given = problem.given(args, d_out, cache)
         arrays = [pair for item in zip(problem.parameters, given) for pair in arrays_in(*item)]
@@ -81,6 +84,7 @@ def attempt(
         parts = returned if isinstance(returned, tuple) else [returned]
         if all(part is None or part is ... for part in parts):
             result.started, result.error = False, f"{problem.function_name} returns nothing."
+            result.answer = {name: np.zeros(x.shape) for name, x in case.expected.items()}
         else:
             result.answer = by_name(problem, case, returned)
     except _Unusable as error:
@@ -96,7 +100,7 @@ def attempt(
 
 
 def by_name(problem: Problem, case: Case, returned: Any) -> Values:
-    """What a function returned, as an array for each of the problem's results."""
+    """What a function returned, as an array for each result. None stands for zeros."""
     names = list(case.expected)
     if not problem.returns:
         if not isinstance(returned, Mapping):
@@ -108,10 +112,15 @@ def by_name(problem: Problem, case: Case, returned: Any) -> Values:
         several = isinstance(returned, tuple) or (isinstance(returned, list) and len(names) > 1)
         parts = list(returned) if several else [returned]
         if len(names) < len(parts) <= len(problem.inputs):  # None for a graph or an index
-            gradients = [part for part in parts if part is not None]
+            others = [p for x, p in zip(problem.inputs, parts) if f"d_{x}" not in names]
+            if len(parts) == len(problem.inputs) and all(part is None for part in others):
+                gradients = [p for x, p in zip(problem.inputs, parts) if f"d_{x}" in names]
+            else:
+                gradients = [part for part in parts if part is not None]
             parts = gradients if len(gradients) == len(names) else parts
         if len(parts) != len(names):
             raise _Unusable(f"Return {', '.join(names)}: {len(names)} in all, not {len(parts)}.")
+    parts = [np.zeros(x.shape) if p is None else p for p, x in zip(parts, case.expected.values())]
     for name, part in zip(names, parts):
         if np.asarray(part).dtype.kind not in "biuf":
             raise _Unusable(f"{name} must be an array of numbers, not {type(part).__name__}.")

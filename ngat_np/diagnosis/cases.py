@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any
@@ -49,6 +49,7 @@ class Case:
     graph: Graph
     sizes: tuple[int, ...]
     corner: str  # which rare input this is, if any
+    seed: int
     args: Args
     out: Any
     d_out: Any
@@ -89,28 +90,37 @@ def cases_for(problem: Problem, seed: int) -> list[Case]:
     return cases
 
 
-def make_case(
+def draw_case(
     problem: Problem, graph: Graph, sizes: tuple[int, ...], corner: str, seed: int
 ) -> Case:
-    """Draw the inputs, and work out the answer."""
+    """Draw the inputs of a test. Its answer is left empty."""
     draw = Draw(graph, sizes, np.random.default_rng([seed, graph.n_nodes, graph.n_edges, *sizes]))
     args = problem.arguments(draw)
     if corner:
         args = problem.corners[corner](*args)
-    out, cache = problem.run_forward(problem.forward, deepcopy(args))
+    out = problem.run_forward(problem.forward, deepcopy(args))[0]
     d_out = each(lambda x: draw.numbers(x.shape) if np.ndim(x) else float(draw.numbers(())), out)
+    return Case(graph, sizes, corner, seed, args, out, d_out, {}, draw.sizes)
+
+
+def make_case(
+    problem: Problem, graph: Graph, sizes: tuple[int, ...], corner: str, seed: int
+) -> Case:
+    """Draw the inputs, and work out the answer."""
+    case = draw_case(problem, graph, sizes, corner, seed)
     if problem.reference is None:
-        expected = _finite_differences(problem, args, out, d_out)
-    elif isinstance(answer := problem.reference(*problem.given(args, d_out, cache)), dict):
-        expected = answer
-    else:
-        expected = dict(zip(problem.returns, answer if isinstance(answer, tuple) else [answer]))
-    return Case(graph, sizes, corner, args, out, d_out, expected, draw.sizes)
+        return replace(case, expected=_finite_differences(problem, case.args, case.out, case.d_out))
+    cache = problem.run_forward(problem.forward, deepcopy(case.args))[1]
+    answer = problem.reference(*problem.given(case.args, case.d_out, cache))
+    if not isinstance(answer, dict):
+        answer = dict(zip(problem.returns, answer if isinstance(answer, tuple) else [answer]))
+    return replace(case, expected=answer)
 
 
 def _finite_differences(problem: Problem, args: Args, out: Array, d_out: Any) -> Values:
     loss = partial(problem.loss, problem.forward, args, d_out)
-    noise = np.finfo(float).eps * float(np.abs(flat(d_out) * flat(out)).sum()) / STEP
+    # The 1 stands for terms that cancel within the forward, and still round.
+    noise = np.finfo(float).eps * (1 + float(np.abs(flat(d_out) * flat(out)).sum())) / STEP
     return {
         f"d_{name}": differentiate(loss, x, STEP, noise)
         for name, x in zip(problem.inputs, args)

@@ -24,7 +24,7 @@ from ngat_np.diagnosis.problem import Problem, Values
 from ngat_np.diagnosis.rewrites import DROP, REPEATS, Edit, added_at, slots
 from ngat_np.diagnosis.signs import sharp_sign, trials_of
 from ngat_np.diagnosis.source import rebuilt, surroundings, tree_of
-from ngat_np.diagnosis.watch import OutOfTime, Watch
+from ngat_np.diagnosis.watch import OutOfTime, Watch, line_in
 
 MOST_EDITS, MOST_PAIRS = 2500, 600
 EFFORT = 3.0  # seconds of processor time for single changes; pairs get one more
@@ -83,10 +83,10 @@ class EditableCopy:
                     before, edit = probe(self.function()), Edit([(slot, new)], "")
                     after = self._answer(probe, old, edit)
                     if after and not same(after, before, before):
-                        lines.append(str(slot.statement.lineno))
+                        lines.append(line_in(old.__code__.co_filename, slot.statement.lineno))
                         edit.apply()
                     self.function(old)
-        where = f"{'line' if len(lines) == 1 else 'lines'} {', '.join(lines)}"
+        where = " and ".join(lines)
         return f"You lose terms wherever an index repeats, in {where}: {REPEATS}" if lines else ""
 
     def repairs(self, attempts: list[Attempt], names: list[str]) -> Findings:
@@ -104,7 +104,7 @@ class EditableCopy:
                     mended = self._mended(attempts, names, old)
                 if mended and not any(mended <= others for others in found.values()):
                     found = {text: s for text, s in found.items() if not s <= mended}
-                    found[edit.message] = mended
+                    found[edit.message(old)] = mended
                 if len(mended) == len(names):
                     break
         return found
@@ -135,7 +135,7 @@ class EditableCopy:
                 with both.applied():
                     mended = self._mended(attempts, names, old)
                 if mended == set(names):
-                    return {self._plainest(edit).message: mended for edit in (first, second)}
+                    return {self._plainest(edit).message(old): mended for edit in (first, second)}
         return {}
 
     def _plainest(self, edit: Edit) -> Edit:
@@ -168,7 +168,7 @@ class EditableCopy:
                 signs = {sharp_sign(name, trials_of(name, after)): {name} for name in names}
                 rest = single_mistakes(self.problem, after) or {k: signs[k] for k in signs if k}
                 if set(names) <= set().union(*rest.values()):
-                    return {edit.message: set(names)} | rest
+                    return {edit.message(old): set(names)} | rest
         return {}
 
     def _probe(self, own: Attempt) -> Probe | None:
@@ -178,7 +178,7 @@ class EditableCopy:
         return Probe(self.problem, own.case, self.forward)
 
     def _in_time(self, spare: float = 0) -> bool:
-        return time.monotonic() < self.watch.deadline and time.process_time() < self.end + spare
+        return self.watch.clock() < self.watch.deadline and time.process_time() < self.end + spare
 
     def _edits(self, probe: Probe) -> Iterator[tuple[Any, Edit]]:
         """The functions take turns, so that a long one cannot use up all the tries."""

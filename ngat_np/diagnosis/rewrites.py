@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from ngat_np.diagnosis.source import shown
+from ngat_np.diagnosis.watch import line_in
 
 
 class Slot(NamedTuple):
@@ -56,13 +58,13 @@ class Edit(NamedTuple):
                 ast.fix_missing_locations(ast.copy_location(new, slot.statement))
             slot.put(new)
 
-    @property
-    def message(self) -> str:
-        """The finding. Ask for it while the change is not made."""
+    def message(self, function: FunctionType) -> str:
+        """The finding in this function. Ask for it while the change is not made."""
         slot = self.changes[0][0]
         code, statement = shown(slot.node), shown(slot.statement)
         what = code if code == statement or len(code) > 30 else f"in {statement}, {code}"
-        return f"Line {slot.statement.lineno}: {what} {self.fault}".rstrip(".") + "."
+        where = line_in(function.__code__.co_filename, slot.statement.lineno)
+        return f"{where[0].upper()}{where[1:]}: {what} {self.fault}".rstrip(".") + "."
 
 
 def slots(node: Any, statement: ast.stmt | None = None) -> Iterator[Slot]:

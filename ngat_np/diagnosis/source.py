@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from ngat_np.diagnosis.problem import Problem
-from ngat_np.diagnosis.watch import Watch
+from ngat_np.diagnosis.watch import Watch, line_in
 from ngat_np.graph import Graph
 from ngat_np.models.base import Model
 
@@ -48,7 +48,7 @@ def answer_below_raise(error: BaseException, namespace: dict[str, Any]) -> str:
         if any(isinstance(step, ast.Raise) and step.lineno == line for step in body[:-1]):
             return (
                 f"Your answer stands below `raise NotImplementedError`, so it never runs. "
-                f"Delete that line (line {line})."
+                f"Delete that line ({line_in(frame.f_code.co_filename, line)})."
             )
     return ""
 

@@ -2,6 +2,7 @@
 
 import io
 import linecache
+import os
 import sys
 import time
 import traceback
@@ -31,9 +32,12 @@ class _Printed(io.StringIO):
 class Watch:
     """Watches the functions whose globals are `namespace`: one file, or a notebook's cells."""
 
-    def __init__(self, namespace: dict[str, Any], time_limit: float) -> None:
-        self.namespace, self.time_limit = namespace, time_limit
-        self.deadline = time.monotonic() + time_limit
+    def __init__(
+        self, namespace: dict[str, Any], time_limit: float,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:  # fmt: skip
+        self.namespace, self.time_limit, self.clock = namespace, time_limit, clock
+        self.deadline = clock() + time_limit
         self.calls: Counter[tuple[str, str]] = Counter()  # (module, function) in the last run
         self.ran: dict[CodeType, None] = {}  # the student's functions, in the order of first calls
         self.printed = ""
@@ -53,12 +57,12 @@ class Watch:
     def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
         if event == "call":
             self.calls[frame.f_globals.get("__name__", ""), frame.f_code.co_name] += 1
+        if self.clock() > self.deadline:
+            raise OutOfTime(too_slow(self.time_limit))
         if frame.f_globals is not self.namespace:
             return None
         if event == "call":
             self.ran[frame.f_code] = None
-        if time.monotonic() > self.deadline:
-            raise OutOfTime(too_slow(self.time_limit))
         return self._trace
 
 
@@ -86,7 +90,22 @@ def explain(error: BaseException, *namespaces: dict[str, Any]) -> str:
 
 
 def quote(filename: str, line: int) -> str:
-    """Where a line is, and what it says. A notebook's cell has no file to name."""
+    """Where a line is, and what it says."""
     linecache.checkcache(filename)
-    place = f"{Path(filename).name}, " if Path(filename).is_file() else ""
-    return f"  {place}line {line}: {linecache.getline(filename, line).strip()}".rstrip(": ")
+    file = f"{Path(filename).name}, " if os.path.isfile(filename) else ""
+    text = linecache.getline(filename, line).strip()
+    return f"  {file}{line_in(filename, line)}: {text}".rstrip(": ")
+
+
+def cell_file(number: int) -> str:
+    """What stands for a file's name in a saved notebook. Cells are counted from the top."""
+    return f"<cell {number}>"
+
+
+def line_in(filename: str, line: int) -> str:
+    """A line's number, after that of its cell if it is in a saved or a running notebook."""
+    if filename.startswith("<cell "):
+        return f"{filename.strip('<>')}, line {line}"
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    label = shell and shell.compile.format_code_name(filename)
+    return f"cell {label[1]}, line {line}" if label else f"line {line}"

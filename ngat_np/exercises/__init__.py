@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ngat_np.backend import Op
 from ngat_np.data import Dataset, load
@@ -10,11 +11,12 @@ from ngat_np.errors import InputError, choose
 from ngat_np.exercises.bank.custom import from_source, shipped
 from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.folder import Folder, Place
-from ngat_np.exercises.handouts.writing import write_folder
+from ngat_np.exercises.handins.roster import Roster
+from ngat_np.exercises.handouts.writing import Order, write_folder
 from ngat_np.exercises.judging.comparison import TRAINABLE, Comparison, compare
 from ngat_np.exercises.judging.judge import judge
 from ngat_np.exercises.judging.results import Result, Results, Text
-from ngat_np.exercises.judging.worker import judge_submission
+from ngat_np.exercises.judging.submission import judge_submission
 
 __all__ = ["check", "check_function", "hint", "names", "new", "train"]
 
@@ -27,22 +29,29 @@ def names(folder: Place | None = None) -> list[str]:
 def new(
     folder: Place, *, only: Iterable[str] = (), add: Iterable[Place] = (),
     seed: int | None = None, solutions: bool = False, notebook: bool = False,
+    variant: str | None = None, roster: Place | None = None, id_column: str | None = None,
 ) -> str:  # fmt: skip
     """Write a folder of exercises, or the files that it lacks, and say what was done.
 
     `only` has items NAME or NAME=POINTS, and `add` has items FILE or FILE=POINTS. With
-    `notebook`, one notebook takes the place of the files to fill in.
+    `notebook`, one notebook takes the place of the files to fill in. `variant` names a student
+    who gets a problem of their own, and `roster` a table of such students.
     """
+    if id_column and not roster:
+        raise InputError("--id-column names a column of the roster, so it needs --roster")
     only, add = ([x] if isinstance(x, str) else x for x in (only, add))  # type: ignore[assignment]
-    return Text(write_folder(folder, only, add, seed, solutions, notebook))
+    students = Roster(Path(roster).expanduser(), id_column).students() if roster else None
+    order = Order(list(only), list(add), seed, solutions, notebook, variant, students)
+    return Text(write_folder(folder, order))
 
 
 def check(folder: Place, name: str | None = None, *, seed: int | None = None) -> Results:
-    """Judge the exercises of a folder, or one of them, in a process of their own."""
+    """Judge the exercises of a folder or a saved notebook, or one of them, in another process."""
     opened = Folder.open(folder)
-    opened = opened if seed is None else replace(opened, seed=seed)
+    # Another seed gives other tests, and never another problem.
+    seed = opened.seed if seed is None else replace(opened, seed=seed).seed
     chosen = list(opened.points) if name is None else [_spelled(name, opened.points)]
-    return judge_submission(opened, opened.path, chosen, opened.seed)
+    return judge_submission(opened, opened.path, chosen, seed)
 
 
 def check_function(

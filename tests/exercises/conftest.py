@@ -2,18 +2,21 @@ import sys
 
 import pytest
 
-from ngat_np.exercises.judging import worker
+from ngat_np.exercises.judging import remote, submission
+from ngat_np.exercises.judging.worker import Server
+
+
+class Here(remote.Worker):
+    def _launch(self, home, rights):
+        self._exchange = Server().handle
 
 
 @pytest.fixture
 def no_worker(monkeypatch):
-    """Judge files in this process. Starting Python takes far longer than judging does."""
+    """Run files in this process, since starting Python takes far longer than judging does."""
 
-    def judge_here(folder, files, seed, user):
-        return {
-            name: worker._judge_file(folder.exercise(name), file, folder.time_limit, seed)
-            for name, file in files.items()
-        }
+    def worker(*args, notebook=False):
+        return remote.Worker(*args, notebook) if notebook else Here(*args)
 
-    monkeypatch.setattr(worker, "_until_crash", judge_here)
+    monkeypatch.setattr(submission, "Worker", worker)
     monkeypatch.setattr(sys, "path", sys.path.copy())

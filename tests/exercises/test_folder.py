@@ -215,3 +215,21 @@ def test_only_the_variable_self_is_renamed(tmp_path):
     exercises.new(tmp_path, only=["gin_sum", "model"])
     assert "the 1 is the self-loop" in (tmp_path / "01_gin_sum.py").read_text("utf-8")
     assert "model.readout(" in (tmp_path / "02_model.py").read_text("utf-8")
+
+
+def test_a_file_that_a_full_disk_cut_short_is_not_kept(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert main(["new", str(tmp_path), "--only", "relu"]) == 2
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.usefixtures("no_worker")
+def test_an_experiment_that_cannot_get_its_data_fails_no_answer(tmp_path):
+    exercises.new(tmp_path, only=["relu"])
+    file = solve(tmp_path, "relu", "return d_out * (cache.out > 0)")
+    file.write_text(f"x = open('no such file')\nprint(x)\n{file.read_text('utf-8')}", "utf-8")
+    assert exercises.check(tmp_path).passed

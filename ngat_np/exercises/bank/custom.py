@@ -2,7 +2,7 @@
 
 import linecache
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -10,7 +10,7 @@ from typing import Any
 
 from ngat_np.diagnosis.watch import explain
 from ngat_np.errors import InputError
-from ngat_np.exercises.bank.builtin import BUILTIN
+from ngat_np.exercises.bank.builtin import BUILTIN, FIRST_EDITION
 from ngat_np.exercises.bank.electives import ELECTIVES
 from ngat_np.exercises.bank.exercise import EDITION, Exercise
 from ngat_np.exercises.bank.shapes import read_layout
@@ -28,6 +28,11 @@ def shipped() -> dict[str, Exercise]:
     """Every exercise that comes with the package, in teaching order."""
     folder = Path(__file__).parents[1] / "extra"
     return BUILTIN | {name: from_file(folder / f"{name}.py") for name in EXTRA} | ELECTIVES
+
+
+def stock(name: str, edition: int) -> Exercise:
+    """One of the package's exercises, with the tests that it had in that edition."""
+    return (shipped() | FIRST_EDITION if edition == 1 else shipped())[name]
 
 
 def new_namespace(name: str) -> dict[str, Any]:
@@ -49,8 +54,13 @@ def from_file(path: Path, edition: int = EDITION) -> Exercise:
 
 def from_source(name: str, source: str, where: str, edition: int = EDITION) -> Exercise:
     """The same for the text of such a file. `where` stands for its name."""
-    namespace = new_namespace(f"exercise_{name}")
     linecache.cache[where] = len(source), None, source.splitlines(True), where
+    return _from_source(name, source, where, edition)
+
+
+@lru_cache(maxsize=64)  # an exercise's tests are kept for as long as it is the same object
+def _from_source(name: str, source: str, where: str, edition: int) -> Exercise:
+    namespace = new_namespace(f"exercise_{name}")
     try:
         exec(compile(source, where, "exec"), namespace)
     except Exception as error:

@@ -16,3 +16,4 @@ class Exercise(Problem):
     hints: tuple[str, ...]
     off_limits: tuple[str, ...] = ()  # other functions of the package that are the solution
     source: str = ""  # the file that defines it, if it is made from a forward alone
+    key: str = ""  # the solution that came with that file, which is never handed out

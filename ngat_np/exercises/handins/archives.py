@@ -1,5 +1,6 @@
 """A folder and a zip file as one thing: a list of files."""
 
+import errno
 import io
 import os
 import re
@@ -8,14 +9,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ngat_np.errors import InputError
 
 CODE = (".py", ".ipynb")
 MOST_CODE, MOST_ZIPPED = 50_000_000, 1_000_000_000  # bytes: of a student's code; of one zip file
 MOST_NESTED = 3  # zip files inside one another
+BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 
 
 class File(NamedTuple):
@@ -115,6 +119,20 @@ def safe_name(name: str) -> str:
     return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", name)
 
 
+def file_stems(names: list[str]) -> list[str]:
+    """A name of its own for each, also on a system that ignores case or limits the length."""
+    stems, taken = [], set()
+    for name in names:
+        short = (
+            safe_name(name.encode(errors="replace")[:150].decode(errors="ignore").lstrip("."))
+            or "_"
+        )
+        choices = (short if k == 1 else f"{short} #{k}" for k in count(1))
+        stems.append(next(x for x in choices if normalize("NFD", x).casefold() not in taken))
+        taken.add(normalize("NFD", stems[-1]).casefold())
+    return stems
+
+
 def unpack(files: list[File], root: Path) -> list[str]:
     """Write the code among the files, also from zip files. Returns the names of all else."""
     others, size = [], 0
@@ -126,8 +144,13 @@ def unpack(files: list[File], root: Path) -> list[str]:
         if (size := size + file.size) > MOST_CODE:
             raise InputError("the hand-in holds more than 50 MB of code")
         target = root.joinpath(*map(safe_name, file.parts))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(file.read())
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(file.read())
+        except OSError as error:
+            if error.errno not in BAD_NAME:  # a fault of the machine, such as a full disk
+                raise
+            others.append("/".join(file.parts))
     return others
 
 

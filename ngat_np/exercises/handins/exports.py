@@ -11,12 +11,15 @@ from typing import NamedTuple
 from ngat_np.errors import InputError
 from ngat_np.exercises.folder import MANIFEST, NOTEBOOK
 from ngat_np.exercises.handins.archives import File, inside
-from ngat_np.exercises.judging.files import COPY, COPY_OF, names_exercise
+from ngat_np.exercises.judging.files import COPY, COPY_OF, DUPLICATE, names_exercise
 
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
 BLACKBOARD = re.compile(r"(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
+# A name may be missing, or be a group's number: three numbers in a row are then group, user and
+# upload, unless the third is short, as an exercise's is.
 CANVAS = re.compile(
-    r"((?!LATE_)(?P<name>\S+?)_)??(?P<late>(?i:LATE)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
+    r"((?!\d+_\d+_[1-9]\d{2,}_|\d+_\d+_(text|link)\.html)|(?!LATE_)(?P<name>\S+?)_)"
+    r"(?P<late>(?i:LATE)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
     r"((?P<upload>\d+)_(?P<file>.+)|(text|link)\.html)"
 )
 RECEIPT = re.compile(r"[^:\n]+: (?P<name>.+) \((?P<user>[^()]+)\)\s*")
@@ -69,7 +72,7 @@ def read_export(files: list[File], exercises: Collection[str], title: str) -> Ex
 
 def _is_titled(name: str, exercises: Collection[str], title: str) -> bool:
     """Whether a file is named for the work, and not for a student."""
-    stem = re.sub(f"^{COPY_OF}|{COPY}$", "", os.path.splitext(name)[0]).lower()
+    stem = re.sub(f"^{COPY_OF}|{DUPLICATE}({COPY})?$", "", os.path.splitext(name)[0]).lower()
     titles = (title.lower(), NOTEBOOK.removesuffix(".ipynb"))
     return stem in titles or any(names_exercise(f"{stem}.py", each) for each in exercises)
 

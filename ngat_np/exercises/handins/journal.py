@@ -5,7 +5,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from ngat_np.exercises.folder import GIVEN, Folder
+from ngat_np import __version__
+from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.judging.results import Result, Results
 
 
@@ -33,8 +34,8 @@ class Journal:
 
 def digest_of(folder: Folder, seed: int, files: Path) -> str:
     """A checksum of all that a student's results depend on."""
-    digest = hashlib.sha256(f"{seed} {folder.manifest()}".encode())
-    for root in (folder.path / GIVEN, files):
-        for file in sorted(path for path in root.rglob("*") if path.is_file()):
-            digest.update(ascii(file.relative_to(root).parts).encode() + file.read_bytes())
+    sources = [folder.exercise(name).source for name in folder.points]
+    digest = hashlib.sha256(f"{__version__} {seed} {folder.manifest()} {sources}".encode())
+    for file in sorted(path for path in files.rglob("*") if path.is_file()):
+        digest.update(ascii(file.relative_to(files).parts).encode() + file.read_bytes())
     return digest.hexdigest()

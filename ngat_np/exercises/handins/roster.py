@@ -1,4 +1,4 @@
-"""Fill marks into the grade book that a course's system exported, and change nothing else."""
+"""A table of students as a course's system exports it, and which row is a hand-in's."""
 
 import codecs
 import csv
@@ -10,10 +10,15 @@ from pathlib import Path
 
 from ngat_np.data.separators import guess_separator
 from ngat_np.errors import InputError
+from ngat_np.exercises.bank.variants import words_of
 from ngat_np.exercises.handins.exports import HandIn
 
-# Headers, as `_letters` leaves them.
-OWN_ID = {"Moodle": "identifier", "Canvas": "id", "Blackboard": "username"}
+# Headers, as `letters` leaves them.
+OWN_ID = {  # and how the id stands in its cell
+    "Moodle": ("identifier", r"\D*(\d+)"),
+    "Canvas": ("id", r"(\d+)"),
+    "Blackboard": ("username", r"(\S+)"),
+}
 IDS = {
     "username",
     "emailaddress",
@@ -27,14 +32,33 @@ IDS = {
 NAMES = {"fullname", "student", "name"}
 FIRST, LAST = {"firstname", "givenname"}, {"lastname", "surname", "familyname"}
 OUT_OF = {"pointspossible", "points"}  # the label of the row of maxima
-# An assignment's column in Canvas, in Blackboard, and in Moodle's grade book.
-ASSIGNMENT = re.compile(r".* \(\d+\)|.*\| ?\d+|Assignment: .* \(Real\)")
+
+
+class Index:
+    """Rows by their keys, such as "Canvas 102", "login zoe" or "name zoeadler"."""
+
+    def __init__(self, keys: list[list[str]]) -> None:
+        self.rows: dict[str, set[int]] = defaultdict(set)
+        for number, its_keys in enumerate(keys):
+            for key in its_keys:
+                self.rows[key].add(number)
+        self.kinds = {str(key).partition(" ")[0] for key in self.rows}
+
+    def find(self, who: HandIn) -> int | None:
+        """By the system's own id if the table has those, and else by name. None if unsure."""
+        if who.id and who.system in self.kinds:
+            rows = self.rows[f"{who.system} {who.id.casefold()}"]
+        else:
+            rows = (
+                self.rows[f"login {who.name.casefold()}"] or self.rows[f"name {letters(who.name)}"]
+            )
+        return min(rows) if len(rows) == 1 else None
 
 
 class Roster:
-    """A grade book, and the column that the marks go into."""
+    """Only English headers are known. Any other has to be named."""
 
-    def __init__(self, path: Path, column: str | None) -> None:
+    def __init__(self, path: Path, id_column: str | None, *other_columns: str | None) -> None:
         data = path.read_bytes()
         # Blackboard's ".xls" is text in UTF-16, and each system wants back what it gave.
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -50,110 +74,77 @@ class Roster:
         self.path, self.newline = path, "\r\n" if "\r\n" in text else "\n"
         self.quoting = csv.QUOTE_ALL if text.startswith('"') else csv.QUOTE_MINIMAL
 
-        known = IDS | NAMES | FIRST | {"identifier"}
-        heads = [k for k, row in enumerate(self.rows) if known & set(map(_letters, row))]
+        named = {letters(name) for name in (id_column, *other_columns) if name}
+        known = IDS | NAMES | FIRST | {"identifier"} | named
+        heads = [k for k, row in enumerate(self.rows) if known & set(map(letters, row))]
         top = heads[0] if heads else 0
         self.header = self.rows[top] if self.rows else []
-        self.heads = [_letters(cell) for cell in self.header]
+        self.heads = [letters(cell) for cell in self.header]
         self.body = [row for row in self.rows[top + 1 :] if any(cell.strip() for cell in row)]
         for row in self.body:
             row += [""] * (len(self.header) - len(row))
-        if self.body and all(re.fullmatch(r"\D+\d+", row[0]) for row in self.body) and not heads:
-            self.heads[0] = "identifier"  # Moodle's worksheet, in another language
-        elif not heads:
-            raise InputError(f"{path} has no column of students, such as Username, ID or Full name")
-        self.column = self._column(column)
+        self.id_column = self.named("--id-column", id_column) if id_column else None
 
-    def _column(self, wanted: str | None) -> int:
-        assignments = [
-            k for k, cell in enumerate(self.header) if ASSIGNMENT.fullmatch(cell.strip())
-        ]
-        if wanted:
-            found = [k for k, head in enumerate(self.heads) if head == _letters(wanted)]
-            # "Homework 1" is "Homework 1 (4711)", and not "Homework 10 (4720)".
-            title = re.compile(
-                rf"(Assignment: )?{re.escape(wanted.strip())} *[(\[|]", re.IGNORECASE
-            )
-            found = found or [k for k in assignments if title.match(self.header[k].strip())]
-        else:
-            totals = [k for k in assignments if re.match(r"(Weighted )?Total \[", self.header[k])]
-            found = [k for k, head in enumerate(self.heads) if head == "grade"]
-            found = found or [k for k in assignments if k not in totals]
-        if len(found) != 1:
-            choices = "; ".join(self.header[k] for k in assignments or range(len(self.header)))
+    def named(self, flag: str, name: str) -> int:
+        """The one column that a flag names."""
+        if len(found := self.columns({letters(name)})) != 1:
             raise InputError(
-                f"say with --column which column of {self.path} gets the marks: {choices}"
+                f"{flag} must name one column of {self.path}: {'; '.join(self.header)}"
             )
         return found[0]
 
-    def _maximum(self) -> str:
-        """What the grade book says the column is out of, as it writes that; or nothing."""
-        said = re.search(r"\[Total Pts: ([\d.,]+)", self.header[self.column])
-        cells = [row[self.column] for row in self.body if OUT_OF & set(map(_letters, row))]
-        cells += [row[k] for row in self.body[:1] for k in self._columns({"maximumgrade"})]
-        cell = said[1] if said else cells[0].strip() if cells else ""
-        return cell if re.fullmatch(r"\d+([.,]\d\d?)?", cell) else ""
-
-    def _columns(self, heads: set[str]) -> list[int]:
+    def columns(self, heads: set[str]) -> list[int]:
+        """Those with one of these headers."""
         return [k for k, head in enumerate(self.heads) if head in heads]
 
-    def _index(self) -> dict[tuple[str, str], set[int]]:
-        """The rows by each way to find them."""
-        index: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for number, row in enumerate(self.body):
-            names = [row[k] for k in self._columns(NAMES)]
-            names += [
-                f"{row[b]}, {row[a]}" for a in self._columns(FIRST) for b in self._columns(LAST)
-            ]
-            names += [" ".join(name.split(",")[::-1]) for name in names]
-            names += [" ".join(name.split()[::-1]) for name in names]
-            ids = [row[k].strip().casefold() for k in self._columns(IDS)]
-            keys = [("name", _letters(name)) for name in names]
-            keys += [("login", part) for cell in ids for part in (cell, cell.partition("@")[0])]
-            keys += [("group", _letters(row[k])) for k in self._columns({"group"})]
-            for system, head in OWN_ID.items():
-                for cell in (row[k].strip().casefold() for k in self._columns({head})):
-                    keys.append((system, re.sub(r"^\D+", "", cell) if system == "Moodle" else cell))
-            for key in keys:
-                index[key] |= {number} if key[1] else set()
-        return index
+    def names(self, row: list[str]) -> list[str]:
+        """The student's name, in each way that the row has it."""
+        firsts, lasts = self.columns(FIRST), self.columns(LAST)
+        names = [row[k] for k in self.columns(NAMES)]
+        names += [f"{row[b]}, {row[a]}" for a in firsts for b in lasts]
+        return [name.strip() for name in names if letters(name)]
 
-    def _rows_of(self, who: HandIn, index: dict[tuple[str, str], set[int]]) -> set[int]:
-        """One row; or a Moodle group's, whose number is no participant's; or none if unsure."""
-        if who.system == "Moodle" and (group := index["group", _letters(who.name)]):
-            return group
-        if who.id and OWN_ID.get(who.system) in self.heads:
-            rows = index[who.system, who.id.casefold()]
-        else:
-            rows = index["login", who.name.casefold()] or index["name", _letters(who.name)]
-        return rows if len(rows) == 1 else set()
+    def keys(self, row: list[str]) -> list[str]:
+        """Each way to find a row. The row of maxima is no student's, and has none."""
+        if OUT_OF & set(map(letters, row)):
+            return []
+        named = [] if self.id_column is None else [row[self.id_column].strip().casefold()]
+        names = self.names(row) + named
+        names += [" ".join(name.split(",")[::-1]) for name in names]
+        names += [" ".join(name.split()[::-1]) for name in names]
+        logins = [row[k].strip().casefold() for k in self.columns(IDS)] + named
+        keys = [("name", letters(name)) for name in names]
+        keys += [("login", part) for cell in logins for part in (cell, cell.partition("@")[0])]
+        for system, (head, pattern) in OWN_ID.items():
+            for cell in named or [row[k].strip().casefold() for k in self.columns({head})]:
+                if found := re.fullmatch(pattern, cell):
+                    keys.append((system, found[1]))
+        return sorted({f"{kind} {key}" for kind, key in keys if key})
 
-    def fill(self, marks: list[tuple[HandIn, float | None]], out_of: float) -> list[str]:
-        """Enter the marks that are not None, and say what an instructor should know."""
-        index, written = self._index(), self._maximum()
-        maximum = float(written.replace(",", ".") or 0)
-        scale = maximum / out_of if maximum and out_of else 1
-        places = [self._rows_of(who, index) for who, _ in marks]
-        claims = Counter(number for rows in places for number in rows)
-        lists: dict[str, list[str]] = defaultdict(list)
-        for (who, mark), rows in zip(marks, places):
-            if not rows or any(claims[number] > 1 for number in rows):
-                lists["Not entered, since no one row is theirs"].append(who.name)
-            elif mark is None:
-                lists["Not entered, since nothing of theirs could be graded"].append(who.name)
-            for row in (self.body[n] for n in rows if mark is not None and claims[n] == 1):
-                old = row[self.column].strip()
-                if old.upper() == "EX":
-                    lists["Not entered, since they are excused"].append(who.name)
-                    continue
-                text = f"{round((mark or 0) * scale, 2):g}"
-                row[self.column] = text.replace(".", ",") if "," in written else text
-                if re.fullmatch(r"[\d.,]+", old):
-                    lists["An earlier mark is replaced"].append(f"{who.name} ({old})")
-        notes = [f"{label}: {', '.join(names)}" for label, names in lists.items()]
-        if scale != 1:
-            notes.append(f"The marks are scaled from {out_of:g} to {maximum:g} points.")
-        return notes
+    def label(self, row: list[str], with_id: bool = False) -> str:
+        """What to call a row's student."""
+        columns = self.columns(IDS | {"identifier"}) if self.id_column is None else [self.id_column]
+        known_as = self.names(row)[:1] + [row[k].strip() for k in columns if row[k].strip()][:1]
+        return " ".join(known_as[: 2 if with_id else 1])
+
+    def students(self) -> dict[str, list[str]]:
+        """Each student's keys, by a name that is theirs alone. Namesakes get their id as well."""
+        rows = [row for row in self.body if self.keys(row)]
+        if not rows:
+            raise InputError(
+                f"say with --id-column which column of {self.path} has the students: "
+                + "; ".join(self.header)
+            )
+        students: dict[str, list[str]] = {}
+        counts = Counter(tuple(words_of(self.label(row))) for row in rows)
+        for row in rows:
+            label = self.label(row, with_id=counts[tuple(words_of(self.label(row)))] > 1)
+            if label in students:
+                raise InputError(
+                    f"{self.path} has {label} twice; name a column of ids with --id-column"
+                )
+            students[label] = self.keys(row)
+        return students
 
     def encoded(self) -> bytes:
         """The grade book, in the form in which it came."""
@@ -163,6 +154,6 @@ class Roster:
         return text.getvalue().encode(self.encoding)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     """Without case, accents, spaces and punctuation, which the systems treat differently."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))

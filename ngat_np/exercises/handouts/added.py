@@ -2,27 +2,32 @@
 
 import ast
 import math
+import re
+import sys
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pprint import pformat
+from types import CodeType, FrameType
 
 import numpy as np
 
 from ngat_np.diagnosis.attempts import attempt
-from ngat_np.diagnosis.cases import cases_for
+from ngat_np.diagnosis.cases import agree, cases_for
 from ngat_np.diagnosis.known import fingerprint
 from ngat_np.diagnosis.watch import TIME_LIMIT, Watch, explain
 from ngat_np.errors import InputError
+from ngat_np.exercises.bank.custom import from_source, new_namespace
 from ngat_np.exercises.bank.exercise import Exercise
+from ngat_np.exercises.handouts.statements import bound, needed
 from ngat_np.exercises.judging.judge import judge
-from ngat_np.exercises.judging.statements import bound, needed, read, text_of
 
 WRONG = "wrong_"  # how the name of a wrong solution starts
 
 
 def vetted(exercise: Exercise, seed: int) -> Exercise:
-    """The exercise with its wrong solutions' fingerprints, if its forward and its key are sound."""
+    """The exercise as it is handed out, if its forward, key and wrong solutions are sound."""
     namespace = getattr(exercise.forward, "__globals__", {})
     try:
         cases = cases_for(exercise, seed)
@@ -55,7 +60,52 @@ def vetted(exercise: Exercise, seed: int) -> Exercise:
             if not prints[message]:
                 why = run(cases[-1]).error or "it passes"
                 raise InputError(f"{name} gives no wrong numbers to know it by: {why}")
-    return replace(exercise, fingerprints=prints)
+
+    public, solution = split(exercise)
+    if prints:
+        table = pformat(prints, width=100, sort_dicts=False)
+        public += f"\n\n\n# Known mistakes, by the numbers that they give.\nFINGERPRINTS = {table}"
+    return replace(_handed_out(exercise, f"{public}\n", seed), key=solution)
+
+
+def _handed_out(whole: Exercise, source: str, seed: int) -> Exercise:
+    """The exercise of this text, if its forward is the same and runs every function in it."""
+    code = compile(source, f"<{whole.name}>", "exec")
+    unused = {id(part): part for part in _functions_in(code)}
+
+    def note(frame: FrameType, *_: object) -> None:
+        unused.pop(id(frame.f_code), None)
+
+    cases, previous = cases_for(whole, seed), sys.getprofile()
+    sys.setprofile(note)
+    try:
+        exec(code, namespace := new_namespace("handed_out"))
+        outs = (whole.run_forward(namespace[whole.name], deepcopy(c.args))[0] for c in cases)
+        alike = all(agree(out, case.out) for out, case in zip(outs, cases))
+    except Exception:
+        alike = False
+    finally:
+        sys.setprofile(previous)
+    if not alike:
+        raise InputError(
+            f"{whole.name} needs more of its file than the definitions that it names, and only "
+            "those are handed out. Build each value that it uses in one assignment"
+        )
+    for function in unused.values():
+        raise InputError(
+            f"{whole.name} names {function.co_qualname} but never calls it. It may be a key, so "
+            "take it out of what the forward uses"
+        )
+    return from_source(whole.name, source, code.co_filename)
+
+
+def _functions_in(code: CodeType) -> Iterator[CodeType]:
+    """Those that were written as such, and not the ones that Python makes of other syntax."""
+    for part in code.co_consts:
+        if isinstance(part, CodeType):
+            if part.co_name == "<lambda>" or not part.co_name.startswith(("<", "__annotate")):
+                yield part
+            yield from _functions_in(part)
 
 
 def described(exercise: Exercise) -> str:
@@ -68,42 +118,50 @@ def described(exercise: Exercise) -> str:
         parts.append(f"{exercise.outputs} outputs")
     if exercise.fingerprints:
         parts.append(f"{len(exercise.fingerprints)} known mistake(s)")
-    # A key under another name would reach the students unnoticed.
-    public, _ = split(exercise)
-    used = needed(public, {exercise.name})
-    if spare := [s.name for s in public if isinstance(s, ast.FunctionDef) and s not in used]:
-        parts.append(f"students also get {', '.join(spare)}, which the forward does not use")
     return "; ".join(parts) + "."
 
 
-def without_solution(exercise: Exercise) -> str:
-    """The file for given/: all that is no secret, and the fingerprints."""
-    public, _ = split(exercise)
-    text = text_of(exercise.source, [s for s in public if "FINGERPRINTS" not in bound(s)])
-    if exercise.fingerprints:
-        table = pformat(exercise.fingerprints, width=100, sort_dicts=False)
-        text += f"\n\n\n# Known mistakes, by the numbers that they give.\nFINGERPRINTS = {table}"
-    return text + "\n"
+def split(exercise: Exercise) -> tuple[str, str]:
+    """The text that students get, and the text that the key needs besides.
+
+    Theirs is written anew from the syntax tree, so it has no comments.
+    """
+    tree = ast.parse(exercise.source)
+    whole, task = ast.parse(exercise.source).body, ast.get_docstring(tree, clean=False)
+    roots, size = {exercise.name, "HINTS", "np"}, math.inf
+    while size > (size := len(list(ast.walk(tree)))):  # what is dropped may free something else
+        tree.body = needed(tree.body, roots)
+        _drop_unused(tree, roots, exercise.name)
+    public = [ast.unparse(node) for node in tree.body]
+    # A class or an import that lost a part comes again in whole, if the key uses it.
+    key = [s for s in needed(whole, {exercise.function_name}) if ast.unparse(s) not in public]
+    key = [s for s in key if exercise.name not in bound(s)]
+    has_key = any(exercise.function_name in bound(s) for s in key)
+    head = [ast.unparse(ast.Module([ast.Expr(ast.Constant(task))], []))] if task else []
+    return _joined(head + public), _joined(list(map(ast.unparse, key))) if has_key else ""
 
 
-def split(exercise: Exercise) -> tuple[list[ast.stmt], list[ast.stmt]]:
-    """The statements that students may see, and those that the key needs besides."""
-    body = ast.parse(exercise.source).body
-    given = needed(body, {exercise.name, "HINTS", "np"})
-    names = {name for s in body if s not in given for name in bound(s)}
-    imported = {n for s in body if isinstance(s, ast.Import | ast.ImportFrom) for n in bound(s)}
-    answers = {n for n in names - imported if n.endswith("_backward") or n.startswith(WRONG)}
-    secret = [s for s in needed(body, answers) if s not in given]
-    # What uses a secret, such as a test of the key, is one too.
-    while users := [
-        s
-        for s in body
-        if s not in given + secret and read(s) & set().union(*map(bound, secret)) - imported
-    ]:
-        secret += [s for s in needed(body, set().union(*map(read, users))) if s not in given]
-        secret += users
-    # An import stays if something that is handed out needs it.
-    public = [s for s in body if s not in secret]
-    given = needed(body, set().union(*map(read, public)))
-    public = [s for s in body if s in public or s in given]
-    return public, [s for s in needed(body, {exercise.function_name}) if s not in public]
+def _drop_unused(tree: ast.Module, roots: set[str], forward: str) -> None:
+    """Imports, methods and inner functions that nothing names, and all prose but the forward's."""
+    nodes = list(ast.walk(tree))
+    named = roots | {"*", "annotations"} | {n.id for n in nodes if isinstance(n, ast.Name)}
+    named |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+
+    def is_used(statement: ast.stmt) -> bool:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            return statement.name in named or statement.name.startswith("__")
+        return not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            used = [a for a in node.names if (a.asname or a.name.partition(".")[0]) in named]
+            node.names = used or node.names
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            docstring = node.body[:1] if node.name == forward and ast.get_docstring(node) else []
+            node.body = docstring + list(filter(is_used, node.body)) or [ast.Pass()]
+
+
+def _joined(statements: list[str]) -> str:
+    """With two empty lines around each definition."""
+    spaced = (f"\n\n{text}\n\n" if re.match("def |class |@", text) else text for text in statements)
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(spaced)).strip()

@@ -8,8 +8,7 @@ import textwrap
 
 from ngat_np.backend import Op
 from ngat_np.exercises.bank.exercise import Exercise
-from ngat_np.exercises.handouts.added import split
-from ngat_np.exercises.judging.statements import bound, text_of
+from ngat_np.exercises.handouts.statements import bound, text_of
 
 TODO = "    raise NotImplementedError  # your code goes here"
 
@@ -74,7 +73,6 @@ def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:
         docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         return not (docstring or bound(node) & {"HINTS", "FINGERPRINTS"})
 
-    public, key = split(exercise)
     comment = "# cache is the forward's second result or, if it has only one, its arguments."
     if exercise.outputs > 1:
         comment = (
@@ -82,8 +80,8 @@ def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:
             "the forward returns\n# after them or, if it returns no more, its arguments."
         )
     signature = f"{comment}\ndef {exercise.function_name}(d_out, cache):"
-    given = text_of(exercise.source, [node for node in public if is_shown(node)])
-    return given, signature, text_of(exercise.source, key)
+    shown = [node for node in ast.parse(exercise.source).body if is_shown(node)]
+    return text_of(exercise.source, shown), signature, exercise.key
 
 
 def _function(function: Op, name: str) -> str:

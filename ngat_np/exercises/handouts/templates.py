@@ -15,7 +15,8 @@ Each file has a forward pass. You write its backward, at the end of the file. In
 {rows}
 Loops are as welcome as one-liners, and you may add to a forward's cache. What you import from
 `ngat_np` is right, so a mistake in one exercise never fails another. Calling the package's
-solution of the same exercise, or finite differences, is flagged.
+solution of the same exercise, or finite differences, is flagged, and your
+instructor then decides on the points.
 
 """
 
@@ -44,15 +45,31 @@ Each exercise gives a forward pass. Write its backward in place of `raise NotImp
 run the cell below it: it checks your answer and names the likely mistake. Hand in this notebook.
 
 Loops are as welcome as one-liners, and you may add to a forward's cache, or add cells of your own.
-Calling the package's solution of the same exercise, or finite differences, is flagged.
+Calling the package's solution of the same exercise, or finite differences, is flagged, and your
+instructor then decides on the points.
 
 """
 
 NOTEBOOK_SETUP = """\
 # If ngat_np is missing, as on Colab, upload its wheel and run: %pip install ngat_np-*.whl
-from IPython.display import display
-
 from ngat_np import exercises
+"""
+
+NOTEBOOK_END = """\
+## Your mark, and training
+
+Save this notebook, and run either of these lines in a new cell. The first runs the saved file from
+the top, as grading will, and gives your mark. The second trains a network with your functions.
+
+```python
+exercises.check("homework.ipynb")
+```
+
+```python
+exercises.train("homework.ipynb")
+```
+
+On Colab, first download the notebook and upload it to the session's files.
 """
 
 TESTS = '''\

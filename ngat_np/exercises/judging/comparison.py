@@ -4,8 +4,10 @@ import sys
 import warnings
 from dataclasses import dataclass, field, replace
 from html import escape
+from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 from tqdm import tqdm
 
@@ -14,11 +16,13 @@ from ngat_np.data import Dataset
 from ngat_np.diagnosis.watch import explain
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.exercises.bank.builtin import BUILTIN, OPS, ExerciseNGAT
-from ngat_np.exercises.bank.custom import new_namespace
+from ngat_np.exercises.bank.scored import ScoredNGAT
+from ngat_np.exercises.bank.variants import VARIANT
+from ngat_np.exercises.cells import Cell, code_cells, is_notebook
 from ngat_np.exercises.folder import Folder
-from ngat_np.exercises.judging.files import find_answers
-from ngat_np.exercises.judging.results import NOT_STARTED, Results, image
-from ngat_np.exercises.judging.worker import judge_submission
+from ngat_np.exercises.judging.results import NOT_STARTED, Result, Results, image
+from ngat_np.exercises.judging.session import NotebookSession, Session
+from ngat_np.exercises.judging.submission import judge_submission
 from ngat_np.models import MODELS, Model
 from ngat_np.training import Run, fit
 
@@ -30,7 +34,10 @@ TRAINABLE = ("p-ngat", "np-ngat")
 
 @dataclass(repr=False)
 class Comparison:
-    """Two runs from one seed. With right gradients their curves differ only by rounding."""
+    """Two runs from one seed. With right gradients their curves differ only by rounding.
+
+    A student's own score is another model, and then the reference has NGAT's cosine.
+    """
 
     title: str
     results: Results
@@ -74,15 +81,13 @@ class Comparison:
 
 def compare(folder: Folder, data: Dataset, model: str, epochs: int) -> Comparison:
     """Use each function that runs, right or wrong, and the package's for the rest."""
-    from unittest.mock import patch  # slow to import, and only needed here
-
-    names = [name for name in folder.points if name in BUILTIN]
+    names = [name for name in folder.points if name in BUILTIN or _is_score(folder, name)]
     results = judge_submission(folder, folder.path, names, folder.seed)
     usable = [name for name, r in results.items() if r.status != NOT_STARTED and r.runs]
     if not usable:
         raise InputError("there is no function of yours to train with yet; see what `check` says")
     comparison = Comparison(f"{model} on {data.name}, {epochs} epochs", results)
-    namespaces = {name: new_namespace(f"submission_{name}") for name in usable}
+    namespaces: dict[str, dict[str, Any]] = {}
 
     with tqdm(total=2 * epochs, unit="epoch", leave=False, disable=None) as bar:
 
@@ -97,11 +102,21 @@ def compare(folder: Folder, data: Dataset, model: str, epochs: int) -> Compariso
 
         train("reference", MODELS[model], OPS)
         try:
-            with patch.object(sys, "path", [*sys.path, str(folder.path)]):
-                table = _wire(folder, namespaces, comparison.used)
-                methods = {name: table[f"model_{name}"] for name in ("forward", "backward")}
+            with patch.object(sys, "path", [*sys.path, str(folder.home)]):
+                namespaces |= _loaded(folder, {name: results[name] for name in usable})
+                table = _wire(namespaces, comparison.used)
                 entries = {name: table[name] for name in READABLE if name in table}
-                yours = type("Yours", (ExerciseNGAT, MODELS[model]), methods)
+                if VARIANT in namespaces:
+                    score = (
+                        namespaces[VARIANT][VARIANT],
+                        _noted(
+                            VARIANT, namespaces[VARIANT][f"{VARIANT}_backward"], comparison.used
+                        ),
+                    )
+                    yours = type("Yours", (ScoredNGAT, MODELS[model]), {"score": score})
+                else:
+                    methods = {name: table[f"model_{name}"] for name in ("forward", "backward")}
+                    yours = type("Yours", (ExerciseNGAT, MODELS[model]), methods)
                 train("yours", yours, replace(OPS, name="yours", **entries))
         except InputError:  # the reference had the same input, so this is the loss overflowing
             comparison.diverged = True
@@ -111,7 +126,44 @@ def compare(folder: Folder, data: Dataset, model: str, epochs: int) -> Compariso
     return comparison
 
 
-def _wire(folder: Folder, namespaces: dict[str, dict[str, Any]], used: set[str]) -> dict[str, Op]:
+def _is_score(folder: Folder, name: str) -> bool:
+    return name == VARIANT and folder.exercise(name).inputs == ScoredNGAT.INPUTS
+
+
+def _loaded(folder: Folder, results: dict[str, Result]) -> dict[str, dict[str, Any]]:
+    """For each exercise, a copy of the student's globals as they were when it was judged."""
+    namespaces = {}
+    # The verdicts on one notebook differ only in how far down it had been run.
+    for file in {result.file for result in results.values()}:
+        its = {folder.exercise(n): r.cells for n, r in results.items() if r.file == file}
+        if not is_notebook(Path(file)):
+            ((exercise, _),) = its.items()
+            (session := Session(exercise.name, folder.time_limit)).run_file(Path(file), exercise)
+            namespaces[exercise.name] = session.frozen(exercise)
+            continue
+        notebook, cells = (
+            NotebookSession(its, folder.time_limit),
+            {c.number: c for c in code_cells(Path(file))},
+        )
+        for number in max(its.values(), key=max):
+            notebook.run_cell(cells.get(number, Cell(number, "")))
+            namespaces |= {
+                e.name: notebook.frozen(e)
+                for e, ran in its.items()
+                if e.name not in namespaces and number >= max(ran)
+            }
+    return namespaces
+
+
+def _noted(name: str, function: Op, used: set[str]) -> Op:
+    def call(*args: Any) -> Any:
+        used.add(name)
+        return function(*args)
+
+    return call
+
+
+def _wire(namespaces: dict[str, dict[str, Any]], used: set[str]) -> dict[str, Op]:
     """Every exercise's functions by name, each calling the student's version of earlier ones."""
     table: dict[str, Op] = {}
     swaps: dict[int, Op] = {}  # by the id of the package's function
@@ -119,21 +171,9 @@ def _wire(folder: Folder, namespaces: dict[str, dict[str, Any]], used: set[str])
     def swapped(names: dict[str, Any]) -> dict[str, Any]:
         return {key: swaps.get(id(value), value) for key, value in names.items()}
 
-    def noted(name: str, function: Op) -> Op:
-        def call(*args: Any) -> Any:
-            used.add(name)
-            return function(*args)
-
-        return call
-
     for name, exercise in BUILTIN.items():
         namespace = namespaces.get(name, {})
-        if namespace:
-            ((file, code),) = find_answers(folder.path, exercise)
-            namespace["__file__"] = str(file)
-            where = str(file) if file.suffix.lower() == ".py" else f"<{name} from {file.name}>"
-            exec(compile(code, where, "exec"), namespace)
-            namespace.update(swapped(namespace))
+        namespace.update(swapped(namespace))
         pair: dict[str, Any] = {
             exercise.forward_name: exercise.forward,
             exercise.function_name: exercise.reference,
@@ -145,6 +185,6 @@ def _wire(folder: Folder, namespaces: dict[str, dict[str, Any]], used: set[str])
                 )
             elif ours:
                 own = namespace[key]
-                table[key] = noted(name, own) if key == exercise.function_name else own
+                table[key] = _noted(name, own, used) if key == exercise.function_name else own
         swaps |= {id(ours): table[key] for key, ours in pair.items() if ours}
     return table

@@ -88,19 +88,26 @@ class Example:
 
     def rows(self) -> list[tuple[str, str, str, bool]]:
         """Place, expected, actual and whether it is wrong; of many rows, the first wrong ones."""
-        shape, wrong = self.expected.shape, self.wrong
+        shape, wrong, digits = self.expected.shape, self.wrong, self._decimals()
         places = list(np.ndindex(shape[:-1] if len(shape) > 1 else shape))
         if len(places) > MOST_ROWS:
             places = sorted(sorted(places, key=lambda at: not wrong[at].any())[:MOST_ROWS])
         return [
             (
                 ", ".join(map(self._label, self.axes or ["row"] * len(at), at)),
-                _numbers(self.expected[at]),
-                "" if self.actual is None else _numbers(self.actual[at]),
+                _numbers(self.expected[at], digits),
+                "" if self.actual is None else _numbers(self.actual[at], digits),
                 bool(wrong[at].any()),
             )
             for at in places
         ]
+
+    def _decimals(self) -> int:
+        """Four, or as many as it takes for each wrong entry to look wrong."""
+        if self.actual is None:
+            return 4
+        gaps = np.abs(self.actual - self.expected)[self.wrong]
+        return max(4, 1 - int(np.floor(np.log10(gaps[np.isfinite(gaps)].min(initial=1)))))
 
     def _label(self, letter: str, index: int) -> str:
         if letter == "E":
@@ -152,7 +159,9 @@ def _literal(value: Any) -> str:
     return str(value) if isinstance(value, bool) else f"{value:.6g}"
 
 
-def _numbers(values: Array) -> str:
+def _numbers(values: Array, decimals: int) -> str:
+    """Of a large number, seven digits show any error that is above the tolerance."""
     return " ".join(
-        f"{x:8.4f}" if abs(x) < 1e4 else f"{x:8.1e}" for x in np.ravel(values).round(9) + 0
+        f"{x:.6e}" if 1e4 <= abs(x) < np.inf else f"{x:{decimals + 4}.{decimals}f}"
+        for x in np.ravel(values).round(9) + 0
     )

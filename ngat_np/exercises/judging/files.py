@@ -1,36 +1,31 @@
-"""Find the file, or the part of a notebook, that is a student's answer to an exercise."""
+"""Find the file or the notebook that holds a student's answer to an exercise."""
 
-import ast
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ngat_np.exercises.bank.exercise import Exercise
+from ngat_np.exercises.cells import code_cells, is_notebook
 from ngat_np.exercises.folder import GIVEN
-from ngat_np.exercises.judging.statements import bound, needed
 
 COPY = r" ?\((\d{1,2})\)"  # what a browser or Google Drive adds to a name that is taken
 COPY_OF = "(?i:copy of )*"  # what Google Drive and Colab put before the name of a copy
+DUPLICATE = r"(?i:[ -]+copy(?: ?\d+)?){0,3}"  # what Jupyter, Windows and a Mac put after it
 DEEPEST = 7  # levels of folders, a zip file being one
+MOST_COPIES = 5  # different files that are tried for one exercise
 # The end of a file as it was handed out. Without the possessive *+, each comment doubles the time.
 UNTOUCHED = re.compile(rb'"""(\s|#.*+)*+raise NotImplementedError.*+(\s|#.*+)*+\Z')
 
 
 class Answer(NamedTuple):
     file: Path
-    code: bytes
-
-    @property
-    def started(self) -> bool:
-        """Whether it is more than the empty handout."""
-        return not UNTOUCHED.search(self.code)
+    started: bool  # it is more than the empty handout
 
 
 def names_exercise(file_name: str, name: str) -> re.Match[str] | None:
-    """NAME.py, after any number, and also as a copy: 01_linear (1).py or 01_linear-1.py."""
-    pattern = rf"{COPY_OF}(?:\d+[_ -]*)?{name}(?:{COPY}|-(\d+))?\.py"
+    """NAME.py, after any number, and also as a copy: 01_linear (1).py or 01_linear-Copy1.py."""
+    pattern = rf"{COPY_OF}(?:\d+[_ -]*)?{name}{DUPLICATE}(?:{COPY}|-(\d+))?\.py"
     return re.fullmatch(pattern, file_name, re.IGNORECASE)
 
 
@@ -43,32 +38,35 @@ def find_files(root: Path, name: str) -> list[Path]:
 
 
 def find_answers(root: Path, exercise: Exercise) -> list[Answer]:
-    """One answer; or none; or several, if nothing tells which of them counts."""
-    answers = [Answer(file, file.read_bytes()) for file in find_files(root, exercise.name)]
-    if not any(answer.started for answer in answers):
-        for files in _levels(root):
-            notebooks = (file for file in files if file.suffix.lower() == ".ipynb")
-            found = [Answer(f, code) for f in notebooks if (code := answer_in(f, exercise))]
-            if found:
-                answers += found
-                break
+    """One answer; or none; or several, if nothing tells which of them is meant."""
+    files = find_files(root, exercise.name)
+    answers = [Answer(file, not UNTOUCHED.search(file.read_bytes())) for file in files]
+    for files in _levels(root):
+        if any(answer.started for answer in answers):
+            break
+        notebooks = (file for file in files if is_notebook(file))
+        answers += filter(None, (_answer_in(file, exercise.function_name) for file in notebooks))
     answers = [answer for answer in answers if answer.started] or answers[:1]
     latest = max(map(_copy_number, answers), default=0)
-    return list({a.code: a for a in answers if _copy_number(a) == latest}.values())
+    different = {a.file.read_bytes(): a for a in answers if _copy_number(a) == latest}
+    return sorted(different.values(), key=lambda answer: len(answer.file.name))[:MOST_COPIES]
+
+
+def _answer_in(notebook: Path, function_name: str) -> Answer | None:
+    cells = [cell for cell in code_cells(notebook) if function_name in cell.source]
+    written = [
+        cell.source.encode(errors="replace") for cell in cells if cell.defines(function_name)
+    ]
+    return Answer(notebook, not all(map(UNTOUCHED.search, written))) if cells else None
 
 
 def latest_answers(attempts: list[Path], exercise: Exercise) -> tuple[Path, list[Answer]]:
-    """The first of these folders in which the exercise is started, and its answers there."""
+    """The first of these folders in which the exercise is started, and its answers there.
+
+    A notebook may stand in place of a folder.
+    """
     found = [(root, answers) for root in attempts if (answers := find_answers(root, exercise))]
     return max(found, key=lambda pair: pair[1][0].started, default=(Path(), []))
-
-
-def as_file(answer: Answer, name: str, scratch: Path) -> Path:
-    """A file to run: the student's own, or the notebook's part, named so that errors say which."""
-    if answer.file.suffix.lower() == ".py":
-        return answer.file
-    (file := scratch / f"{name} from {answer.file.name}").write_bytes(answer.code)
-    return file
 
 
 def _copy_number(answer: Answer) -> int:
@@ -77,6 +75,8 @@ def _copy_number(answer: Answer) -> int:
 
 
 def _levels(root: Path) -> Iterator[list[Path]]:
+    if root.is_file():
+        yield [root]
     level = [root] if root.is_dir() else []
     for _ in range(DEEPEST):
         entries = [entry for folder in level for entry in sorted(folder.iterdir())]
@@ -87,40 +87,3 @@ def _levels(root: Path) -> Iterator[list[Path]]:
 def _holds_no_work(folder: Path) -> bool:
     hidden = folder.name.startswith((".", "__")) or folder.is_symlink()
     return hidden or folder.name in (GIVEN, "ngat_np") or (folder / "pyvenv.cfg").exists()
-
-
-def answer_in(path: Path, exercise: Exercise) -> bytes:
-    """The last `def` of the exercise's function with all that it needs, as a file's text.
-
-    Nothing else runs, so a student's experiments and other answers cannot fail this one.
-    """
-    cells = _code_cells(path)
-    defines = re.compile(rf"^(def +{exercise.function_name}\b|{exercise.function_name} *=)", re.M)
-    places = [k for k, cell in enumerate(cells) if defines.search(cell)]
-    if not places:
-        return b""
-    texts: dict[ast.stmt, str] = {}
-    for number, cell in enumerate(cells):
-        try:
-            body = ast.parse(cell).body
-        except (SyntaxError, ValueError):
-            if number == places[-1]:
-                return cell.encode(errors="replace")  # to fail with its own error
-            continue
-        # A cell further down counts only for names that are not defined by then.
-        known = set().union(*map(bound, texts)) if number > places[-1] else set()
-        for node in (node for node in body if not bound(node) & known):
-            start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            texts[node] = "\n".join(cell.split("\n")[start - 1 : node.end_lineno])
-    wanted = needed(list(texts), {exercise.function_name, exercise.forward_name})
-    return ("\n".join(texts[node] for node in wanted) + "\n").encode(errors="replace")
-
-
-def _code_cells(path: Path) -> list[str]:
-    """Their Python, without IPython's % and ! lines. A damaged notebook has none."""
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return []
-    return [re.sub(r"^( *)(%%?[a-z]|![a-z]).*", r"\1pass", text, flags=re.M) for text in sources]

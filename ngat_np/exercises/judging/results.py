@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PASSED, FAILED, NOT_STARTED = "passed", "failed", "not started"
+COPIED = "calls the package's own solution"
+NUMERIC = "appears to use finite differences"
+# These two say that a failure may not be the student's.
+UNFINISHED = "could not be run to its end on this machine"
+OTHER_PROBLEM = "may answer another student's problem"
 NO_MATCH = "None of the known mistakes or general signs fits your numbers."
 _COLOURS = {PASSED: "#009E73", FAILED: "#D55E00", NOT_STARTED: "#999999"}
 
@@ -29,6 +34,8 @@ class Result:
     law: str = ""
     flags: list[str] = field(default_factory=list)
     runs: bool = True  # it always returns arrays of the right shapes
+    file: str = ""  # that was judged
+    cells: list[int] = field(default_factory=list)  # of a notebook: those that had run by then
 
     @property
     def passed(self) -> bool:
@@ -37,6 +44,22 @@ class Result:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    @property
+    def undecided(self) -> bool:
+        """Whether the points are for the instructor to decide."""
+        return bool(self.flags if self.passed else {UNFINISHED, OTHER_PROBLEM} & {*self.flags})
+
+    def mark(self, points: float) -> float:
+        """Show this verdict in a notebook, and return what it earns, which nbgrader reads."""
+        from IPython.display import display
+
+        display(self)
+        return points if self.passed and not self.undecided else 0
+
+    def explain(self, mistakes: list[str], meaningless: bool) -> None:
+        """Add what the diagnosis found. Numbers that mean nothing break no law."""
+        self.mistakes, self.law = mistakes, "" if meaningless else self.law
 
     @property
     def headline(self) -> str:
@@ -49,7 +72,7 @@ class Result:
         return self.example.figure() if self.example else None
 
     def plain(self) -> dict[str, Any]:
-        """As lists, text and numbers. Unlike a pickle, JSON is safe to take from a student."""
+        """As lists, text and numbers, for JSON."""
         return vars(self) | {"example": self.example and self.example.plain()}
 
     @classmethod
@@ -64,7 +87,8 @@ class Result:
             found = [("Likely mistake", f"unknown. {NO_MATCH}")]
         if self.law:
             found.append(("Law broken", self.law))
-        return found + [("Flagged", f"it {flag}.") for flag in self.flags]
+        decides = " Your instructor decides on its points." if self.undecided else ""
+        return found + [("Flagged", f"it {flag}.{decides}") for flag in self.flags]
 
     def __repr__(self) -> str:
         lines = self.problem.splitlines()
@@ -105,6 +129,10 @@ class Result:
 class Results(dict[str, Result]):
     """The verdicts on a folder, by name."""
 
+    def __init__(self, *results: Any, points: dict[str, float] | None = None) -> None:
+        super().__init__(*results)
+        self.points = points or {}  # what each is worth, if the mark is to be shown
+
     @property
     def passed(self) -> bool:
         """Whether every exercise was passed."""
@@ -118,14 +146,26 @@ class Results(dict[str, Result]):
         statuses = [result.status for result in self.values()]
         return ", ".join(f"{statuses.count(status)} {status}" for status in _COLOURS)
 
+    def mark(self) -> str:
+        """The points so far, and those that the instructor has to decide on."""
+        earned = sum(p for name, p in self.points.items() if self[name] and not self[name].flags)
+        undecided = sum(p for name, p in self.points.items() if self[name].undecided)
+        more = f", and {undecided:g} for the instructor to decide" if undecided else ""
+        return f"Mark: {earned:g} of {sum(self.points.values()):g}{more}"
+
+    def totals(self) -> list[str]:
+        """The last lines of a report."""
+        return [self.mark(), self.summary()] if self.points else [self.summary()]
+
     def __repr__(self) -> str:
-        return "\n".join([*map(repr, self.values()), self.summary()])
+        return "\n".join([*map(repr, self.values()), *self.totals()])
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        return "".join(r._repr_html_() for r in self.values()) + f"<p>{self.summary()}</p>"
+        totals = "<br>".join(self.totals())
+        return "".join(r._repr_html_() for r in self.values()) + f"<p>{totals}</p>"
 
 
 class Text(str):

@@ -1,14 +1,18 @@
 """Exports as each system lays them out, and the grade books that go back."""
 
 import csv
+import errno
 import io
+import shutil
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from ngat_np import exercises
 from ngat_np.exercises.__main__ import main
-from ngat_np.exercises.handins import grading
+from ngat_np.exercises.handins import archives, grading
 
 pytestmark = pytest.mark.usefixtures("no_worker")
 
@@ -70,7 +74,7 @@ def grade(tmp_path):
             (export / name).write_bytes(data if isinstance(data, bytes) else data.encode())
         out = tmp_path / "grades.csv"
         out.unlink(missing_ok=True)
-        command = ["grade", tmp_path / "hw", export, "--out", out, *options]
+        command = ["grade", tmp_path / "hw", export, "--out", out, "--trusted", *options]
         assert main(list(map(str, command))) == status
         lines = out.read_text("utf-8-sig").splitlines() if out.exists() else []
         return {row["student"]: row for row in csv.DictReader(lines)}
@@ -170,17 +174,23 @@ def test_the_grade_book_comes_back_with_only_the_marks_changed(
 def test_a_groups_mark_goes_to_its_members_and_the_excused_stay_so(grade, tmp_path):
     book = "Identifier,Group,Grade\nP 5,Red,{0}\nP 6,Blue,\nP 7,Red,{0}\nP 8,Red,EX\n"
     (tmp_path / "book.csv").write_text(book.format(""))
-    grade({"Red_6_assignsubmission_file/relu.py": RELU}, "--roster", tmp_path / "book.csv")
-    assert (tmp_path / "grades_upload.csv").read_text() == book.format(1.5)
+    grade(
+        {"Red_6_assignsubmission_file/relu.py": RELU},
+        "--roster",
+        tmp_path / "book.csv",
+        "--out-of",
+        7,
+    )
+    assert (tmp_path / "grades_upload.csv").read_text() == book.format(3)
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (GRADEBOOK.encode(), "--column which column of"),
+        (GRADEBOOK.encode(), "--column which column gets"),
         (GRADEBOOK.encode("cp1252"), "not CSV in UTF-8"),
-        (b"a,b\n1,2\n", "no column of students"),
-        (b"", "no column of students"),
+        (b"a,b\n1,2\n", "--id-column"),
+        (b"", "--id-column"),
     ],
 )
 def test_a_grade_book_that_cannot_be_filled_is_refused(grade, tmp_path, capsys, data, message):
@@ -220,10 +230,18 @@ EMPTY = (
         {"ann/relu.py": RELU, "ann/02_relu.py": RELU},
         {"ann/relu.py": RELU, "ann (1)/relu.py": EMPTY},
         {"ann/Copy of 02_relu.py": RELU},
+        {"ann/02_relu.py": BAD_RELU, "ann/02_relu-Copy1.py": RELU},
         {"ann - Copy of 02_relu.py": RELU},
         {"ann/relu.py": '"""Tries:"""\r\n' + "# no # not this\r\n" * 200 + RELU},
     ],
-    ids=["twice the same", "then an empty one", "a copy", "a copy by name", "many comments"],
+    ids=[
+        "twice the same",
+        "then an empty one",
+        "a copy",
+        "a duplicate",
+        "a copy by name",
+        "many comments",
+    ],
 )
 def test_a_right_answer_gets_its_points(grade, files):
     assert {name: row["total"] for name, row in grade(files).items()} == {"ann": "1.5"}
@@ -244,3 +262,103 @@ def test_marks_are_scaled_to_a_row_of_points(grade, tmp_path):
     (book := tmp_path / "book.csv").write_text("Name,Essay\nPoints,7\nAnn,\n")
     grade({"ann/relu.py": RELU}, "--roster", book, "--column", "Essay")
     assert (tmp_path / "grades_upload.csv").read_text() == "Name,Essay\nPoints,7\nAnn,3\n"
+
+
+FRENCH = (
+    "Identifiant,Nom complet,Groupe,Note,Note maximale\n"
+    'Participant 11,Zoë Adler,Groupe 1,{},"70,00"\nParticipant 12,Bo Li,Groupe 2,{},"70,00"\n'
+)
+GERMAN = FRENCH.replace(
+    "Identifiant,Nom complet,Groupe,Note,Note maximale",
+    "ID,Vollständiger Name,Gruppe,Bewertung,Bestwertung",
+)
+
+
+@pytest.mark.parametrize("book", [FRENCH, GERMAN], ids=["French", "German"])
+def test_a_book_in_another_language_is_filled_only_as_the_flags_say(grade, tmp_path, capsys, book):
+    (path := tmp_path / "book.csv").write_text(book.format("", ""), "utf-8")
+    ids, _, groups, marks, _ = book.partition("\n")[0].split(",")
+    files, upload = (
+        {"Zoë Adler_11_assignsubmission_file/relu.py": RELU},
+        tmp_path / "grades_upload.csv",
+    )
+    options = {"--column": marks, "--id-column": ids, "--out-of": 70}
+    for missing in options:
+        given = [word for pair in options.items() if pair[0] != missing for word in pair]
+        grade(files, "--roster", path, *given, status=2)
+        assert missing in capsys.readouterr().err and not upload.exists()
+    flags = ["--roster", path, *(word for pair in options.items() for word in pair)]
+    grade(files, *flags)
+    assert upload.read_text("utf-8") == book.format(30, "")
+    upload.unlink()
+    group = {"Groupe 1_12_assignsubmission_file/relu.py": RELU}  # Bo has that number too
+    grade(group, *flags, status=2)
+    grade(group, *flags, "--group-column", groups)
+    assert upload.read_text("utf-8") == book.format(30, "")
+
+
+@pytest.mark.parametrize(
+    "book", ["Name,HW,Sur\nAnn,,20\nBo,,20\n", "Name,HW\nMax.,20\nAnn,\n", "Name,HW (20)\nAnn,\n"]
+)
+def test_a_sign_of_another_scale_stops_it(grade, tmp_path, capsys, book):
+    (tmp_path / "book.csv").write_text(book)
+    grade({"ann/relu.py": RELU}, "--roster", tmp_path / "book.csv", "--column", "HW", status=2)
+    assert "--out-of" in capsys.readouterr().err
+
+
+def test_a_canvas_group_named_with_digits(grade, tmp_path, capsys):
+    files = {
+        "7_102_9003_02_relu.py": RELU,
+        "104_9004_02_relu.py": RELU,
+        "8_LATE_105_9_relu.py": RELU,
+    }
+    book = (
+        "Student,ID,Team,HW (1)\nPoints Possible,,,3.5\nAda,102,7,{0}\nBo,103,7,{1}\nCy,104,,{0}\n"
+    )
+    (path := tmp_path / "book.csv").write_text(book.format("", ""))
+    rows = grade(files, "--roster", path)
+    assert {name: row["id"] for name, row in rows.items()} == {"7": "102", "104": "104", "8": "105"}
+    said, upload = capsys.readouterr().err, tmp_path / "grades_upload.csv"
+    assert "--group-column: 7 (sent by Ada)" in said and "No hand-in was found for: Bo" in said
+    assert upload.read_text() == book.format(1.5, "")
+    upload.unlink()
+    grade(files, "--roster", path, "--group-column", "team")
+    assert upload.read_text() == book.format(1.5, 1.5)
+
+
+def test_a_flagged_answer_is_left_for_the_instructor(grade, tmp_path, capsys):
+    (book := tmp_path / "book.csv").write_text("Name,Grade\nAnn,\nBo,\n")
+    copied = "from ngat_np.ops.linear import linear_backward"
+    rows = grade(
+        {"ann/linear.py": copied, "ann/relu.py": RELU, "bo/relu.py": RELU}, "--roster", book
+    )
+    assert [rows["ann"][key] for key in ("total", "linear", "relu")] == ["", "", "1.5"]
+    assert (tmp_path / "grades_upload.csv").read_text() == "Name,Grade\nAnn,\nBo,1.5\n"
+    assert "For you to decide: ann. Mark: 1.5 of 3.5, and 2 for" in capsys.readouterr().err
+
+
+def test_each_student_has_a_report_and_one_with_comments_is_kept(grade, tmp_path):
+    reports = tmp_path / "reports"
+    grade({"a?b/relu.py": BAD_RELU, "a*b/relu.py": BAD_RELU}, "--feedback", reports)
+    with (reports / "a_b.txt").open("a") as report:
+        report.write("See me.\n")
+    for _ in range(2):
+        grade({"a?b/relu.py": RELU, "a*b/relu.py": RELU}, "--feedback", reports)
+    texts = {file.name: file.read_text("utf-8") for file in reports.iterdir()}
+    assert texts.pop("a_b.txt").endswith("See me.\n") and set(texts) == {
+        "a_b.new.txt",
+        "a_b #2.txt",
+    }
+    assert all("relu: passed" in text for text in texts.values())
+
+
+def test_a_full_disk_stops_the_grading_and_lowers_no_mark(grade, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:  # as the student's own code meets it
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        assert not grade({"ann/relu.py": "raise OSError(28, 'full')"}, status=2)
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(OSError, match="No space"):
+        archives.unpack([archives.File(("relu.py",), 0, bytes)], tmp_path)

@@ -14,9 +14,11 @@ from ngat_np import exercises
 from ngat_np.exercises.__main__ import main
 from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.handins import gradescope
-from ngat_np.exercises.judging import worker
+from ngat_np.exercises.judging import remote, submission
+from ngat_np.exercises.judging.judge import verdict
 
 RELU = "def relu_backward(g, cache): return g * (cache.out > 0)\n"
+LINEAR = "def linear_backward(g, c): return g @ c.w.T, c.x.T @ g\n"
 COPIED = "from ngat_np.ops.linear import linear_backward\n"
 
 
@@ -47,17 +49,17 @@ def test_a_class_is_graded_into_one_csv(tmp_path, homework, capsys):
     with zipfile.ZipFile(inbox / "zipped.ZIP", "w") as archive:
         archive.writestr("hw/02_relu.py", RELU)
         archive.writestr("__MACOSX/hw/02_relu.py", "\0")
-    command = ["grade", str(homework), str(inbox), "--out", str(out)]
+    command = ["grade", str(homework), str(inbox), "--out", str(out), "--trusted"]
     assert main([*command, "--feedback", str(tmp_path / "back")]) == 0
     assert "loose.py" in capsys.readouterr().err
 
     rows = {row["student"]: row for row in csv.DictReader(out.read_text("utf-8-sig").splitlines())}
     totals = {student: row["total"] for student, row in rows.items()}
-    assert totals == {"'=1+1": "2", "Zoë": "0", "broken": "0", "twice": "0", "zipped": "1.5"}
+    assert totals == {"'=1+1": "", "Zoë": "0", "broken": "0", "twice": "1.5", "zipped": "1.5"}
     assert rows["'=1+1"]["flags"] == "linear calls the package's own solution"
     assert "where the ReLU is off" in rows["Zoë"]["notes"]
     assert "cannot be unzipped" in rows["broken"]["notes"]
-    assert "Which one counts" in rows["twice"]["notes"]
+    assert "the better counts" in rows["twice"]["notes"]
     assert len({row["seed"] for row in rows.values()}) == 5
     assert "Smallest failure" in (tmp_path / "back/Zoë.txt").read_text("utf-8")
 
@@ -67,12 +69,14 @@ def test_a_class_is_graded_into_one_csv(tmp_path, homework, capsys):
 
 @pytest.mark.skipif(os.name == "nt", reason="the scripts need bash")
 def test_the_autograder_runs_from_its_zip_without_numba(tmp_path, homework):
-    assert main(["gradescope", str(homework), "--out", str(tmp_path / "a.zip")]) == 0
+    assert main(["gradescope", str(homework), "--out", str(tmp_path / "a.zip"), "--trusted"]) == 0
     root = tmp_path / "autograder"
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         for script in ("setup.sh", "run_autograder"):
             assert archive.getinfo(script).external_attr >> 16 & 0o111 == 0o111
         archive.extractall(root / "source")
+    assert "scikit-learn>=" in (root / "source/requirements.txt").read_text()
+    assert "pytest" not in (root / "source/requirements.txt").read_text()
     subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
     checks = (
         "import sys, ngat_np\n"
@@ -105,7 +109,7 @@ def test_the_time_limit_shrinks_until_every_exercise_may_hang():
 
 @pytest.fixture
 def autograder(tmp_path, homework):
-    gradescope.build(Folder.open(homework), tmp_path / "a.zip")
+    gradescope.build(Folder.open(homework), tmp_path / "a.zip", trusted=True)
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         archive.extractall(tmp_path / "autograder/source")
     return tmp_path / "autograder"
@@ -125,22 +129,23 @@ def test_there_are_results_when_python_does_not_start(autograder):
 @pytest.mark.parametrize(("error", "words"), [(MemoryError, "failed"), (SystemExit, "stopped")])
 @pytest.mark.usefixtures("no_worker")
 def test_the_points_so_far_outlast_a_failure_or_a_kill(autograder, monkeypatch, error, words):
-    def judge(folder, attempts, names, seed, user):
-        if names == ["relu"]:
+    def judge(exercise, *rest):
+        if exercise.name == "relu":
             raise error
-        return worker.judge_submission(folder, attempts, names, seed)
+        return verdict(exercise, *rest)
 
-    write(autograder, {"submission/linear.py": COPIED})
-    monkeypatch.setattr(gradescope, "judge_submission", judge)
+    write(autograder, {"submission/linear.py": LINEAR, "submission/relu.py": RELU})
+    monkeypatch.setattr(submission, "verdict", judge)
     with suppress(SystemExit):
         gradescope.autograde(autograder)
     assert results_in(autograder)["score"] == 2 and words in results_in(autograder)["output"]
 
 
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can change its user")
-def test_students_code_cannot_write_the_results(autograder):
+def test_unconfined_code_cannot_write_the_results(autograder, monkeypatch):
+    monkeypatch.setattr(remote, "why_unconfined", lambda: "there is no Landlock")
     code = f"open({str(autograder / 'results/results.json')!r}, 'w')\n"
-    write(autograder, {"submission/relu.py": code + RELU})
+    write(autograder, {"submission/relu.py": code})
     for folder in (autograder, autograder / "submission"):
         folder.chmod(0o755)
     gradescope.autograde(autograder)
@@ -148,6 +153,17 @@ def test_students_code_cannot_write_the_results(autograder):
     write(autograder, {"submission/relu.py": f"import os\nassert os.geteuid() != 0\n{RELU}"})
     gradescope.autograde(autograder)
     assert results_in(autograder)["score"] == 1.5
+    (autograder / "source/trusted").unlink()
+    gradescope.autograde(autograder)
+    assert results_in(autograder)["score"] == 0 and "--trusted" in results_in(autograder)["output"]
+
+
+@pytest.mark.usefixtures("no_worker")
+def test_the_autograder_gives_no_points_for_a_flagged_answer(autograder):
+    write(autograder, {"submission/linear.py": COPIED, "submission/relu.py": RELU})
+    gradescope.autograde(autograder)
+    scores = {test["name"]: test["score"] for test in results_in(autograder)["tests"]}
+    assert scores == {"linear (flagged)": 0, "relu": 1.5}
 
 
 def test_the_worker_needs_neither_fork_nor_resource(homework, tmp_path, monkeypatch):

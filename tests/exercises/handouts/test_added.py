@@ -136,8 +136,8 @@ def test_what_only_the_key_and_wrong_solutions_use_is_not_handed_out(tmp_path, n
     add(tmp_path, "squash", KEYED, notebook=notebook)
     files = [file for file in (tmp_path / "hw").rglob("*") if file.is_file()]
     text = "".join(file.read_text("utf-8") for file in files).lower()
-    assert "def offered" in text and "scale, hidden" in text
-    assert not any(word in text for word in ("secret", "_slope", "expit", "wrong_at"))
+    assert "scale, hidden" in text
+    assert not any(word in text for word in ("secret", "_slope", "expit", "wrong_at", "offered"))
     add(tmp_path, "squash", KEYED, "key", notebook=notebook, solutions=True)
     assert exercises.check(tmp_path / "key").passed
 
@@ -201,9 +201,47 @@ def test_a_folder_of_the_first_release_keeps_its_marks(tmp_path, edition, passes
     assert [result.passed for result in exercises.check(tmp_path).values()] == [passes] * 2
 
 
-def test_a_key_under_another_name_is_pointed_out(tmp_path):
-    text = source("square", "x", "x (N, d)", "return x * x", "return 2 * cache[0] * g")
-    (file := tmp_path / "square.py").write_text(text)
-    assert "students also get" not in exercises.new(tmp_path / "a", only=["square"], add=[file])
-    file.write_text(text.replace("square_backward", "grad"))
-    assert "students also get grad," in exercises.new(tmp_path / "b", only=["square"], add=[file])
+CUBE = '''"""The task."""
+import numpy as np
+{}
+def cube(x):
+    """x (N, d) -> (N, d)."""
+    {}
+'''
+KEY = "3 * g * c[0] ** 2"
+STEP = f"class Step:\n    def run(self, x): return x**3\n    def back(self, g, c): return {KEY}"
+
+
+@pytest.mark.parametrize("notebook", [False, True])
+@pytest.mark.parametrize(
+    ("above", "body"),
+    [
+        (f"def grad(g, c): return {KEY}", "return x**3"),
+        (f"ANSWER = '{KEY}'  # {KEY}", f"return x**3  # {KEY}"),
+        (f"def power(x):\n    '{KEY}'\n    return x**3", f"'{KEY}'; return power(x)"),
+        ("", f"def back(g, c): return {KEY}\n    return x**3"),
+        (f"P = 3; back = lambda g, c: {KEY}", "return x**P"),
+        (f"{STEP}\ndef cube_backward(g, c): return Step().back(g, c)", "return Step().run(x)"),
+    ],
+    ids=["function", "comment", "docstring", "inner", "same line", "method"],
+)
+def test_a_key_is_not_handed_out_in_any_form(tmp_path, above, body, notebook):
+    add(tmp_path, "cube", CUBE.format(above, body), notebook=notebook)
+    files = [file for file in (tmp_path / "hw").rglob("*") if file.is_file()]
+    assert not any("3 * g" in file.read_text("utf-8") for file in files)
+    if "cube_backward" in above:
+        add(tmp_path, "cube", CUBE.format(above, body), "key", notebook=notebook, solutions=True)
+        assert exercises.check(tmp_path / "key").passed
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "message"),
+    [
+        (f"OPS = (lambda x: x**3), (lambda g, c: {KEY})", "return OPS[0](x)", "never calls it"),
+        (f"def b(g, c): return {KEY}\nOPS = np.square, b", "return OPS[0](x)", "never calls it"),
+        ("P = [2]\nP.append(3)", "return x ** P[-1]", "needs more of its file"),
+    ],
+)
+def test_a_forward_that_cannot_be_parted_from_the_rest_is_refused(tmp_path, above, body, message):
+    with pytest.raises(InputError, match=message):
+        add(tmp_path, "cube", CUBE.format(above, body))

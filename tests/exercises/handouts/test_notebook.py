@@ -1,9 +1,11 @@
+import ast
 import csv
 import json
 import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -11,6 +13,8 @@ from ngat_np import exercises
 from ngat_np.data import synthetic
 from ngat_np.exercises.__main__ import main
 from ngat_np.exercises.bank.custom import EXTRA
+from ngat_np.exercises.cells import code_cells
+from ngat_np.exercises.handouts.statements import bound
 
 SQUARE = '''import numpy as np
 
@@ -47,25 +51,14 @@ def totals(path):
     return {row["student"]: float(row["total"]) for row in rows}
 
 
-@slow
 @pytest.mark.usefixtures("no_worker")
-def test_every_solution_passes_from_the_notebook_and_trains(tmp_path):
-    exercises.new(tmp_path, notebook=True, solutions=True)
-    assert {file.name for file in tmp_path.iterdir()} == {"exercises.toml", "homework.ipynb"}
-    results = exercises.check(tmp_path)
-    assert {name for name, result in results.items() if not result.passed} == set(EXTRA)
-    assert not any(result.flags for result in results.values())
-    assert {"model", "normalise"} <= exercises.train(tmp_path, synthetic(140), epochs=1).used
-
-
-@pytest.mark.usefixtures("no_worker")
-def test_grade_runs_only_what_an_answer_needs(tmp_path, capsys):
+def test_experiments_and_other_answers_cost_no_points(tmp_path, capsys):
     exercises.new(tmp_path / "hw", only=["normalise", "relu=2", "cosine_scores=4"], notebook=True)
     answers = {
         "normalise": "return (d_u",
         "relu": "return gate(d_out, cache.out)",
         "cosine_scores": "m = cache.graph.matrix(d_scores)\n"
-        "    return normalise_backward((m + m.T) @ cache.unit.u, cache.unit)",
+        "    return ngat_normalise_backward((m + m.T) @ cache.unit.u, cache.unit)",
     }
     scratch = [
         "%matplotlib inline\n!ls\nZERO = 0\ngate = lambda g, x: g * (x > ZERO)",
@@ -75,10 +68,19 @@ def test_grade_runs_only_what_an_answer_needs(tmp_path, capsys):
     answered(blank, inbox / "ann.ipynb", answers, scratch)
     answered(blank, inbox / "bob_LATE_7_31_Copy of homework-1.ipynb", {"relu": RELU})
     (inbox / "cy.ipynb").write_text('{"cells": [')
-    command = ["grade", tmp_path / "hw", inbox, "--out", tmp_path / "g.csv", "--feedback", tmp_path]
+    command = [
+        "grade",
+        tmp_path / "hw",
+        inbox,
+        "--out",
+        tmp_path / "g.csv",
+        "--feedback",
+        tmp_path,
+        "--trusted",
+    ]
     assert main(list(map(str, command))) == 0
     assert totals(tmp_path / "g.csv") == {"ann": 6, "bob": 2, "cy": 0}
-    assert "normalise from ann.ipynb, line" in (tmp_path / "ann.txt").read_text("utf-8")
+    assert "cell 6, line" in (tmp_path / "ann.txt").read_text("utf-8")
     assert "Not understood: cy.ipynb" in capsys.readouterr().err
 
 
@@ -109,6 +111,48 @@ def test_nbgrader_generates_and_autogrades_it_as_grade_does(tmp_path):
     nbgrader("export", "--to", "nbgrader.csv")
     rows = csv.DictReader((tmp_path / "nbgrader.csv").read_text().splitlines())
     scores = {row["student_id"]: float(row["score"]) for row in rows}
-    command = ["grade", tmp_path / "key", tmp_path / "submitted", "--out", tmp_path / "g.csv"]
+    command = [
+        "grade",
+        tmp_path / "key",
+        tmp_path / "submitted",
+        "--out",
+        tmp_path / "g.csv",
+        "--trusted",
+    ]
     assert main(list(map(str, command))) == 0
     assert scores == totals(tmp_path / "g.csv") == {"ann": 6, "key": 15}
+
+
+def test_no_cell_binds_a_name_that_another_has_bound(tmp_path):
+    for name in ("square", "cube"):  # with a helper of one name, and two meanings
+        power = {"square": 2, "cube": 3}[name]
+        (tmp_path / f"{name}.py").write_text(
+            f"def _power(x): return x**{power}\n"
+            f'def {name}(x):\n    "x (N,)"\n    return _power(x)\n'
+            f"def {name}_backward(g, c): return {power} * g * c[0] ** {power - 1}\n"
+        )
+    added = [tmp_path / "square.py", tmp_path / "cube.py"]
+    exercises.new(tmp_path / "hw", add=added, notebook=True, solutions=True)
+    trees = [ast.parse(cell.source) for cell in code_cells(tmp_path / "hw/homework.ipynb")]
+    counts = Counter(name for tree in trees for name in bound(tree))
+    assert {"aggregate_backward", "ngat_aggregate_backward"} <= set(counts)
+    assert max(counts.values()) == 1
+    results = exercises.check((tmp_path / "hw/homework.ipynb").rename(tmp_path / "alone.ipynb"))
+    assert {name for name, result in results.items() if not result.passed} == set(EXTRA)
+    assert not any(result.flags for result in results.values())
+    both = exercises.train(tmp_path / "alone.ipynb", synthetic(140), epochs=1)
+    assert {"model", "normalise", "edge_softmax"} <= both.used
+
+
+def test_the_notebook_alone_gives_the_mark_and_trains(tmp_path, capsys):
+    exercises.new(tmp_path / "hw", only=["relu=2", "linear"], notebook=True, seed=3)
+    alone = tmp_path / "mine/homework.ipynb"
+    cells = ["exercises.check('homework.ipynb')", "def relu_backward(g, cache): return -g"]
+    answered(tmp_path / "hw/homework.ipynb", alone, {"relu": RELU})
+    notebook = json.loads(alone.read_bytes())
+    notebook["cells"] += [{"cell_type": "code", "source": source} for source in cells]
+    alone.write_text(json.dumps(notebook))
+    assert main(["check", str(alone.parent)]) == 1 and "Mark: 2 of 3" in capsys.readouterr().out
+    both = exercises.train(alone, synthetic(140), epochs=2)
+    assert both.used == {"relu"}
+    assert both.yours.history.val_loss == pytest.approx(both.reference.history.val_loss)

@@ -28,7 +28,6 @@ def test_not_started(function):
         (lambda d, c: sys.exit(3), "called exit()"),
         (lambda d: d, "takes 1 positional argument"),
         (lambda d, c: d, "Return d_x, d_w: 2 in all, not 1"),
-        (lambda d, c: (d, None), "d_w must be an array of numbers, not NoneType"),
         (lambda d, c: ("x", "y"), "d_x must be an array of numbers"),
     ],
 )
@@ -150,3 +149,35 @@ def test_unknown_names_and_steps():
         hint("normalize")
     with pytest.raises(InputError, match="1, 2 and 3"):
         hint("relu", 4)
+
+
+GATED = '''import numpy as np
+def gated(graph, x, gate):
+    """x (N, d), gate (N, d) -> (N, d)."""
+    return x * np.sign(gate)
+'''
+
+
+@pytest.mark.parametrize(
+    ("backward", "passes"),
+    [
+        (lambda g, c: (g * np.sign(c[2]), None), True),
+        (lambda g, c: (None, g * np.sign(c[2]), None), True),
+        (lambda g, c: (None, g * np.sign(c[2])), False),
+    ],
+)
+def test_none_is_right_where_the_gradient_is_zero(backward, passes):
+    assert check_function("gated", backward, given=GATED).passed == passes
+
+
+def test_none_alone_is_right_for_a_step():
+    step = GATED.replace("x * np.sign(gate)", "np.sign(x * gate)")
+    assert check_function("gated", lambda g, c: None, given=step).passed
+
+
+@pytest.mark.parametrize(("scale", "error"), [(1e-3, 3e-6), (1, 3e-5), (1e6, 50)])
+def test_a_row_that_is_marked_wrong_looks_wrong(scale, error):
+    given = f'def f(x):\n    "x (N,) -> (N,)"\n    return {scale} * x'
+    rows = check_function("f", lambda g, c: scale * g + error, given=given).example.rows()
+    wrong = [(expected, actual) for _, expected, actual, is_wrong in rows if is_wrong]
+    assert wrong and all(expected != actual for expected, actual in wrong)
