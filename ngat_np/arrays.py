@@ -5,6 +5,7 @@ K layers, M heads, C classes.
 `d_x` is the gradient of the loss with respect to `x`, and has the shape of `x`.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
 Rows: TypeAlias = Array | slice  # distinct node numbers, or ALL
 Params: TypeAlias = dict[str, Array]  # parameters by name, or their gradients
+Op: TypeAlias = Callable[..., Any]  # a forward or a backward
 
 ALL = slice(None)
 
@@ -36,3 +38,10 @@ def floats(x: Any, shape: tuple[int, ...] | None = None, dtype: Any = None) -> A
     if x.ndim != len(shape) or any(n not in (-1, m) for n, m in zip(shape, x.shape)):
         raise InputError(f"expected an array of shape {shape}, not {x.shape}".replace("-1", "any"))
     return x
+
+
+def pad_rows(x: Array, n_rows: int) -> Array:
+    """The backward of taking the first rows of an array: x, and then zeros up to `n_rows`."""
+    if len(x) == n_rows:
+        return x
+    return np.concatenate([x, np.zeros((n_rows - len(x), *x.shape[1:]), x.dtype)])

@@ -1,18 +1,21 @@
 """The one seam: a frozen table of op functions, through which every model computes.
 
 `dataclasses.replace(ops, cosine_scores=mine)` gives a table with one function swapped. Whatever
-is swapped runs: the ops that are built from it call it, and their kernels step aside.
+is swapped runs: the ops that are made of it call it, and their kernels step aside.
 """
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
+from ngat_np import segments
+from ngat_np.arrays import Op, Params
 from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.kernels.mirrored import edited
-from ngat_np.ops.activations import elu, elu_backward, relu, relu_backward, tanh, tanh_backward
+from ngat_np.ops.activations import leaky_relu, leaky_relu_backward, elu, elu_backward, relu, relu_backward, tanh, tanh_backward
 from ngat_np.ops.additive_attention import additive_attention, additive_attention_backward
 from ngat_np.ops.aggregate import aggregate, aggregate_backward
 from ngat_np.ops.batch_norm import batch_norm, batch_norm_backward
@@ -74,24 +77,24 @@ from ngat_np.ops.pair_scores import pair_scores, pair_scores_backward
 from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.ops.renumber import renumber
 from ngat_np.ops.rescale import rescale, rescale_backward
-from ngat_np.optim import adam_step
-from ngat_np.rewiring import Rewired, defined_in
+from ngat_np.ops.edge_add import edge_add, edge_add_backward
+from ngat_np.ops.edge_dot import edge_dot, edge_dot_backward
+from ngat_np.ops.normalise import normalise, normalise_backward
+from ngat_np.ops.segment import segment_max, segment_max_backward, segment_sum, segment_sum_backward
+from ngat_np.kernels.packed_adam import PackedAdam
+from ngat_np.kernels.runtime.memory import recycling
+from ngat_np.optim import Adam, adam_step
+from ngat_np.threads import use_threads
 
-Op = Callable[..., Any]
 BACKENDS = ("numba", "numpy")
-
-# The ops that call other entries of the table.
-STEPS = {
-    "node_attention": ("cosine_scores", "edge_softmax", "aggregate"),
-    "scaled_attention": ("cosine_scores", "edge_softmax", "aggregate"),
-    "additive_attention": ("edge_softmax", "dropout", "aggregate"),
-    "mlp": ("linear", "relu"),
-}
 
 
 @dataclass(frozen=True, repr=False)
 class Backend:
-    """Each entry is the function of that name in `ops/`, or its twin in `kernels/`."""
+    """Each entry is the function of that name in `ops/`, or its twin in `kernels/`.
+
+    An op comes after the steps that it is made of.
+    """
 
     name: str = "numpy"
     linear: Op = linear
@@ -100,18 +103,30 @@ class Backend:
     embed_backward: Op = embed_backward
     relu: Op = relu
     relu_backward: Op = relu_backward
+    leaky_relu: Op = leaky_relu
+    leaky_relu_backward: Op = leaky_relu_backward
     elu: Op = elu
     elu_backward: Op = elu_backward
     tanh: Op = tanh
     tanh_backward: Op = tanh_backward
     dropout: Op = dropout
     dropout_backward: Op = dropout_backward
-    cosine_scores: Op = cosine_scores
-    cosine_scores_backward: Op = cosine_scores_backward
+    normalise: Op = normalise
+    normalise_backward: Op = normalise_backward
+    edge_dot: Op = edge_dot
+    edge_dot_backward: Op = edge_dot_backward
+    edge_add: Op = edge_add
+    edge_add_backward: Op = edge_add_backward
     edge_softmax: Op = edge_softmax
     edge_softmax_backward: Op = edge_softmax_backward
     aggregate: Op = aggregate
     aggregate_backward: Op = aggregate_backward
+    segment_sum: Op = segment_sum
+    segment_sum_backward: Op = segment_sum_backward
+    segment_max: Op = segment_max
+    segment_max_backward: Op = segment_max_backward
+    cosine_scores: Op = cosine_scores
+    cosine_scores_backward: Op = cosine_scores_backward
     convolve: Op = convolve
     convolve_backward: Op = convolve_backward
     node_attention: Op = node_attention
@@ -179,19 +194,17 @@ class Backend:
     adam_step: Op = adam_step
 
     def __post_init__(self) -> None:
-        """Take out each kernel that would skip a swapped function, or give it a strange cache."""
-        for name in READABLE:
+        """Give each op its steps from this table, unless a kernel may stand in for it."""
+        for name, readable in READABLE.items():
             if not callable(getattr(self, name)):
                 raise InputError(f"{name} must be a function, not {getattr(self, name)!r}")
-            backward = f"{name}_backward"
-            if backward in READABLE and self.is_kernel(name) and not self.is_kernel(backward):
-                object.__setattr__(self, name, READABLE[name])
-        for whole, steps in STEPS.items():
-            entries = {name: getattr(self, name) for name in both_ways(steps)}
-            swapped = any(name in self.swapped for name in entries)
-            for name in both_ways([whole]):
-                if name not in self.swapped and (swapped or type(getattr(self, name)) is _Rebuilt):
-                    object.__setattr__(self, name, _Rebuilt(READABLE[name], entries))
+            if name in self.swapped:
+                continue
+            if self.is_kernel(name) and _relies_on(name).isdisjoint(self.swapped):
+                continue
+            steps = {step: getattr(self, step) for step in _steps(name)}
+            plain = all(function is READABLE[step] for step, function in steps.items())
+            object.__setattr__(self, name, readable if plain else Composed(readable, **steps))
 
     @cached_property
     def swapped(self) -> list[str]:
@@ -200,27 +213,37 @@ class Backend:
             name
             for name, readable in READABLE.items()
             if (function := getattr(self, name)) is not readable
-            and not (type(function) is _Rebuilt and function.function is readable)
+            and not (isinstance(function, Composed) and function.func is readable)
             and not self.is_kernel(name)
         ]
 
     def is_kernel(self, name: str) -> bool:
-        """Whether this entry is the package's kernel of that name."""
-        return defined_in(getattr(self, name), ("ngat_np.kernels",), name)
+        """Whether this entry is the package's kernel of that name, and no wrapper around it."""
+        function = getattr(self, name)
+        module = getattr(function, "__globals__", {}).get("__name__", "")
+        return module.startswith("ngat_np.kernels.") and function.__name__ == name
 
     def pair(self, name: str) -> tuple[Op, Op]:
         """The forward of that name, and its backward."""
         return getattr(self, name), getattr(self, f"{name}_backward")
 
-    @cached_property
-    def fused_layer(self) -> tuple[Op, Op] | None:
-        """Kernels for a whole layer of NGAT, if each of its four steps would be a kernel anyway."""
-        steps = both_ways(["linear", "node_attention", "relu", "dropout"])
-        if edited() or not all(map(self.is_kernel, steps)):
-            return None
-        from ngat_np.kernels.layer import fused_layer, fused_layer_backward
+    def adam(self, params: Params, lr: float) -> Adam:
+        """An optimiser that takes this table's `adam_step`."""
+        kind = PackedAdam if self.is_kernel("adam_step") else Adam
+        return kind(params, lr, self.adam_step)
 
-        return fused_layer, fused_layer_backward
+    @contextmanager
+    def training(self, threads: int | None) -> Iterator[None]:
+        """While this is open, the kernels have threads, reuse memory, and serve a graph's sums."""
+        fast: Any = None
+        if self.is_kernel("segment_sum") and self.is_kernel("segment_max"):
+            from ngat_np.kernels import segment as fast
+        token = segments.KERNELS.set(fast)
+        try:
+            with use_threads(threads), recycling():
+                yield
+        finally:
+            segments.KERNELS.reset(token)
 
     def __repr__(self) -> str:
         return f"Backend({self.name!r}{''.join(f', your {name}' for name in self.swapped)})"
@@ -229,13 +252,21 @@ class Backend:
 READABLE: dict[str, Any] = {item.name: item.default for item in fields(Backend)[1:]}
 
 
-class _Rebuilt(Rewired):
-    """One that a table made of its steps, and makes anew in each copy of itself."""
+class Composed(partial):
+    """A readable op, with the entries of a table as its steps."""
 
 
-def both_ways(names: Iterable[str]) -> list[str]:
-    """Each name, and that of its backward."""
-    return [name + ending for name in names for ending in ("", "_backward")]
+def _steps(name: str) -> list[str]:
+    """The entries that this op is made of: its parameters after the `*`."""
+    return list(READABLE[name].__kwdefaults__ or ())
+
+
+@cache
+def _relies_on(name: str) -> set[str]:
+    """All that a kernel would bypass, and the other half of its pair, which shares its cache."""
+    forward = name.removesuffix("_backward")
+    pair = {forward, f"{forward}_backward"} & READABLE.keys()
+    return pair.union(*(_relies_on(step) for half in pair for step in _steps(half)))
 
 
 def get_backend(name: str | Backend = "numba") -> Backend:
@@ -252,19 +283,21 @@ def _numpy() -> Backend:
 
 @cache
 def _numba() -> Backend:
-    if changed := [name for name in edited() if not name.startswith(("models/", "tasks/"))]:
+    if changed := edited():
         message = f"you edited {', '.join(changed)}, so the readable ops run, and not the kernels"
         warnings.warn(message, InputWarning, stacklevel=3)
         return _numpy()
+    failed = "numba cannot be imported"
     try:
-        import numba  # noqa: F401
-    except Exception as error:  # a broken install raises all sorts
+        import numba
+
+        failed = f"the kernels do not work with numba {numba.__version__}"
+        from ngat_np.kernels.table import KERNELS
+    except Exception as error:  # a broken install, or a change inside numba, raises all sorts
         if isinstance(error.__context__, KeyboardInterrupt):
             raise
         cause = str(error).strip().partition("\n")[0]
-        message = f"numba cannot be imported ({cause}), so the slower NumPy ops run"
+        message = f"{failed} ({cause}), so the slower NumPy ops run"
         warnings.warn(message, InputWarning, stacklevel=3)
         return _numpy()
-    from ngat_np.kernels.table import KERNELS
-
     return Backend("numba", **KERNELS)

@@ -32,7 +32,7 @@ class Block(Graph):
         return self.whole_totals
 
     def _fault_of_edges(self) -> str:
-        if not np.array_equal(self.sources[self.sources == self.targets], np.arange(self.n_nodes)):
+        if not np.array_equal(self.sources[self.loops], np.arange(self.n_nodes)):
             return "every target needs one self-loop"
         if not np.bincount(self.sources, minlength=self.n_sources).all():
             return "every source needs an edge"

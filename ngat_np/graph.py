@@ -1,8 +1,10 @@
 """A graph in compressed sparse row (CSR) form. Its edges may have a direction and a weight."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, wraps
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +12,7 @@ from scipy.sparse import csr_array, diags_array
 
 from ngat_np.arrays import Array, Sparse, floats
 from ngat_np.errors import InputError
-
-HUB = 256  # neighbours, above which a running sum in float32 loses digits that matter
+from ngat_np.segments import HUB, add_up, largest
 
 
 class Transpose(NamedTuple):
@@ -131,6 +132,12 @@ class Graph:
         return _read_only(np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees))
 
     @cached_property
+    def loops(self) -> Array:
+        """(N,) the number of each node's self-loop."""
+        targets = np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees)
+        return _read_only(np.flatnonzero(self.sources == targets))  # `targets` would stay in memory
+
+    @cached_property
     def transpose(self) -> Transpose:
         """The same edges, found from their sources."""
         by_source = self.matrix(np.arange(self.n_edges, dtype=np.int32)).tocsc()
@@ -158,23 +165,41 @@ class Graph:
 
     def sum_by_target(self, values: Array) -> Array:
         """Add up values (E, ...) over each node's neighbourhood, giving (N, ...)."""
-        values = self._on_edges(values)
-        sums = np.add.reduceat(self.for_long_sums(values), self.indptr[:-1], axis=0)
-        return sums.astype(values.dtype) if self.has_hub and values.dtype.kind == "f" else sums
+        return add_up(self.indptr, self._on_edges(values))
 
     def sum_by_source(self, values: Array) -> Array:
         """Add up values (E, ...) over the edges that leave each node, giving (N, ...)."""
-        indptr, _, edges = self.transpose
-        return np.add.reduceat(self._on_edges(values)[edges], indptr[:-1], axis=0)
+        return add_up(self.transpose.indptr, self._on_edges(values), self.transpose.edges)
 
     def max_by_target(self, values: Array) -> Array:
         """The largest of values (E, ...) in each node's neighbourhood, giving (N, ...)."""
-        return np.maximum.reduceat(self._on_edges(values), self.indptr[:-1], axis=0)
+        return largest(self.indptr, self._on_edges(values))
 
     def matrix(self, values: Array) -> Sparse:
-        """The sparse (N, N) matrix with values[e] in row targets[e], column sources[e]."""
-        entries = values, self.sources.copy(), self.indptr.copy()  # SciPy may write into them
-        return csr_array(entries, shape=(self.n_nodes, self.n_sources))
+        """The sparse (N, N) matrix with values[e] in row targets[e], column sources[e].
+
+        With values (E, M) it is (N M, N M), and node i has row and column i M + m in head m.
+        """
+        if np.ndim(values) == 1:
+            entries = values, self.sources.copy(), self.indptr.copy()  # SciPy may write into them
+            return csr_array(entries, shape=(self.n_nodes, self.n_sources))
+        m = np.shape(values)[1]
+        rows, columns = (m * ends[:, None] + np.arange(m) for ends in (self.targets, self.sources))
+        shape = self.n_nodes * m, self.n_sources * m
+        return csr_array((np.ravel(values), (rows.ravel(), columns.ravel())), shape=shape)
+
+    def vectors(self, z: Array) -> Array:
+        """z as floats, if it has a vector for each node (N, d), or for each head too (N, M, d)."""
+        return floats(z, (self.n_sources, -1, -1) if np.ndim(z) == 3 else (self.n_sources, -1))
+
+    def at_both_ends(self, t: Array, s: Array) -> tuple[Array, Array]:
+        """The two as floats of one type, if t has a like row for each target as s for each source.
+
+        In a block, t may go on to the other sources, whose rows are then not read.
+        """
+        s = floats(s, (self.n_sources, *np.shape(s)[1:]))
+        t = floats(t, s.shape if np.shape(t) == s.shape else (self.n_nodes, *s.shape[1:]))
+        return (t, s) if t.dtype == s.dtype else (t.astype(float), s.astype(float))
 
     def for_long_sums(self, x: Array) -> Array:
         """x, in float64 if it is float32 and will be added up over a hub's many neighbours."""
@@ -217,8 +242,24 @@ class Graph:
         return values
 
     def __repr__(self) -> str:
-        kind = "directed " * self.directed + "weighted " * (self.weights is not None)
-        return f"{type(self).__name__}({self.n_nodes} nodes, {self.n_links} {kind}edges)"
+        directed = "directed " if self.directed else ""
+        weighted = "" if self.weights is None else "weighted "
+        edges = f"{self.n_links} {directed}{weighted}edges"
+        return f"{type(self).__name__}({self.n_nodes} nodes, {edges})"
+
+
+def once_per_graph(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Remember the results of function(graph, ...) for as long as that graph lives."""
+    results: WeakKeyDictionary[Graph, dict[tuple, Any]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembered(graph: Graph, *args: Any) -> Any:
+        known = results.get(graph) or results.setdefault(graph, {})
+        if args not in known:
+            known[args] = function(graph, *args)
+        return known[args]
+
+    return remembered
 
 
 def _numbers(values: ArrayLike, count: int, fault: str = "an edge names node") -> Array:

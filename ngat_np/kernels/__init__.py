@@ -2,5 +2,5 @@
 
 A kernel is a plain loop over the rows start..stop that writes to those rows alone, so blocks of
 rows can run on different threads without locks. Read the top of `runtime/vectors.py`, then
-`node_attention.py`, then `layer.py`. `table.py` lists the twins.
+`edges.py`, then `node_attention.py`. `table.py` lists the twins.
 """

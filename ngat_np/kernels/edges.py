@@ -1,174 +1,123 @@
-"""The three steps of attention as separate kernels, for any graph.
+"""`edge_dot` and `aggregate`, which are each other's backward, and never make an E × d array.
 
-Without symmetry, node j cannot work out what comes back along an edge from its own edges in. So
-each backward also walks the transpose, which lists the edges out of j, and still only gathers.
-The caches are those of the readable ops.
+A node's M heads lie side by side in one Vector, and so do an edge's M weights. Every loop gathers:
+a target walks the edges into it, and a source those out of it, in `graph.transpose`.
 """
+
+from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import Array, floats
-from ngat_np.graph import HUB, Graph
-from ngat_np.kernels.norms import normalise, normalise_backward
-from ngat_np.kernels.runtime.compiler import kernel, part
-from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.graph import Graph
+from ngat_np.kernels.runtime.blocks import edges_into, edges_out_of
+from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks
-from ngat_np.kernels.runtime.vectors import as_vectors, cast, dot, fetch_ahead, load, store, zeros
-from ngat_np.ops import edge_softmax as readable
+from ngat_np.kernels.runtime.vectors import (
+    as_rows,
+    cast,
+    dot_heads,
+    fetch_ahead,
+    load,
+    pick,
+    scale_heads,
+    store,
+    sum_of,
+    zeros,
+)
 from ngat_np.ops.aggregate import AggregateCache
-from ngat_np.ops.cosine import CosineCache
-from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
-
-
-@part
-def _sums(
-    start: int, stop: int, indptr: Array, others: Array, weights: Array, x: Array, out: Array
-) -> None:
-    for i in range(start, stop):
-        total = zeros(x)
-        if indptr[i + 1] - indptr[i] <= HUB:
-            for e in range(indptr[i], indptr[i + 1]):
-                fetch_ahead(x, others, e)
-                total += weights[e] * load(x, others[e])
-        else:  # the same in float64
-            exact = cast(total, 0.0)
-            for e in range(indptr[i], indptr[i + 1]):
-                exact += cast(weights[e] * load(x, others[e]), 0.0)
-            total = cast(exact, weights[0])
-        store(out, i, total)
-
-
-def _weighted_sums(indptr: Array, others: Array, weights: Array, x: Array) -> Array:
-    out, blocks = empty((len(indptr) - 1, x.shape[1]), x.dtype), edge_blocks(indptr, x.shape[1])
-    csr = unsigned(indptr), unsigned(others), floats(weights, others.shape, x.dtype)
-    for_blocks(_sums, blocks, *csr, as_vectors(x), as_vectors(out))
-    return out
-
-
-def along(graph: Graph, weights: Array, z: Array) -> Array:
-    """graph.matrix(weights) @ z: each target adds up its sources."""
-    return _weighted_sums(graph.indptr, graph.sources, weights, z)
-
-
-def against(graph: Graph, weights: Array, d_out: Array) -> Array:
-    """graph.matrix(weights).T @ d_out: each source adds up its targets."""
-    indptr, targets, edges = graph.transpose
-    return _weighted_sums(indptr, targets, weights.take(edges), d_out)
+from ngat_np.ops.edge_dot import EdgeDotCache
+from ngat_np.segments import HUB
 
 
 @part
 def _dots(
-    start: int, stop: int, indptr: Array, sources: Array, a: Array, b: Array, out: Array
+    start: int, stop: int, indptr: Array, sources: Array, q: Array, k: Array, scores: Array
 ) -> None:
-    for i in range(start, stop):
-        a_i = load(a, i)
-        for e in range(indptr[i], indptr[i + 1]):
-            fetch_ahead(b, sources, e)
-            out[e] = dot(a_i, load(b, sources[e]))
-
-
-def dots(graph: Graph, a: Array, b: Array) -> Array:
-    """(E,) a[target] · b[source]."""
-    out, csr = empty((graph.n_edges,), a.dtype), (unsigned(graph.indptr), unsigned(graph.sources))
-    for_blocks(_dots, edge_blocks(csr[0], a.shape[1]), *csr, as_vectors(a), as_vectors(b), out)
-    return out
-
-
-def cosine_scores(graph: Graph, z: Array) -> tuple[Array, CosineCache]:
-    """Eq. 2: (N, d) -> (E,)."""
-    u, unit = normalise(floats(z, (graph.n_sources, -1)))
-    return dots(graph, u, u), CosineCache(graph, unit)
-
-
-def cosine_scores_backward(d_scores: Array, cache: CosineCache) -> Array:
-    """d_z (N, d)."""
-    graph, unit = cache
-    d_scores, u = floats(d_scores, (graph.n_edges,)), floats(unit.u, (graph.n_sources, -1))
-    d_u = against(graph, d_scores, u)
-    d_u[: graph.n_nodes] += along(graph, d_scores, u)
-    return normalise_backward(d_u, unit)
-
-
-@kernel
-def _less_the_maximum(start: int, stop: int, indptr: Array, scores: Array, out: Array) -> None:
-    for i in range(start, stop):
-        largest = scores[indptr[i]]
-        for e in range(indptr[i], indptr[i + 1]):
-            largest = max(largest, scores[e])
-        for e in range(indptr[i], indptr[i + 1]):
-            out[e] = scores[e] - largest
-
-
-@kernel
-def _share(start: int, stop: int, indptr: Array, exps: Array) -> None:
-    for i in range(start, stop):
-        total = 0.0
-        for e in range(indptr[i], indptr[i + 1]):
-            total += exps[e]
-        inverse = exps.dtype.type(1 / total)
-        for e in range(indptr[i], indptr[i + 1]):
-            exps[e] *= inverse
-
-
-def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
-    """Eq. 3: (E,) -> (E,)."""
-    if np.ndim(scores) > 1:
-        return readable.edge_softmax(graph, scores)
-    scores, indptr = floats(scores, (graph.n_edges,)), unsigned(graph.indptr)
-    if graph.weights is not None:
-        scores = scores + graph.log_shares.astype(scores.dtype)
-    weights = empty(scores.shape, scores.dtype)
-
-    def share(start: int, stop: int) -> None:
-        _less_the_maximum(start, stop, indptr, scores, weights)
-        block = weights[indptr[start] : indptr[stop]]
-        np.exp(block, out=block)
-        _share(start, stop, indptr, weights)
-
-    for_blocks(share, edge_blocks(indptr, 8 / IN_PYTHON))
-    return weights, EdgeSoftmaxCache(graph, weights)
+    for i in range(np.uint64(start), np.uint64(stop)):
+        q_i = load(q, i)
+        for e in range(indptr[i], indptr[i + np.uint64(1)]):
+            fetch_ahead(k, sources, e)
+            store(scores, e, dot_heads(q_i, load(k, sources[e]), scores))
 
 
 @part
-def _d_scores(start: int, stop: int, indptr: Array, a: Array, d_a: Array, out: Array) -> None:
-    for i in range(start, stop):
-        mean = 0.0
-        for e in range(indptr[i], indptr[i + 1]):
-            mean += a[e] * d_a[e]
-        for e in range(indptr[i], indptr[i + 1]):
-            out[e] = a[e] * (d_a[e] - a.dtype.type(mean))
+def _weighted_sums(
+    start: int, stop: int, indptr: Array, others: Array, edges: Any, weights: Array, x: Array,
+    out: Array,
+) -> None:  # fmt: skip
+    """out_i = Σ weight * x[other end], along the edges or, given their numbers, against them."""
+    for i in range(np.uint64(start), np.uint64(stop)):
+        first, last, total = indptr[i], indptr[i + np.uint64(1)], zeros(x)
+        if last - first <= HUB:
+            for t in range(first, last):
+                fetch_ahead(x, others, t)
+                total += scale_heads(load(weights, pick(edges, t)), load(x, others[t]))
+        else:  # the same in float64
+            exact = cast(total, 0.0)
+            for t in range(first, last):
+                exact += cast(scale_heads(load(weights, pick(edges, t)), load(x, others[t])), 0.0)
+            total = cast(exact, sum_of(total))
+        store(out, i, total)
 
 
-def edge_softmax_backward(d_weights: Array, cache: EdgeSoftmaxCache) -> Array:
-    """d_scores (E,)."""
-    if cache.weights.ndim > 1:
-        return readable.edge_softmax_backward(d_weights, cache)
-    indptr, a = unsigned(cache.graph.indptr), floats(cache.weights, (cache.graph.n_edges,))
-    d_a, d_scores = floats(d_weights, a.shape, a.dtype), empty(a.shape, a.dtype)
-    for_blocks(_d_scores, edge_blocks(indptr, 4), indptr, a, d_a, d_scores)
-    return d_scores
+@part
+def _dots_and_sums(
+    start: int, stop: int, indptr: Array, targets: Array, edges: Array, weights: Array, z: Array,
+    d_out: Array, d_weights: Array, d_z: Array,
+) -> None:  # fmt: skip
+    """The two kernels above in one walk against the edges, which reads each d_out_i only once."""
+    for j in range(np.uint64(start), np.uint64(stop)):
+        z_j, total = load(z, j), zeros(z)
+        for t in range(indptr[j], indptr[j + np.uint64(1)]):
+            fetch_ahead(d_out, targets, t)
+            d_out_i, e = load(d_out, targets[t]), edges[t]
+            store(d_weights, e, dot_heads(d_out_i, z_j, d_weights))
+            total += scale_heads(load(weights, e), d_out_i)
+        store(d_z, j, total)
+
+
+def edge_dot(graph: Graph, q: Array, k: Array) -> tuple[Array, EdgeDotCache]:
+    """scores_ij = q_i · k_j: (N, M, d) twice -> (E, M)."""
+    q, k = graph.at_both_ends(q, graph.vectors(k))
+    scores = empty((graph.n_edges, *k.shape[1:-1]), k.dtype)
+    for_blocks(_dots, *edges_into(graph, k[0].size), as_rows(q), as_rows(k), as_rows(scores))
+    return scores, EdgeDotCache(graph, q, k)
+
+
+def edge_dot_backward(d_scores: Array, cache: EdgeDotCache) -> tuple[Array, Array]:
+    """d_q and d_k, in the shapes of q and k."""
+    graph = cache.graph
+    q, k = graph.at_both_ends(cache.q, cache.k)
+    weights = as_rows(floats(d_scores, (graph.n_edges, *k.shape[1:-1]), k.dtype))
+    d_q, d_k, width = empty(q.shape, q.dtype), empty(k.shape, k.dtype), k[0].size
+    for_blocks(_weighted_sums, *edges_into(graph, width), None, weights, as_rows(k), as_rows(d_q))
+    for_blocks(_weighted_sums, *edges_out_of(graph, width), weights, as_rows(q), as_rows(d_k))
+    d_q[graph.n_nodes :] = 0
+    return d_q, d_k
 
 
 def aggregate(graph: Graph, weights: Array, z: Array) -> tuple[Array, AggregateCache]:
-    """Eq. 4-5: (E,), (N, d) -> (N, d)."""
-    weights, z = floats(weights, (graph.n_edges,)), floats(z, (graph.n_sources, -1))
-    z = floats(z, dtype=np.result_type(weights, z))
-    return along(graph, weights, z), AggregateCache(graph, weights, z)
+    """Eq. 4-5: (E, M), (N, M, d) -> (N, M, d)."""
+    weights, z = _of_one_type(graph, weights, z)
+    out = empty((graph.n_nodes, *z.shape[1:]), z.dtype)
+    rows = as_rows(weights), as_rows(z), as_rows(out)
+    for_blocks(_weighted_sums, *edges_into(graph, z[0].size), None, *rows)
+    return out, AggregateCache(graph, weights, z)
 
 
 def aggregate_backward(d_out: Array, cache: AggregateCache) -> tuple[Array, Array]:
-    """d_weights (E,) and d_z (N, d)."""
-    graph, weights, z = cache
-    z = floats(z, (graph.n_sources, -1))
-    d_out = floats(d_out, (graph.n_nodes, z.shape[1]), z.dtype)
-    return dots(graph, d_out, z), against(graph, weights, d_out)
+    """d_weights (E, M) and d_z (N, M, d)."""
+    graph, (weights, z) = cache[0], _of_one_type(*cache)
+    d_out = floats(d_out, (graph.n_nodes, *z.shape[1:]), z.dtype)
+    d_weights, d_z = empty(weights.shape, z.dtype), empty(z.shape, z.dtype)
+    rows = map(as_rows, (weights, z, d_out, d_weights, d_z))
+    for_blocks(_dots_and_sums, *edges_out_of(graph, z[0].size), *rows)
+    return d_weights, d_z
 
 
-STEPS = {
-    step.__name__: step
-    for step in (
-        cosine_scores, cosine_scores_backward, edge_softmax, edge_softmax_backward, aggregate,
-        aggregate_backward,
-    )
-}  # fmt: skip
+def _of_one_type(graph: Graph, weights: Array, z: Array) -> tuple[Array, Array]:
+    z = graph.vectors(z)
+    weights = floats(weights, (graph.n_edges, *z.shape[1:-1]))
+    return (weights, z) if weights.dtype == z.dtype else (weights.astype(float), z.astype(float))

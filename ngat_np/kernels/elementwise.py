@@ -1,44 +1,95 @@
 """Activations, dropout and Adam in one pass over memory each, where NumPy makes several."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels.exp import exp
 from ngat_np.kernels.runtime.compiler import kernel, part
-from ngat_np.kernels.runtime.masks import draw_mask
+from ngat_np.masks import draw_mask
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.threads import even_blocks
-from ngat_np.ops.activations import ActivationCache
+from ngat_np.kernels.runtime.blocks import even_blocks
+from ngat_np.ops.activations import SLOPE, ActivationCache, LeakyCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.optim import BETA1, BETA2, EPSILON, TINY
 
 
 @part
-def _gate(start: int, stop: int, x: Array, gate: Array, scale: float, out: Array) -> None:
+def _gate(start: int, stop: int, x: Array, gate: Array, on: float, off: float, out: Array) -> None:
     for k in range(np.uint64(start), np.uint64(stop)):
-        out[k] = x[k] * (scale if gate[k] > 0 else x.dtype.type(0))
+        out[k] = x[k] * (on if gate[k] > 0 else off)
 
 
-def _gated(x: Array, gate: Array, scale: float = 1.0) -> Array:
-    """scale * x where the gate is positive, and 0 elsewhere. ReLU and dropout are this."""
+def _gated(x: Array, gate: Array, on: float = 1.0, off: float = 0.0) -> Array:
+    """x times `on` where the gate is positive, and times `off` elsewhere."""
     x = floats(x, gate.shape)
-    out, blocks = empty(x.shape, x.dtype), even_blocks(x.size, 1)
-    for_blocks(_gate, blocks, x.ravel(), gate.ravel(), x.dtype.type(scale), out.ravel())
+    out, real = empty(x.shape, x.dtype), x.dtype.type
+    bounds = even_blocks(x.size, 1)
+    for_blocks(_gate, bounds, x.ravel(), gate.ravel(), real(on), real(off), out.ravel())
     return out
+
+
+def _entry_by_entry(task: Any, work: int, x: Array, *more: Array) -> Array:
+    out = empty(x.shape, x.dtype)
+    for_blocks(task, even_blocks(x.size, work), x.ravel(), *map(np.ravel, more), out.ravel())
+    return out
+
+
+@part
+def _relu(start: int, stop: int, x: Array, out: Array) -> None:
+    for k in range(np.uint64(start), np.uint64(stop)):
+        out[k] = x.dtype.type(0) if x[k] < 0 else x[k]
 
 
 def relu(x: Array) -> tuple[Array, ActivationCache]:
     """out = max(x, 0)."""
-    x = floats(x)
-    out = _gated(x, x)
+    out = _entry_by_entry(_relu, 1, floats(x))
     return out, ActivationCache(out)
 
 
 def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
     """d_x = d_out where x > 0."""
     return _gated(d_out, cache.out)
+
+
+def leaky_relu(x: Array, slope: float = SLOPE) -> tuple[Array, LeakyCache]:
+    """out = x where x > 0, else slope x."""
+    x = floats(x)
+    return _gated(x, x, off=slope), LeakyCache(x, slope)
+
+
+def leaky_relu_backward(d_out: Array, cache: LeakyCache) -> Array:
+    """d_x = d_out where x > 0, else slope d_out."""
+    return _gated(d_out, cache.x, off=cache.slope)
+
+
+@part
+def _elu(start: int, stop: int, x: Array, out: Array) -> None:
+    real = x.dtype.type
+    for k in range(np.uint64(start), np.uint64(stop)):
+        bent = exp(real(0) if x[k] > 0 else x[k]) - real(1)
+        out[k] = x[k] if x[k] > bent else bent
+
+
+def elu(x: Array) -> tuple[Array, ActivationCache]:
+    """out = x where x > 0, else exp(x) - 1."""
+    out = _entry_by_entry(_elu, 2, floats(x))
+    return out, ActivationCache(out)
+
+
+@part
+def _elu_slope(start: int, stop: int, d_out: Array, out: Array, d_x: Array) -> None:
+    for k in range(np.uint64(start), np.uint64(stop)):
+        d_x[k] = d_out[k] if out[k] > 0 else d_out[k] * (out[k] + out.dtype.type(1))
+
+
+def elu_backward(d_out: Array, cache: ActivationCache) -> Array:
+    """d_x = d_out * (min(out, 0) + 1)."""
+    return _entry_by_entry(_elu_slope, 1, floats(d_out, cache.out.shape), cache.out)
 
 
 @part
@@ -58,11 +109,7 @@ def _tanh(start: int, stop: int, x: Array, out: Array) -> None:
 def tanh(x: Array) -> tuple[Array, ActivationCache]:
     """out = tanh(x). The short formula is exact enough for float32 only."""
     x = floats(x)
-    out = empty(x.shape, x.dtype)
-    if x.dtype == np.float32:
-        for_blocks(_tanh, even_blocks(x.size, 2), x.ravel(), out.ravel())
-    else:
-        np.tanh(x, out=out)
+    out = _entry_by_entry(_tanh, 2, x) if x.dtype == np.float32 else np.tanh(x)
     return out, ActivationCache(out)
 
 
@@ -74,10 +121,7 @@ def _tanh_slope(start: int, stop: int, d_out: Array, out: Array, d_x: Array) -> 
 
 def tanh_backward(d_out: Array, cache: ActivationCache) -> Array:
     """d_x = d_out * (1 - out²)."""
-    d_out = floats(d_out, cache.out.shape)
-    d_x = empty(d_out.shape, d_out.dtype)
-    for_blocks(_tanh_slope, even_blocks(d_x.size, 1), d_out.ravel(), cache.out.ravel(), d_x.ravel())
-    return d_x
+    return _entry_by_entry(_tanh_slope, 1, floats(d_out, cache.out.shape), cache.out)
 
 
 def dropout(x: Array, rate: float, rng: Generator | None) -> tuple[Array, DropoutCache]:

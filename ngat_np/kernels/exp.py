@@ -1,4 +1,4 @@
-"""exp of many numbers at a time, in place, which numba's own exp cannot do."""
+"""An exp that the compiler can apply to many numbers at a time, which its own is not."""
 
 import math
 
@@ -7,29 +7,27 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.kernels.runtime.compiler import part
 
-_TAYLOR = np.array([1 / math.factorial(n) for n in range(20)])
+_TAYLOR = np.array([1 / math.factorial(n) for n in range(7, -1, -1)], np.float32)
+_LN2, _LOWEST = np.float32(math.log(2)), np.float32(-87)  # below that, float32 has no digits left
 
 
 @part
-def exp_of_cosines(start: int, stop: int, scores: Array) -> None:
-    """cos - 1 -> exp(cos). On [-1, 1], 11 terms of the Taylor series are exact; in float64, 20."""
-    real = scores.dtype.type
-    terms = 11 if np.finfo(scores.dtype).bits == 32 else 20
-    for e in range(np.uint64(start), np.uint64(stop)):
-        total = real(0)
-        for n in range(terms):
-            total = total * (scores[e] + real(1)) + real(_TAYLOR[terms - 1 - n])
-        scores[e] = total
+def exp(x: float) -> float:
+    """For x up to 88. In float32 it is 2^n exp(r), where x = n ln 2 + r and r is small."""
+    if isinstance(x, np.float32):
+        y = x if x > _LOWEST else _LOWEST
+        n = np.rint(y * (np.float32(1) / _LN2))
+        r, series = y - n * _LN2, np.float32(0)
+        for k in range(8):
+            series = series * r + _TAYLOR[k]
+        power = np.int32((np.int32(n) + 127) << 23).view(np.float32)  # n, as a float's exponent
+        return series * power if x > _LOWEST else np.float32(0) if x <= _LOWEST else x
+    else:
+        return np.exp(x)
 
 
 @part
-def exp_of_negatives(start: int, stop: int, scores: Array) -> None:
-    """For any scores up to 0, as exp(x) = exp(x / 64) ^ 64. Those below -40 count as -40."""
-    terms = 10 if np.finfo(scores.dtype).bits == 32 else 18
-    for e in range(np.uint64(start), np.uint64(stop)):
-        small, total = (-40.0 if scores[e] < -40 else np.float64(scores[e])) / 64, 0.0
-        for n in range(terms):
-            total = total * small + _TAYLOR[terms - 1 - n]
-        for _ in range(6):
-            total *= total
-        scores[e] = total
+def exponentiate(start: int, stop: int, x: Array) -> None:
+    """x = exp(x), in place."""
+    for k in range(np.uint64(start), np.uint64(stop)):
+        x[k] = exp(x[k])

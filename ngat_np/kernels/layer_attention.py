@@ -6,11 +6,11 @@ Row k * N + i of the states is layer k of node i, and row i * M + m of the outpu
 import numpy as np
 
 from ngat_np.arrays import Array, floats
-from ngat_np.kernels.exp import exp_of_negatives
+from ngat_np.kernels.exp import exponentiate
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import block_number, for_blocks
-from ngat_np.kernels.runtime.threads import even_blocks
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load, store, zeros
 from ngat_np.ops import layer_attention as readable
 from ngat_np.ops.activations import SLOPE
@@ -43,7 +43,7 @@ def _attend(
                     weights[k, i, m] -= top
         for k in range(depth):
             ends = (k * n + rows.start) * n_heads, (k * n + rows.stop) * n_heads
-            exp_of_negatives(*ends, flat_weights)
+            exponentiate(*ends, flat_weights)
         for i in rows:
             for m in range(n_heads):
                 total, head = real(0), zeros(states)

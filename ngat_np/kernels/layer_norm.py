@@ -6,16 +6,15 @@ from ngat_np.arrays import Array, floats
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.threads import even_blocks
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, store, sum_of
 from ngat_np.ops.layer_norm import EPSILON, LayerNormCache
 
 
 @part
-def standardise(
+def _standardise(
     start: int, stop: int, d: int, x: Array, inverse_spreads: Array, out: Array
 ) -> None:
-    """The forward, on these rows."""
     real = inverse_spreads.dtype.type
     share = real(1 / d)
     for i in range(start, stop):
@@ -25,10 +24,9 @@ def standardise(
 
 
 @part
-def standardise_backward(
+def _backward(
     start: int, stop: int, d: int, out: Array, inverse_spreads: Array, d_out: Array, d_x: Array
 ) -> None:
-    """The backward, on these rows. d_x may be d_out."""
     share = inverse_spreads.dtype.type(1 / d)
     for i in range(start, stop):
         g, out_i = load(d_out, i), load(out, i)
@@ -40,7 +38,7 @@ def layer_norm(x: Array) -> tuple[Array, LayerNormCache]:
     x = floats(x, (-1, -1))
     out, inverse_spreads = empty(x.shape, x.dtype), np.empty(len(x), x.dtype)
     rows = as_vectors(x), inverse_spreads, as_vectors(out)
-    for_blocks(standardise, even_blocks(*x.shape), x.shape[1], *rows)
+    for_blocks(_standardise, even_blocks(*x.shape), x.shape[1], *rows)
     return out, LayerNormCache(out, inverse_spreads[:, None])
 
 
@@ -50,5 +48,5 @@ def layer_norm_backward(d_out: Array, cache: LayerNormCache) -> Array:
     d_out, d_x = floats(d_out, out.shape, out.dtype), empty(out.shape, out.dtype)
     inverse_spreads = floats(cache.inverse_spreads, (len(out), 1), out.dtype).ravel()
     rows = as_vectors(out), inverse_spreads, as_vectors(d_out), as_vectors(d_x)
-    for_blocks(standardise_backward, even_blocks(*out.shape), out.shape[1], *rows)
+    for_blocks(_backward, even_blocks(*out.shape), out.shape[1], *rows)
     return d_x

@@ -3,26 +3,84 @@
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse, floats
-from ngat_np.kernels import product
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import block_number, for_blocks
-from ngat_np.kernels.runtime.threads import IN_PYTHON, edge_blocks, even_blocks
+from ngat_np.kernels.runtime.blocks import IN_PYTHON, STRIDE, edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
-SMALL = 2**22  # multiplications, below which a second thread does not pay
+NARROW = 64  # numbers in a row, up to which a few rows fit in the registers
+SMALL = 2**18  # multiplications, below which a kernel does not pay
+
+
+@part
+def _multiply(start: int, stop: int, x: Array, w: Array, out: Array) -> None:
+    """out_i = Σ_k x[i, k] w_k. Four rows at a time share each load of w_k."""
+    end = np.uint64(stop - 1)
+    for a in range(np.uint64(start), np.uint64(stop), np.uint64(4)):
+        b, c, d = min(a + np.uint64(1), end), min(a + np.uint64(2), end), min(a + np.uint64(3), end)
+        out_a = out_b = out_c = out_d = zeros(w)
+        for k in range(len(w)):
+            w_k = load(w, k)
+            out_a += x[a, k] * w_k
+            out_b += x[b, k] * w_k
+            out_c += x[c, k] * w_k
+            out_d += x[d, k] * w_k
+        store(out, a, out_a)
+        store(out, b, out_b)
+        store(out, c, out_c)
+        store(out, d, out_d)
+
+
+@part
+def _multiply_transposed(start: int, stop: int, x: Array, d_out: Array, d_w: Array) -> None:
+    """Add Σ_i x[i, k] d_out_i over these rows to row k of d_w, four k at a time."""
+    end = np.uint64(len(d_w) - 1)
+    for a in range(np.uint64(0), np.uint64(len(d_w)), np.uint64(4)):
+        b, c, d = min(a + np.uint64(1), end), min(a + np.uint64(2), end), min(a + np.uint64(3), end)
+        d_w_a, d_w_b, d_w_c, d_w_d = load(d_w, a), load(d_w, b), load(d_w, c), load(d_w, d)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            d_out_i = load(d_out, i)
+            d_w_a += x[i, a] * d_out_i
+            d_w_b += x[i, b] * d_out_i
+            d_w_c += x[i, c] * d_out_i
+            d_w_d += x[i, d] * d_out_i
+        store(d_w, a, d_w_a)
+        store(d_w, b, d_w_b)
+        store(d_w, c, d_w_c)
+        store(d_w, d, d_w_d)
+
+
+@part
+def _narrow_backward(
+    start: int, stop: int, bounds: Array, x: Array, d_out: Array, w_t: Array, d_out_rows: Array,
+    d_x: Array, d_w_parts: Array,
+) -> None:  # fmt: skip
+    d_w = d_w_parts[block_number(bounds, start, stop)]
+    for first in range(start, stop, STRIDE):
+        last = min(first + STRIDE, stop)
+        _multiply_transposed(first, last, x, d_out_rows, d_w)
+        _multiply(first, last, d_out, w_t, d_x)
+
+
+def _is_narrow(x: Array, w: Array) -> bool:
+    """Whether the rows that come in and go out fit in the registers."""
+    return x.shape[1] == len(w) and max(w.shape) <= NARROW and x.dtype == w.dtype
+
+
+def _is_small(x: Array, w: Array) -> bool:
+    return x.ndim != 2 or w.ndim != 2 or len(x) * w.size < SMALL
 
 
 def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     """out = x w: (N, d_in), (d_in, d_out) -> (N, d_out)."""
     x, w = floats(x), floats(w)
-    if len(x) * w.size < SMALL:
+    if _is_small(x, w):
         return x @ w, LinearCache(x, w)
-    out = empty((len(x), w.shape[1]), np.result_type(x, w))
+    out = empty((len(x), w.shape[1]), np.promote_types(x.dtype, w.dtype))
     if _is_narrow(x, w):
-        vectors = as_vectors(w), as_vectors(out)
-        for_blocks(product.multiply, even_blocks(len(x), 64), x, *vectors, None, None)
+        for_blocks(_multiply, even_blocks(len(x), 64), x, as_vectors(w), as_vectors(out))
         return out, LinearCache(x, w)
 
     def multiply(start: int, stop: int) -> None:
@@ -36,38 +94,21 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     """d_x = d_out wᵀ, and d_w = xᵀ d_out as the sum of each block's part."""
     x, w = cache
     d_out = floats(d_out, (len(x), w.shape[1]))
-    if len(x) * w.size < SMALL:
+    if _is_small(x, w):
         return d_out @ w.T, x.T @ d_out
-    d_x = empty(x.shape, np.result_type(d_out, w))
+    d_x = empty(x.shape, np.promote_types(d_out.dtype, w.dtype))
     if _is_narrow(x, w) and d_out.dtype == w.dtype:
         bounds = even_blocks(len(x), 64)
-        d_w_parts = np.zeros((len(bounds) - 1, *w.shape), w.dtype)
-        vectors = map(as_vectors, (floats(w.T), d_out, d_x, d_w_parts))
-        for_blocks(_narrow_backward, bounds, bounds, x, d_out, *vectors)
-        return d_x, np.add.reduce(d_w_parts)
+        parts = np.zeros((len(bounds) - 1, *w.shape), w.dtype)
+        rows = *map(as_vectors, (floats(w.T), d_out, d_x)), as_vectors(parts).reshape(-1, len(w))
+        for_blocks(_narrow_backward, bounds, bounds, floats(x), d_out, *rows)
+        return d_x, np.add.reduce(parts)
 
     def multiply(start: int, stop: int) -> Array:
         np.matmul(d_out[start:stop], w.T, out=d_x[start:stop])
         return x[start:stop].T @ d_out[start:stop]
 
     return d_x, for_blocks(multiply, even_blocks(len(x), w.size / 6 / IN_PYTHON))
-
-
-def _is_narrow(x: Array, w: Array) -> bool:
-    """Whether a row fits in the registers. Other shapes are not worth compiling for."""
-    return x.shape[1:] * 2 == w.shape and len(w) <= 64 and x.dtype == w.dtype
-
-
-@part
-def _narrow_backward(
-    start: int, stop: int, bounds: Array, x: Array, d_out: Array, w_t: Array, d_out_rows: Array,
-    d_x: Array, d_w_parts: Array,
-) -> None:  # fmt: skip
-    block = block_number(bounds, start, stop)
-    for first in range(start, stop, product.STRIDE):
-        last = min(first + product.STRIDE, stop)
-        product.multiply_transposed(first, last, x, d_out_rows, d_w_parts, block)
-        product.multiply(first, last, d_out, w_t, d_x)
 
 
 @part

@@ -1,70 +1,43 @@
 """The entries of the backend that have a kernel."""
 
-from collections.abc import Callable
-from typing import Any
-
+from ngat_np.arrays import Op
 from ngat_np.kernels import (
-    additive_attention,
     batch_norm,
-    convolve,
     cross_entropy,
+    edge_softmax,
     edges,
     elementwise,
-    gin,
     layer_attention,
     layer_norm,
-    layer_pooling,
     linear,
-    mlp,
     node_attention,
-    norms,
+    normalise,
     pair_scores,
     renumber,
+    segment,
 )
 
-KERNELS: dict[str, Callable[..., Any]] = {
-    "additive_attention": additive_attention.additive_attention,
-    "additive_attention_backward": additive_attention.additive_attention_backward,
-    "convolve": convolve.convolve,
-    "convolve_backward": convolve.convolve_backward,
-    "cross_entropy": cross_entropy.cross_entropy,
-    "cross_entropy_backward": cross_entropy.cross_entropy_backward,
-    "mlp": mlp.mlp,
-    "mlp_backward": mlp.mlp_backward,
-    "dropout": elementwise.dropout,
-    "dropout_backward": elementwise.dropout_backward,
-    "relu": elementwise.relu,
-    "relu_backward": elementwise.relu_backward,
-    "tanh": elementwise.tanh,
-    "tanh_backward": elementwise.tanh_backward,
-    "concat_layers": layer_pooling.concat_layers,
-    "concat_layers_backward": layer_pooling.concat_layers_backward,
-    "rescale": norms.rescale,
-    "rescale_backward": norms.rescale_backward,
-    "parametric_attention": layer_attention.parametric_attention,
-    "parametric_attention_backward": layer_attention.parametric_attention_backward,
-    "layer_norm": layer_norm.layer_norm,
-    "layer_norm_backward": layer_norm.layer_norm_backward,
-    "embed": linear.embed,
-    "embed_backward": linear.embed_backward,
-    "linear": linear.linear,
-    "linear_backward": linear.linear_backward,
-    "node_attention": node_attention.node_attention,
-    "node_attention_backward": node_attention.node_attention_backward,
-    "scaled_attention": node_attention.scaled_attention,
-    "scaled_attention_backward": node_attention.scaled_attention_backward,
-    "cosine_scores": edges.cosine_scores,
-    "cosine_scores_backward": edges.cosine_scores_backward,
-    "edge_softmax": edges.edge_softmax,
-    "edge_softmax_backward": edges.edge_softmax_backward,
-    "aggregate": edges.aggregate,
-    "aggregate_backward": edges.aggregate_backward,
-    "gin_sum": gin.gin_sum,
-    "gin_sum_backward": gin.gin_sum_backward,
-    "batch_norm": batch_norm.batch_norm,
-    "batch_norm_backward": batch_norm.batch_norm_backward,
-    "pair_scores": pair_scores.pair_scores,
-    "pair_scores_backward": pair_scores.pair_scores_backward,
+_PAIRS = {
+    linear: ("linear", "embed"),
+    elementwise: ("relu", "leaky_relu", "elu", "tanh", "dropout"),
+    normalise: ("normalise",),
+    edges: ("edge_dot", "aggregate"),
+    edge_softmax: ("edge_softmax",),
+    segment: ("segment_sum", "segment_max", "edge_add"),
+    node_attention: ("node_attention",),
+    layer_attention: ("parametric_attention",),
+    layer_norm: ("layer_norm",),
+    batch_norm: ("batch_norm",),
+    pair_scores: ("pair_scores",),
+    cross_entropy: ("cross_entropy",),
+}
+KERNELS: dict[str, Op] = {
+    **{
+        entry: getattr(file, entry)
+        for file, names in _PAIRS.items()
+        for name in names
+        for entry in (name, f"{name}_backward")
+    },
     "renumber": renumber.renumber,
     "drop_features": elementwise.drop_features,
     "adam_step": elementwise.adam_step,

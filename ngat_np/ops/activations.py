@@ -1,10 +1,12 @@
-"""The activation σ, entry by entry. Each derivative can be read off the output."""
+"""The activation σ, entry by entry."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ngat_np.arrays import Array, floats
+
+SLOPE = 0.2  # of the leaky ReLU's negative side, as in GAT
 
 
 class ActivationCache(NamedTuple):
@@ -45,9 +47,23 @@ def tanh_backward(d_out: Array, cache: ActivationCache) -> Array:
     return floats(d_out, cache.out.shape) * (1 - cache.out**2)
 
 
-SLOPE = 0.2
+class LeakyCache(NamedTuple):
+    x: Array
+    slope: float
 
 
-def leaky_slope(x: Array) -> Array:
-    """The derivative of the leaky ReLU, 1 where x > 0 and SLOPE elsewhere: σ(x) = x * this."""
-    return np.where(x > 0, x.dtype.type(1), x.dtype.type(SLOPE))
+def leaky_relu(x: Array, slope: float = SLOPE) -> tuple[Array, LeakyCache]:
+    """A ReLU that lets a little of the negative side through: out = x where x > 0, else slope x."""
+    x = floats(x)
+    return x * leaky_slope(x, slope), LeakyCache(x, slope)
+
+
+def leaky_relu_backward(d_out: Array, cache: LeakyCache) -> Array:
+    """No entry is cut off from its gradient: d_x = d_out where x > 0, else slope d_out."""
+    x, slope = cache
+    return floats(d_out, x.shape) * leaky_slope(x, slope)
+
+
+def leaky_slope(x: Array, slope: float = SLOPE) -> Array:
+    """The derivative of the leaky ReLU, 1 where x > 0 and `slope` elsewhere: σ(x) = x * this."""
+    return np.where(x > 0, x.dtype.type(1), x.dtype.type(slope))

@@ -1,24 +1,25 @@
-"""GAT's attention over neighbours (Section 3.2), with M heads and dropout on the weights."""
+"""GAT's attention over neighbours (Section 3.2) in one call. `models/gat.py` spells it out."""
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array
 from ngat_np.graph import Graph
-from ngat_np.ops.activations import leaky_slope
+from ngat_np.arrays import Op
+from ngat_np.ops.activations import LeakyCache, leaky_relu, leaky_relu_backward
 from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
 from ngat_np.ops.dropout import DropoutCache, dropout, dropout_backward
+from ngat_np.ops.edge_add import EdgeAddCache, edge_add, edge_add_backward
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache, edge_softmax, edge_softmax_backward
 
 
 class AdditiveCache(NamedTuple):
-    graph: Graph
-    slopes: Array  # (E, M)
+    add: EdgeAddCache
+    bend: LeakyCache
     softmax: EdgeSoftmaxCache
     dropout: DropoutCache
-    heads: list[AggregateCache]
+    aggregate: AggregateCache
 
     @property
     def weights(self) -> Array:
@@ -27,34 +28,32 @@ class AdditiveCache(NamedTuple):
 
 
 def additive_attention(
-    graph: Graph, z: Array, as_target: Array, as_source: Array, rate: float, rng: Generator | None
-) -> tuple[Array, AdditiveCache]:
+    graph: Graph, z: Array, as_target: Array, as_source: Array, rate: float, rng: Generator | None,
+    *, edge_add: Op = edge_add, leaky_relu: Op = leaky_relu, edge_softmax: Op = edge_softmax,
+    dropout: Op = dropout, aggregate: Op = aggregate,
+) -> tuple[Array, AdditiveCache]:  # fmt: skip
     """Mix the neighbours by scores that are sums of one number from each end of the edge.
 
     For each head, out_i = Σ_j softmax_j(LeakyReLU(as_target_i + as_source_j)) z_j. GAT's score
     a · [z_i ‖ z_j] is such a sum. z (N, M, d), as_target and as_source (N, M) -> (N, M, d).
     """
-    z = floats(z, (graph.n_sources, -1, -1))
-    as_target, as_source = floats(as_target, z.shape[:2]), floats(as_source, z.shape[:2])
-    sums = as_target[graph.targets] + as_source[graph.sources]
-    slopes = leaky_slope(sums)
-    weights, softmax_cache = edge_softmax(graph, slopes * sums)
+    sums, add_cache = edge_add(graph, as_target, as_source)
+    scores, bend_cache = leaky_relu(sums)
+    weights, softmax_cache = edge_softmax(graph, scores)
     kept, dropout_cache = dropout(weights, rate, rng)
-    outs, heads = zip(*(aggregate(graph, kept[:, m], z[:, m]) for m in range(z.shape[1])))
-    cache = AdditiveCache(graph, slopes, softmax_cache, dropout_cache, list(heads))
-    return np.stack(outs, axis=1), cache
+    out, aggregate_cache = aggregate(graph, kept, z)
+    return out, AdditiveCache(add_cache, bend_cache, softmax_cache, dropout_cache, aggregate_cache)
 
 
-def additive_attention_backward(d_out: Array, cache: AdditiveCache) -> tuple[Array, Array, Array]:
-    """Undo the steps; then a node adds up the gradients of its edges in, and of its edges out.
-
-    Returns d_z (N, M, d), d_as_target (N, M) and d_as_source (N, M).
-    """
-    graph = cache.graph
-    d_out = floats(d_out, (graph.n_nodes, len(cache.heads), -1))
-    d_kept, d_z = zip(*(aggregate_backward(d_out[:, m], c) for m, c in enumerate(cache.heads)))
-    d_weights = dropout_backward(np.stack(d_kept, axis=1), cache.dropout)
-    d_sums = cache.slopes * edge_softmax_backward(d_weights, cache.softmax)
-    d_as_target = np.zeros((graph.n_sources, len(d_z)), d_sums.dtype)
-    d_as_target[: graph.n_nodes] = graph.sum_by_target(d_sums)
-    return np.stack(d_z, axis=1), d_as_target, graph.sum_by_source(d_sums)
+def additive_attention_backward(
+    d_out: Array, cache: AdditiveCache, *, aggregate_backward: Op = aggregate_backward,
+    dropout_backward: Op = dropout_backward, edge_softmax_backward: Op = edge_softmax_backward,
+    leaky_relu_backward: Op = leaky_relu_backward, edge_add_backward: Op = edge_add_backward,
+) -> tuple[Array, Array, Array]:  # fmt: skip
+    """The same steps, last to first: d_z (N, M, d), d_as_target (N, M) and d_as_source (N, M)."""
+    d_kept, d_z = aggregate_backward(d_out, cache.aggregate)
+    d_weights = dropout_backward(d_kept, cache.dropout)
+    d_scores = edge_softmax_backward(d_weights, cache.softmax)
+    d_sums = leaky_relu_backward(d_scores, cache.bend)
+    d_as_target, d_as_source = edge_add_backward(d_sums, cache.add)
+    return d_z, d_as_target, d_as_source

@@ -1,37 +1,47 @@
 """Eq. 2: how alike the two ends of each edge are."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array, Op
 from ngat_np.graph import Graph
+from ngat_np.ops.edge_dot import EdgeDotCache, edge_dot, edge_dot_backward
 from ngat_np.ops.normalise import NormaliseCache, normalise, normalise_backward
 
 
-class CosineCache(NamedTuple):
+@dataclass
+class CosineCache:
     graph: Graph
     unit: NormaliseCache  # u (N, d) and inverse_norms (N, 1)
+    dot: EdgeDotCache
+
+    def __iter__(self) -> Iterator[Any]:
+        """`graph, unit = cache` gives all that a backward needs if it is written out by hand."""
+        return iter((self.graph, self.unit))
 
 
-def cosine_scores(graph: Graph, z: Array) -> tuple[Array, CosineCache]:
+def cosine_scores(
+    graph: Graph, z: Array, *, normalise: Op = normalise, edge_dot: Op = edge_dot
+) -> tuple[Array, CosineCache]:
     """Score each edge by the cosine of the angle between the vectors at its two ends.
 
     Eq. 2: scores[e] = u[target] · u[source] with u = z / |z|. (N, d) -> (E,).
     """
-    u, unit = normalise(floats(z, (graph.n_sources, -1)))
-    scores = np.einsum("ed,ed->e", u.take(graph.targets, axis=0), u.take(graph.sources, axis=0))
-    return scores, CosineCache(graph, unit)
+    u, unit = normalise(z)
+    scores, dot = edge_dot(graph, u, u)
+    return scores, CosineCache(graph, unit, dot)
 
 
-def cosine_scores_backward(d_scores: Array, cache: CosineCache) -> Array:
-    """Each end of an edge gets d_score times the other end's u; then undo the normalising.
+def cosine_scores_backward(
+    d_scores: Array, cache: CosineCache, *,
+    edge_dot_backward: Op = edge_dot_backward, normalise_backward: Op = normalise_backward,
+) -> Array:  # fmt: skip
+    """u is used at both ends of the edges, so it gets two gradients; then undo the normalising.
 
     d_u_i = Σ_j (d_score_ij + d_score_ji) u_j, over the edges that there are.
     (E,) -> d_z (N, d).
     """
-    graph, unit = cache
-    d_matrix = graph.matrix(floats(d_scores, (graph.n_edges,)))
-    d_u = d_matrix.T @ unit.u[: graph.n_nodes]  # as a source
-    d_u[: graph.n_nodes] += d_matrix @ unit.u  # and as a target
-    return normalise_backward(d_u, unit)
+    as_target, as_source = edge_dot_backward(d_scores, cache.dot)
+    d_u = as_target + as_source
+    return normalise_backward(d_u, cache.unit)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
-from ngat_np.kernels.runtime.masks import draw_mask
+from ngat_np.masks import draw_mask
 
 
 class DropoutCache(NamedTuple):
@@ -42,5 +42,5 @@ def drop_features(features: Sparse, rate: float, row_rate: float, rng: Generator
     keep = draw_mask(features.data.shape, rate, rng)
     keep_row = draw_mask(features.shape[:1], row_rate, rng)
     keep &= np.repeat(keep_row, np.diff(features.indptr))
-    values = features.data * keep / ((1 - rate) * (1 - row_rate))
+    values = np.where(keep, features.data, 0) / ((1 - rate) * (1 - row_rate))
     return csr_array((values, features.indices, features.indptr), shape=features.shape)

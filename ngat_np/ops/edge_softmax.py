@@ -10,14 +10,14 @@ from ngat_np.graph import Graph
 
 class EdgeSoftmaxCache(NamedTuple):
     graph: Graph
-    weights: Array  # (E,)
+    weights: Array  # (E,), or (E, M)
 
 
 def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
     """Let the edges into each node share a weight of 1, the higher scores getting more.
 
-    Eq. 3: a = exp(score) / its sum over the edges with the same target. (E,) -> (E,).
-    If the edges have weights, each exp is multiplied by its weight first.
+    Eq. 3: a = exp(score) / its sum over the edges with the same target. (E,) -> (E,), or with
+    heads (E, M) -> (E, M). If the edges have weights, each exp is multiplied by its weight first.
     """
     scores = floats(scores, (graph.n_edges, *np.shape(scores)[1:]))
     if graph.weights is not None:  # exp(score + ln w) = w exp(score)
@@ -30,7 +30,7 @@ def edge_softmax(graph: Graph, scores: Array) -> tuple[Array, EdgeSoftmaxCache]:
 def edge_softmax_backward(d_weights: Array, cache: EdgeSoftmaxCache) -> Array:
     """A score's gradient is how far its d_a lies above the neighbourhood's mean, times its weight.
 
-    d_scores = a * (d_a - Σ over the neighbourhood of a * d_a), shape (E,).
+    d_scores = a * (d_a - Σ over the neighbourhood of a * d_a), in the shape of a.
     """
     graph, weights = cache
     d_weights = floats(d_weights, weights.shape)

@@ -1,37 +1,48 @@
 """How GIN (Xu et al. 2019) mixes neighbours: by a sum, which can count them, unlike a mean."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array, Op, floats
 from ngat_np.graph import Graph
+from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
 
 
-class GINSumCache(NamedTuple):
+@dataclass
+class GINSumCache:
     graph: Graph
     h: Array  # (N, d)
     epsilon: Array  # (1,)
+    mix: AggregateCache
+
+    def __iter__(self) -> Iterator[Any]:
+        """`graph, h, epsilon = cache` gives all that a backward needs if it is written by hand."""
+        return iter((self.graph, self.h, self.epsilon))
 
 
-def gin_sum(graph: Graph, h: Array, epsilon: Array) -> tuple[Array, GINSumCache]:
+def gin_sum(
+    graph: Graph, h: Array, epsilon: Array, *, aggregate: Op = aggregate
+) -> tuple[Array, GINSumCache]:
     """Add up the neighbours, and the node itself with a learned weight that sets it apart.
 
     out_i = (1 + ε) h_i + Σ_j h_j, where the 1 is the self-loop. (N, d), (1,) -> (N, d).
     """
     h, epsilon = floats(h, (graph.n_sources, -1)), floats(epsilon, (1,))
-    sums = graph.matrix(graph.edge_weights(h.dtype)) @ graph.for_long_sums(h)
-    out = floats(sums, dtype=h.dtype) + epsilon * h[: graph.n_nodes]
-    return out, GINSumCache(graph, h, epsilon)
+    weights = graph.edge_weights(h.dtype).astype(h.dtype)
+    weights[graph.loops] += epsilon
+    out, mix = aggregate(graph, weights, h)
+    return out, GINSumCache(graph, h, epsilon, mix)
 
 
-def gin_sum_backward(d_out: Array, cache: GINSumCache) -> tuple[Array, Array]:
-    """The gradient runs back along the edges, and ε hears from every entry of every node.
+def gin_sum_backward(
+    d_out: Array, cache: GINSumCache, *, aggregate_backward: Op = aggregate_backward
+) -> tuple[Array, Array]:
+    """The gradient runs back along the edges, and ε hears from every self-loop.
 
     d_h = Aᵀ d_out + ε d_out, shape (N, d), and d_ε = Σ d_out * h, shape (1,).
     """
-    graph, h, epsilon = cache
-    d_out = floats(d_out, (graph.n_nodes, h.shape[1]))
-    d_h = floats(graph.matrix(graph.edge_weights(h.dtype)).T @ d_out, dtype=d_out.dtype)
-    d_h[: graph.n_nodes] += epsilon * d_out
-    return d_h, np.sum(d_out * h[: graph.n_nodes]).reshape(1)
+    d_weights, d_h = aggregate_backward(d_out, cache.mix)
+    return d_h, np.sum(d_weights[cache.graph.loops], keepdims=True)

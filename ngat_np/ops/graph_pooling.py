@@ -7,54 +7,64 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array, floats
-from ngat_np.errors import InputError
+from ngat_np.arrays import Array, Op, floats
+from ngat_np.ops.segment import (
+    SegmentMaxCache,
+    SegmentSumCache,
+    segment_max,
+    segment_max_backward,
+    segment_sum,
+    segment_sum_backward,
+    segmented,
+)
+from ngat_np.segments import add_up, largest, spread
+
+
+def sum_pool(
+    starts: Array, h: Array, *, segment_sum: Op = segment_sum
+) -> tuple[Array, SegmentSumCache]:
+    """Add up each graph's nodes, so that a larger graph gets a larger vector: (N, d) -> (G, d)."""
+    return segment_sum(*_batch(starts, h))
+
+
+def sum_pool_backward(
+    d_out: Array, cache: SegmentSumCache, *, segment_sum_backward: Op = segment_sum_backward
+) -> Array:
+    """Every node gets its graph's gradient: d_h_i = d_out_g, shape (N, d)."""
+    return segment_sum_backward(d_out, cache)
+
+
+def max_pool(
+    starts: Array, h: Array, *, segment_max: Op = segment_max
+) -> tuple[Array, SegmentMaxCache]:
+    """Keep the largest value of each column in each graph: (N, d) -> (G, d)."""
+    return segment_max(*_batch(starts, h))
+
+
+def max_pool_backward(
+    d_out: Array, cache: SegmentMaxCache, *, segment_max_backward: Op = segment_max_backward
+) -> Array:
+    """Only the node that won a column gets its gradient, and nodes that tied share it: (N, d)."""
+    return segment_max_backward(d_out, cache)
 
 
 class GraphPoolCache(NamedTuple):
     starts: Array  # (G + 1,)
-    shares: Array  # (N, 1) or (N, d): the part that each entry has in its graph's result
+    shares: Array  # (N, 1) the part that each node has in its graph's result
     width: int  # d
-
-
-def sum_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
-    """Add up each graph's nodes, so that a larger graph gets a larger vector: (N, d) -> (G, d)."""
-    h = _nodes(starts, h)
-    return _sums(starts, h), GraphPoolCache(starts, np.ones((len(h), 1), h.dtype), h.shape[1])
-
-
-def sum_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
-    """Every node gets its graph's gradient: d_h_i = d_out_g, shape (N, d)."""
-    starts, _, d = cache
-    return _to_nodes(starts, floats(d_out, (len(starts) - 1, d)))
 
 
 def mean_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
     """Average each graph's nodes, which forgets how many there are: (N, d) -> (G, d)."""
-    h = _nodes(starts, h)
-    shares = _to_nodes(starts, 1 / np.diff(starts)[:, None]).astype(h.dtype)
-    return _sums(starts, shares * h), GraphPoolCache(starts, shares, h.shape[1])
+    starts, h = _batch(starts, h)
+    shares = spread(starts, 1 / np.diff(starts)[:, None]).astype(h.dtype)
+    return add_up(starts, shares * h), GraphPoolCache(starts, shares, h.shape[1])
 
 
 def mean_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
     """The n nodes of a graph share its gradient: d_h_i = d_out_g / n, shape (N, d)."""
     starts = cache.starts
-    return cache.shares * _to_nodes(starts, floats(d_out, (len(starts) - 1, cache.width)))
-
-
-def max_pool(starts: Array, h: Array) -> tuple[Array, GraphPoolCache]:
-    """Keep the largest value of each column in each graph: (N, d) -> (G, d)."""
-    h = _nodes(starts, h)
-    out = np.maximum.reduceat(h, starts[:-1], axis=0)
-    winners = (h == _to_nodes(starts, out)).astype(h.dtype)
-    shares = winners / _to_nodes(starts, _sums(starts, winners))
-    return out, GraphPoolCache(starts, shares, h.shape[1])
-
-
-def max_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
-    """Only the node that won a column gets its gradient, and nodes that tied share it: (N, d)."""
-    starts = cache.starts
-    return cache.shares * _to_nodes(starts, floats(d_out, (len(starts) - 1, cache.width)))
+    return cache.shares * spread(starts, floats(d_out, (len(starts) - 1, cache.width)))
 
 
 class AttentionPoolCache(NamedTuple):
@@ -69,12 +79,12 @@ def attention_pool(starts: Array, h: Array, query: Array) -> tuple[Array, Attent
 
     out_g = Σ_i a_i h_i, with a = softmax of h_i · query over the graph. (N, d), (d,) -> (G, d).
     """
-    h = _nodes(starts, h)
+    starts, h = _batch(starts, h)
     query = floats(query, h.shape[1:])
     scores = h @ query[:, None]
-    exps = np.exp(scores - _to_nodes(starts, np.maximum.reduceat(scores, starts[:-1], axis=0)))
-    a = exps / _to_nodes(starts, _sums(starts, exps))
-    return _sums(starts, a * h), AttentionPoolCache(starts, a, h, query)
+    exps = np.exp(scores - spread(starts, largest(starts, scores)))
+    a = exps / spread(starts, add_up(starts, exps))
+    return add_up(starts, a * h), AttentionPoolCache(starts, a, h, query)
 
 
 def attention_pool_backward(d_out: Array, cache: AttentionPoolCache) -> tuple[Array, Array]:
@@ -83,23 +93,12 @@ def attention_pool_backward(d_out: Array, cache: AttentionPoolCache) -> tuple[Ar
     d_a_i = d_out_g · h_i, and the softmax gives d_score = a (d_a - Σ over the graph of a d_a).
     """
     starts, a, h, query = cache
-    d_each = _to_nodes(starts, floats(d_out, (len(starts) - 1, h.shape[1])))
+    d_each = spread(starts, floats(d_out, (len(starts) - 1, h.shape[1])))
     d_a = np.sum(d_each * h, axis=1, keepdims=True)
-    d_scores = a * (d_a - _to_nodes(starts, _sums(starts, a * d_a)))
+    d_scores = a * (d_a - spread(starts, add_up(starts, a * d_a)))
     return a * d_each + d_scores * query, d_scores[:, 0] @ h
 
 
-def _sums(starts: Array, x: Array) -> Array:
-    """(N, ...) -> (G, ...)."""
-    return np.add.reduceat(x, starts[:-1], axis=0)
-
-
-def _to_nodes(starts: Array, x: Array) -> Array:
-    """Each node gets its graph's row: (G, ...) -> (N, ...)."""
-    return np.repeat(x, np.diff(starts), axis=0)
-
-
-def _nodes(starts: Array, h: Array) -> Array:
-    if starts[0] != 0 or (np.diff(starts) < 1).any():
-        raise InputError("starts must rise from 0, since every graph has at least one node")
-    return floats(h, (int(starts[-1]), -1))
+def _batch(starts: Array, h: Array) -> tuple[Array, Array]:
+    """The two, if h is (N, d) and every graph has a node."""
+    return segmented(starts, floats(h, (-1, -1)), shortest=1)

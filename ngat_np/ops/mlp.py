@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, Op
 from ngat_np.ops.activations import ActivationCache, relu, relu_backward
 from ngat_np.ops.linear import LinearCache, linear, linear_backward
 
@@ -13,7 +13,9 @@ class MLPCache(NamedTuple):
     second: LinearCache
 
 
-def mlp(x: Array, w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, MLPCache]:
+def mlp(
+    x: Array, w1: Array, b1: Array, w2: Array, b2: Array, *, linear: Op = linear, relu: Op = relu
+) -> tuple[Array, MLPCache]:
     """Two dense layers with a ReLU between them.
 
     out = relu(x w1 + b1) w2 + b2: (N, d_in) -> (N, d_out).
@@ -24,7 +26,10 @@ def mlp(x: Array, w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, ML
     return out + b2, MLPCache(first_cache, activate_cache, second_cache)
 
 
-def mlp_backward(d_out: Array, cache: MLPCache) -> tuple[Array, ...]:
+def mlp_backward(
+    d_out: Array, cache: MLPCache, *,
+    linear_backward: Op = linear_backward, relu_backward: Op = relu_backward,
+) -> tuple[Array, ...]:  # fmt: skip
     """A bias is added to every row, so its gradient sums them.
 
     Returns d_x, d_w1, d_b1, d_w2, d_b2.

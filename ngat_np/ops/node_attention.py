@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array, Op, floats
 from ngat_np.graph import Graph
 from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
 from ngat_np.ops.cosine import CosineCache, cosine_scores, cosine_scores_backward
@@ -22,7 +22,10 @@ class NodeAttentionCache(NamedTuple):
         return self.softmax.weights
 
 
-def node_attention(graph: Graph, z: Array) -> tuple[Array, NodeAttentionCache]:
+def node_attention(
+    graph: Graph, z: Array, *,
+    cosine_scores: Op = cosine_scores, edge_softmax: Op = edge_softmax, aggregate: Op = aggregate,
+) -> tuple[Array, NodeAttentionCache]:  # fmt: skip
     """Each node takes a mean of its neighbours, in which those that are like it count for more.
 
     Eq. 2-4 before the activation: out_i = Σ_j softmax_j(cos(z_i, z_j)) z_j. (N, d) -> (N, d).
@@ -33,7 +36,11 @@ def node_attention(graph: Graph, z: Array) -> tuple[Array, NodeAttentionCache]:
     return out, NodeAttentionCache(cosine_cache, softmax_cache, aggregate_cache)
 
 
-def node_attention_backward(d_out: Array, cache: NodeAttentionCache) -> Array:
+def node_attention_backward(
+    d_out: Array, cache: NodeAttentionCache, *, aggregate_backward: Op = aggregate_backward,
+    edge_softmax_backward: Op = edge_softmax_backward,
+    cosine_scores_backward: Op = cosine_scores_backward,
+) -> Array:  # fmt: skip
     """z is used as the message and in the cosines, so d_z (N, d) is the sum of two gradients."""
     d_weights, d_z_message = aggregate_backward(d_out, cache.aggregate)
     d_scores = edge_softmax_backward(d_weights, cache.softmax)
@@ -52,7 +59,10 @@ class ScaledAttentionCache(NamedTuple):
         return self.steps.weights
 
 
-def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, ScaledAttentionCache]:
+def scaled_attention(
+    graph: Graph, z: Array, beta: Array, *,
+    cosine_scores: Op = cosine_scores, edge_softmax: Op = edge_softmax, aggregate: Op = aggregate,
+) -> tuple[Array, ScaledAttentionCache]:  # fmt: skip
     """AGNN's layer: the same attention, made sharper or flatter by a learned number β.
 
     out_i = Σ_j softmax_j(β cos(z_i, z_j)) z_j. (N, d), (1,) -> (N, d).
@@ -65,7 +75,11 @@ def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, Scaled
     return out, ScaledAttentionCache(steps, cosines, beta)
 
 
-def scaled_attention_backward(d_out: Array, cache: ScaledAttentionCache) -> tuple[Array, Array]:
+def scaled_attention_backward(
+    d_out: Array, cache: ScaledAttentionCache, *, aggregate_backward: Op = aggregate_backward,
+    edge_softmax_backward: Op = edge_softmax_backward,
+    cosine_scores_backward: Op = cosine_scores_backward,
+) -> tuple[Array, Array]:  # fmt: skip
     """As above, but the cosines get β d_score, and β gets a share from every edge.
 
     Returns d_z (N, d) and d_β = Σ_e d_score cos, shape (1,).

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import ALL, Array
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.ops.softmax import softmax
 from ngat_np.runs.explanation import MAX_SHOWN, headline
 from ngat_np.runs.predictor import Predictor

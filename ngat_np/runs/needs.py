@@ -13,7 +13,7 @@ from ngat_np.arrays import ALL, Array
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.kernels.mirrored import edited
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
 from ngat_np.models.pieces import answer
 from ngat_np.ops.softmax import softmax

@@ -12,7 +12,7 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Split
 from ngat_np.errors import InputError
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
 from ngat_np.readers.notes import quote

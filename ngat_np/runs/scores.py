@@ -9,7 +9,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.models import NGAT
 from ngat_np.readers.notes import Notes, count, quote
 from ngat_np.recipes.entrants import FEATURES_ALONE

@@ -10,7 +10,7 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.links import split_links
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.models import model_name
 from ngat_np.readers.notes import Notes
 from ngat_np.runs.link_scores import LinkScores, link_scores

@@ -1,7 +1,5 @@
 """Neighbour sampling (Hamilton et al. 2017): each node hears from a few of its neighbours."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.random import Generator
 
@@ -24,15 +22,8 @@ class Neighbour(Sampler):
         slot = ranges(np.full(len(targets), -1), m + 1)  # -1 is the self-loop; then 0 to m - 1
         start = rng.integers(np.maximum(n, 1))
 
-        n, m, loop = n[owner], m[owner], self.loops[targets][owner]
+        n, m, loop = n[owner], m[owner], self.graph.loops[targets][owner]
         edges = self.graph.indptr[targets][owner] + (start[owner] + slot * n) // np.maximum(m, 1)
         edges += edges >= loop  # step over the self-loop
         chances = np.where(slot < 0, 1, m / np.maximum(n, 1))
         return Choice(np.bincount(owner), np.where(slot < 0, loop, edges), chances)
-
-    @cached_property
-    def loops(self) -> Array:
-        """(N,) the number of each node's self-loop."""
-        graph = self.graph
-        targets = np.repeat(np.arange(graph.n_nodes, dtype=np.int32), graph.degrees)
-        return np.flatnonzero(graph.sources == targets)  # graph.targets would stay in memory

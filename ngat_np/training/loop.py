@@ -12,7 +12,7 @@ from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
 from ngat_np.kernels.packed_adam import PackedAdam
 from ngat_np.kernels.runtime.memory import recycling
-from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.threads import use_threads
 from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays

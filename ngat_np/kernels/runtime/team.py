@@ -23,7 +23,8 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.kernels.runtime.compiler import kernel, part
 from ngat_np.kernels.runtime.machine import add, address_of, call, give_way, read, write
-from ngat_np.kernels.runtime.threads import MAX_BLOCKS, thread_count
+from ngat_np.kernels.runtime.blocks import MAX_BLOCKS
+from ngat_np.threads import thread_count
 
 PATIENCE = 4000  # looks that a helper takes for the next task before it sleeps: about 2 ms
 # The board is an array of integers. It ends with the blocks' bounds, and their results as floats.

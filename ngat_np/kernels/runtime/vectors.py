@@ -4,15 +4,17 @@
     total += weight * load(z, j)          # + - * / work between Vectors, and with a number
     store(out, i, total)
     dot(load(z, i), load(z, j))           # a number
+    scale_heads(a, x), dot_heads(x, y, a) # the same, for M heads that lie side by side
 
 That is all there is to know to read the kernels. The rest of this file teaches it to numba.
 A loop over the d entries would do the same, but it keeps its sums in memory and tests its
 bounds at every edge. The price is that each width d is compiled separately.
 """
 
+import math
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic
+from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic, part
 
 LOOK_AHEAD = 16  # edges; about as long as main memory takes to answer
 _INT = ir.IntType(32)
@@ -34,9 +36,22 @@ def as_vectors(x: Array) -> Array:
     return np.frombuffer(x, _vector_dtype(x.dtype, x.shape[-1]))
 
 
+def as_rows(x: Array) -> Array:
+    """The same for x (R, ...), with all that belongs to one of its R rows in one item."""
+    return np.frombuffer(x, _vector_dtype(x.dtype, *x.shape[1:]))
+
+
 @cache
-def _vector_dtype(dtype: np.dtype, width: int) -> np.dtype:
-    return np.dtype([("row", dtype, (width,))])
+def _vector_dtype(dtype: np.dtype, *shape: int) -> np.dtype:
+    return np.dtype([("row", dtype, (math.prod(shape),))])
+
+
+@part
+def pick(numbers: Any, k: int) -> Any:
+    """numbers[k], or k itself without them."""
+    if numbers is None:
+        return np.uint64(k)
+    return np.uint64(numbers[k])
 
 
 class Vector(types.Type):
@@ -128,6 +143,41 @@ def dot(_: Any, a: Any, b: Any) -> Any:
     return a.number(a, a), generate
 
 
+def _lanes(builder: Any, x: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(x, x, ir.VectorType(_INT, len(lanes))(lanes))
+
+
+@intrinsic
+def scale_heads(_: Any, weights: Any, row: Any) -> Any:
+    """Each of the M heads of `row` times its entry of `weights`, a Vector of M numbers."""
+    heads = [k * weights.width // row.width for k in range(row.width)]
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fmul(_lanes(builder, args[0], heads), args[1], flags=FASTMATH)
+
+    return row(weights, row), generate
+
+
+@intrinsic
+def dot_heads(_: Any, a: Any, b: Any, rows: Any) -> Any:
+    """a · b in each of M heads, as a Vector of M numbers like those of `rows`."""
+    result = Vector.of(rows)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        x, d = builder.fmul(*args[:2], flags=FASTMATH), a.width // result.width
+        if result.width == 1:
+            empty = context.get_value_type(result)(None)
+            return builder.insert_element(empty, _sum(builder, a, x), _INT(0))
+        while d > 1:  # cut each head into as few equal pieces as there can be, and add them
+            piece = d // next(count for count in range(2, d + 1) if d % count == 0)
+            lanes = [m * d + k for m in range(result.width) for k in range(piece)]
+            pieces = [_lanes(builder, x, [k + at for k in lanes]) for at in range(0, d, piece)]
+            x, d = reduce(partial(builder.fadd, flags=FASTMATH), pieces), piece
+        return x
+
+    return result(a, b, rows), generate
+
+
 @intrinsic
 def cast(_: Any, row: Any, number: Any) -> Any:
     """The Vector in the type of this number: float32 or float64."""
@@ -135,7 +185,6 @@ def cast(_: Any, row: Any, number: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         convert = builder.fpext if number.bitwidth > row.number.bitwidth else builder.fptrunc
-        convert = builder.uitofp if isinstance(row.number, types.Integer) else convert
         return convert(args[0], context.get_value_type(result))
 
     return result(row, number), generate
@@ -193,5 +242,9 @@ _entrywise(lambda code, a, b: code.fadd(a, b, flags=FASTMATH), operator.add, ope
 _entrywise(lambda code, a, b: code.fsub(a, b, flags=FASTMATH), operator.sub)
 _entrywise(lambda code, a, b: code.fmul(a, b, flags=FASTMATH), operator.mul)
 _entrywise(lambda code, a, b: code.fdiv(a, b, flags=FASTMATH), operator.truediv)
-maximum = _entrywise(lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
-greater = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
+equal = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered("==", a, b), a.type))
+maximum = _entrywise(  # a NaN on either side wins, as in NumPy
+    lambda code, a, b: code.select(
+        code.or_(code.fcmp_ordered(">", a, b), code.fcmp_unordered("uno", a, a)), a, b
+    )
+)

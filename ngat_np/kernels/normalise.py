@@ -6,10 +6,9 @@ from ngat_np.arrays import Array, floats
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.threads import even_blocks
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, maximum, store, sum_of
 from ngat_np.ops.normalise import NormaliseCache
-from ngat_np.ops.rescale import RescaleCache
 
 
 @part
@@ -31,34 +30,29 @@ def _normalise(start: int, stop: int, z: Array, inverse_norms: Array, u: Array) 
         store(u, i, inverse_norms[i] * load(z, i))
 
 
-def normalise(z: Array) -> tuple[Array, NormaliseCache]:
-    """u = z / |z|, for contiguous floats (N, d)."""
-    u, inverse_norms = empty(z.shape, z.dtype), np.empty(len(z), z.dtype)
-    for_blocks(_normalise, even_blocks(*z.shape), as_vectors(z), inverse_norms, as_vectors(u))
-    return u, NormaliseCache(u, inverse_norms[:, None])
-
-
 @part
-def _project(start: int, stop: int, u: Array, inverse_norms: Array, d_u: Array) -> None:
+def _project(
+    start: int, stop: int, u: Array, inverse_norms: Array, d_u: Array, d_z: Array
+) -> None:
     for i in range(start, stop):
         along = dot(load(d_u, i), load(u, i))
-        store(d_u, i, inverse_norms[i] * (load(d_u, i) - along * load(u, i)))
+        store(d_z, i, inverse_norms[i] * (load(d_u, i) - along * load(u, i)))
+
+
+def normalise(z: Array) -> tuple[Array, NormaliseCache]:
+    """u = z / |z| along the last axis."""
+    z = floats(z)
+    u, inverse_norms = empty(z.shape, z.dtype), np.empty((*z.shape[:-1], 1), z.dtype)
+    bounds = even_blocks(inverse_norms.size, z.shape[-1])
+    for_blocks(_normalise, bounds, as_vectors(z), inverse_norms.ravel(), as_vectors(u))
+    return u, NormaliseCache(u, inverse_norms)
 
 
 def normalise_backward(d_u: Array, cache: NormaliseCache) -> Array:
-    """d_z (N, d), written over d_u."""
-    u = as_vectors(floats(cache.u, d_u.shape, d_u.dtype))
-    inverse_norms = floats(cache.inverse_norms, (len(u), 1), d_u.dtype).ravel()
-    for_blocks(_project, even_blocks(*d_u.shape), u, inverse_norms, as_vectors(d_u))
-    return d_u
-
-
-def rescale(z: Array, length: float) -> tuple[Array, RescaleCache]:
-    """out = length z / |z|: (N, d) -> (N, d)."""
-    u, cache = normalise(floats(z, (-1, -1)))
-    return length * u, RescaleCache(cache, length)
-
-
-def rescale_backward(d_out: Array, cache: RescaleCache) -> Array:
-    """d_z (N, d)."""
-    return normalise_backward(cache.length * floats(d_out, cache.unit.u.shape), cache.unit)
+    """d_z, in the shape of z."""
+    u = floats(cache[0])
+    inverse_norms = floats(cache[1], (*u.shape[:-1], 1), u.dtype).ravel()
+    d_u, d_z = floats(d_u, u.shape, u.dtype), empty(u.shape, u.dtype)
+    bounds = even_blocks(len(inverse_norms), u.shape[-1])
+    for_blocks(_project, bounds, as_vectors(u), inverse_norms, as_vectors(d_u), as_vectors(d_z))
+    return d_z
