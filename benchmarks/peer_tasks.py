@@ -13,11 +13,11 @@ from torch.nn import functional
 from torch_geometric.nn import AGNNConv, GINConv, global_add_pool
 
 import ngat_np as ng
+from ngat_np.metrics import auc
 from ngat_np.ops.activations import SLOPE
 from ngat_np.ops.dropout import draw_mask
 from ngat_np.tasks.graphs import Graphs
 from ngat_np.tasks.links import Links
-from ngat_np.tasks.marks import auc
 
 
 def _edges(graph: ng.Graph) -> Any:

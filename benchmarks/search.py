@@ -16,7 +16,7 @@ from search_variants import VARIANTS
 from ngat_np.models import MODELS
 from ngat_np.settings import Recipe
 from ngat_np.studies.paper.beyond import scores
-from ngat_np.studies.sweep import Bench, Job, Results, run_missing
+from ngat_np.studies.sweep import Job, Results, Runner, run_missing
 
 ALL_STAGES = (
     {name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()}
@@ -39,7 +39,7 @@ def main(names: list[str]) -> None:
             for model in models
             for changes in candidates
         }
-        run_missing(sum(groups.values(), []), results, Bench(classes=VARIANTS))
+        run_missing(sum(groups.values(), []), results, Runner(classes=VARIANTS))
         print(f"\n{name}: validation score on {', '.join(datasets)}, {seeds} seeds; epochs")
         lines = []
         for label, group in groups.items():

@@ -1,4 +1,4 @@
-"""The tables of docs/links.md and docs/whole-graphs.md: python benchmarks/tasks.py [DATASET ...]
+"""The tables of docs/links.md and docs/whole-graphs.md: python benchmetrics/tasks.py [DATASET ...]
 
 Finished runs are kept, so it can be stopped and resumed.
 """
@@ -12,9 +12,8 @@ from measure import kept, mean_and_spread
 
 import ngat_np as ng
 from ngat_np.data.graph_lists import SETS
-from ngat_np.recipes.graphs import NO_EDGES
-from ngat_np.runs.scores import score
 from ngat_np.studies.paper.tables import markdown
+from ngat_np.tasks.graphs import NO_EDGES, Graphs
 
 SEEDS = {"cora": 10, "citeseer": 10, "pubmed": 3}
 ENCODERS = {
@@ -32,7 +31,7 @@ def link_run(dataset: str, model: str, seed: int) -> dict[str, tuple[float, floa
     """AUC and average precision of the model, and of the rules on its split."""
     data = ng.load(dataset)
     scores = ng.assess(ng.fit(data, model, seed=seed, task="links", threads=1), data)
-    rules = {rule: (marks["auc"], marks["ap"]) for rule, marks in scores.baselines.items()}
+    rules = {rule: (metrics["auc"], metrics["ap"]) for rule, metrics in scores.baselines.items()}
     return rules | {model: (scores.auc, scores.ap)}
 
 
@@ -41,7 +40,7 @@ def graph_run(dataset: str, encoder: str, k: int) -> dict[str, float]:
     """Test accuracy on fold k of ten, and the majority class's."""
     fold, (model, settings) = folds(dataset)[k], ENCODERS[encoder]
     accuracy = ng.fit(fold, model, threads=1, **settings).test_accuracy
-    return {"Majority class": score(fold.labels, fold).majority_accuracy, encoder: accuracy}
+    return {"Majority class": Graphs.baselines(fold, 0)["majority"]["accuracy"], encoder: accuracy}
 
 
 @cache

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     )
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
+    from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
-    from ngat_np.training import fit
     from ngat_np.training.checks import check_model
 
 __version__ = "0.2.0"
@@ -46,7 +46,7 @@ _HOMES = {
     "optim": ("Adam",),
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
-    "training": ("fit",),
+    "studies.dispatch": ("fit",),
     "training.checks": ("check_model",),
     "studies.sweep": ("sweep",),
 }

@@ -16,12 +16,13 @@ from ngat_np.cli import data_flags, model_file
 from ngat_np.errors import InputError
 from ngat_np.readers.limits import require_memory
 from ngat_np.runs.staging import check_free, staged
+from ngat_np.tasks import tasks_with
 from ngat_np.training.memory import memory_needed
 
 if TYPE_CHECKING:
     from ngat_np.runs.predictor import Predictor
 
-_FOR_LINKS = ("pairs", "node", "top")
+_ABOUT_PAIRS = ("pairs", "node", "top")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -62,7 +63,7 @@ def _predict(args: argparse.Namespace) -> None:
     require_memory(needed, "predicting", args.max_memory)
 
     table = _question(predictor, args)
-    asked = any(getattr(args, name) is not None for name in _FOR_LINKS)
+    asked = any(getattr(args, name) is not None for name in _ABOUT_PAIRS)
     with cli.compile_notice(model.ops.name):
         if args.explain is not None:
             _explain(predictor, args)
@@ -77,9 +78,11 @@ def _predict(args: argparse.Namespace) -> None:
 
 def _question(predictor: Any, args: argparse.Namespace) -> Callable[[], Any]:
     """The call that gives the table which the flags ask for."""
-    given = [name for name in _FOR_LINKS if getattr(args, name) is not None]
-    if given and predictor.model.task != "links":
-        raise InputError(f"--{given[0]} is for a run that was trained with --task links")
+    given = [name for name in _ABOUT_PAIRS if getattr(args, name) is not None]
+    if given and not hasattr(predictor.task, "missing"):
+        raise InputError(
+            f"--{given[0]} is for a run that was trained with --task {tasks_with('missing')}"
+        )
     if args.pairs and len(given) > 1:
         raise InputError(f"--pairs scores every pair in the file, so --{given[1]} has no use")
     top = {} if args.top is None else {"top": args.top}
@@ -94,10 +97,10 @@ def _explain(predictor: "Predictor", args: argparse.Namespace) -> None:
     from ngat_np.plots.predictions import save
 
     explanation = predictor.explain(args.explain)
-    if args.plot and not hasattr(explanation, "plot"):
+    if args.plot and not explanation.can_be_drawn:
         raise InputError("--plot draws a node's neighbours, and this run classifies whole graphs")
     print(explanation, flush=True)
-    if not hasattr(explanation, "plot"):
+    if not explanation.can_be_drawn:
         return
     path = args.plot or args.run / f"explain-{quote(explanation.id, safe='')[:200]}.png"
     _write(path, lambda to: save(explanation.plot(), to), args.overwrite or not args.plot)

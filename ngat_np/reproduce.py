@@ -7,7 +7,7 @@ from ngat_np import cli
 from ngat_np.errors import InputError, choose
 from ngat_np.studies.paper import beyond, tables
 from ngat_np.studies.paper.grid import Grid
-from ngat_np.studies.paper.probes import ProbingBench
+from ngat_np.studies.paper.probes import ProbingRunner
 from ngat_np.studies.sweep import Results, run_missing
 
 ITEMS = ("table1", "table2", "table3", "table4", "table5", "fig4", "fig5", "fig6", "beyond")
@@ -37,7 +37,7 @@ def _reproduce(args: argparse.Namespace) -> None:
         for item in (ITEMS if "all" in asked else asked)
     }
     jobs = [job for cells in studies.values() for seeds in cells.values() for job in seeds]
-    run_missing(jobs, results, ProbingBench(args.data_dir), args.jobs or -1, args.scheduler)
+    run_missing(jobs, results, ProbingRunner(args.data_dir), args.jobs or -1, args.scheduler)
 
     for item, cells in studies.items():
         runs = {key: [results[job] for job in seeds] for key, seeds in cells.items()}

@@ -15,15 +15,15 @@ from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.readers.limits import require_memory
 from ngat_np.readers.notes import Notes
 from ngat_np.recipes import RECIPES
-from ngat_np.recipes.entrants import BEST
 from ngat_np.runs.folder import FILES
-from ngat_np.runs.reporting import Report, Trial
+from ngat_np.runs.reporting import Report
+from ngat_np.runs.scores import Trial
 from ngat_np.runs.staging import check_free, uninterrupted
-from ngat_np.runs.task_reports import REPORTS
 from ngat_np.settings import Recipe
-from ngat_np.studies.auto import field_for, fit_auto
+from ngat_np.studies.auto import BEST, candidates_for, fit_auto
+from ngat_np.studies.dispatch import fit
 from ngat_np.tasks import TASKS, task_class
-from ngat_np.training import Interrupted, Run, fit
+from ngat_np.training import Interrupted, Run
 from ngat_np.training.memory import memory_needed
 
 _KINDS = {int: "N", float: "X", str: "NAME"}
@@ -75,19 +75,19 @@ def _train(args: argparse.Namespace) -> int:
 
     is_own = data_flags.names_own_graph(args)
     data = _own_data(args) if is_own else _named_data(args)
-    entrants = field_for(data, args.recipe, args.task, given) if auto else {}
-    if len(entrants) == 1:  # a named data set, whose race has been run
+    candidates = candidates_for(data, args.recipe, args.task, given) if auto else {}
+    if len(candidates) == 1:  # a named data set, whose race has been run
         args.model, args.recipe = model_class(BEST[data.name][0]), BEST[data.name][1]
     task = task_class(args.task, args.model, data)
     recipe = task.recipe(args.recipe, args.model, data).changed(**given)
-    networks = [(model_class(m), its) for m, its in entrants.values()] or [(args.model, recipe)]
+    networks = [(model_class(m), its) for m, its in candidates.values()] or [(args.model, recipe)]
     backend = get_backend(args.backend).name
     needed = max(memory_needed(data, *one, backend, task.name) for one in networks)
     require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
 
-    report = REPORTS[task.name](data, args.recipe, given, args.folds, auto)
+    report = Report(task, data, args.recipe, given, args.folds, auto)
     with cli.compile_notice(args.backend):
-        _fit_all(args, report, None if len(entrants) > 1 else recipe)
+        _fit_all(args, report, None if len(candidates) > 1 else recipe)
         with uninterrupted():  # the training is done, and must not be lost now
             print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
             if args.out:
@@ -111,7 +111,7 @@ def _named_data(args: argparse.Namespace) -> Any:
 def _own_data(args: argparse.Namespace) -> Any:
     if args.dataset is not None:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
-    labelled = (args.task or args.model.usual_task) != "links"
+    labelled = TASKS[args.task or args.model.usual_task].needs_labels
     data = data_flags.read_for_training(args, labelled=labelled)
     if (args.graphs and args.folds) or not (args.graphs or labelled):
         _note_unused_split(args, data.notes)
@@ -144,7 +144,7 @@ def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe | None) ->
             whole = report.data.for_seed(seed)
             splits = [whole] if args.folds is None else whole.folds(args.folds, seed)
             for k, data in enumerate(splits):
-                title = f"seed {seed}" + f", fold {k + 1}" * bool(args.folds)
+                title = f"seed {seed}, fold {k + 1}" if args.folds else f"seed {seed}"
                 try:
                     if recipe is None:
                         run = _race(args, data, seed, report.changes, options)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ngat_np import reproduce
-from ngat_np.recipes.entrants import BEST, validated_best
+from ngat_np.studies.auto import BEST, validated_best
 from ngat_np.studies.paper import beyond
 from ngat_np.studies.paper.grid import BASELINES, Arm, Grid
 from ngat_np.studies.paper.tables import t_tests

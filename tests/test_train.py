@@ -35,7 +35,8 @@ def as_json(capsys, *flags, status=0):
 
 
 def press_ctrl_c(monkeypatch, module, seed, epoch):
-    real = module.fit
+    name = "fit" if module is train else "train"
+    real = getattr(module, name)
 
     def fit(*args, on_epoch, **options):
         def watch(run):
@@ -44,7 +45,7 @@ def press_ctrl_c(monkeypatch, module, seed, epoch):
 
         return real(*args, on_epoch=watch, **options)
 
-    monkeypatch.setattr(module, "fit", fit)
+    monkeypatch.setattr(module, name, fit)
 
 
 def test_help_lists_every_setting_without_the_slow_imports():
@@ -114,7 +115,7 @@ def test_own_tables_from_reading_to_the_run_folder(own, capsys):
 def test_the_run_kept_is_the_best_on_validation(own, capsys, monkeypatch):
     def fit(*args, **options):
         run = ng.fit(*args, **options)
-        run.val_accuracy, run.test_accuracy = [(0.5, 0.9), (0.7, 0.1), (0.6, 0.8)][run.seed]
+        run.val["accuracy"], run.test["accuracy"] = [(0.5, 0.9), (0.7, 0.1), (0.6, 0.8)][run.seed]
         return run
 
     monkeypatch.setattr(train, "fit", fit)

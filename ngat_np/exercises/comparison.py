@@ -20,7 +20,8 @@ from ngat_np.exercises.results import NOT_STARTED, Results, image
 from ngat_np.exercises.watch import explain
 from ngat_np.exercises.worker import judge_submission
 from ngat_np.models import MODELS, Model
-from ngat_np.training import Run, fit
+from ngat_np.studies.dispatch import fit
+from ngat_np.training import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

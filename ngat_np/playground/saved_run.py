@@ -1,7 +1,5 @@
 """What the page shows of one node of a saved run, as JSON. web/run.js draws it."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +13,22 @@ from ngat_np.models import Model, model_name
 from ngat_np.ops.softmax import softmax
 from ngat_np.playground.influence import NoGradient, influence
 from ngat_np.readers.dataset import OwnData
-from ngat_np.runs.explanation import MAX_SHOWN, attention_of
+from ngat_np.runs.explanation import MAX_SHOWN
 from ngat_np.runs.predictor import Predictor
+from ngat_np.tasks.base import attention_of
 
 MAX_CLASSES, MAX_CHARACTERS = 8, 200
 
 
 def load(folder: Path, backend: str | None, kind: type[Model] | None) -> Predictor:
     """The run, if it classifies nodes."""
-    task = "nodes"
-    with suppress(OSError, ValueError, AttributeError):  # Predictor.load names what is wrong
-        task = json.loads((folder / "run.json").read_bytes()).get("task", task)
-    if task != "nodes":
+    predictor = Predictor.load(folder, backend, model=kind)
+    if predictor.task.head:
         raise InputError(
-            f"{folder} was trained for the task {task!r}, and the page shows only runs that "
-            f"classify nodes. Use it with python -m ngat_np.predict {folder}"
+            f"{folder} was trained for the task {predictor.task.name!r}, and the page shows only "
+            f"runs that classify nodes. Use it with python -m ngat_np.predict {folder}"
         )
-    return Predictor.load(folder, backend, model=kind)
+    return predictor
 
 
 def describe(predictor: Predictor, id: str) -> dict[str, Any]:
@@ -55,7 +52,9 @@ def describe(predictor: Predictor, id: str) -> dict[str, Any]:
         gradient, by_node = str(why), None
 
     graph = data.graph
-    kinds = ", directed" * graph.directed + ", weighted" * (graph.weights is not None)
+    kinds = ", directed" if graph.directed else ""
+    if graph.weights is not None:
+        kinds += ", weighted"
     return {
         "id": _cut(ids[node]),
         "about": f"{model_name(type(model))} on {data.name}: {graph.n_nodes:,} nodes, "

@@ -70,7 +70,7 @@ def timings(milliseconds: Mapping[str, float], log: bool = False) -> Figure:
     figure, ax = new_figure(size=(7.4, 0.9 + 0.36 * len(milliseconds)))
     bars = ax.barh(list(milliseconds), list(milliseconds.values()), 0.65, color=BLUE, log=log)
     ax.bar_label(bars, [f"{float(f'{ms:.3g}'):g}" for ms in milliseconds.values()], padding=3)
-    ax.set_xlabel("milliseconds" + " (each grid line is ten times the last)" * log)
+    ax.set_xlabel("milliseconds (each grid line is ten times the last)" if log else "milliseconds")
     ax.margins(x=0.12)
     ax.yaxis.grid(False)
     ax.invert_yaxis()

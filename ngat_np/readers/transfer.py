@@ -77,7 +77,7 @@ def _note_encoded(names: list[str], notes: Notes) -> None:
         listed, _, why = text.partition(" (not ")
         if topic == "Ignored" and why:
             rest = [name for name in listed.split(", ") if name not in names]
-            notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] * bool(rest)
+            notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] if rest else []
     notes[:] = [note for note in notes if not note[1].startswith("none, so a node")]
     notes.add("Features", f"{some(names)}, encoded as in training")
 

@@ -47,7 +47,7 @@ PLUS: Table = {
 MEAN = PLUS | {"tolokers": PLUS["tolokers"] | {"depth": 6, "dropout": 0.2, "epochs": 200}}
 
 # On a user's graph, by the kind of features. The loss picks the epoch, as it does for P-NGAT:
-# accuracy would flatter the entrants of a race that use it.
+# accuracy would flatter the candidates of a race that use it.
 _BY_LOSS = _WORDS | {"monitor": "loss", "epochs": 300, "patience": 50}
 BY_FEATURES: Table = {
     "counts": _BY_LOSS | _SMALL,

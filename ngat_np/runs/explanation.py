@@ -1,4 +1,4 @@
-"""Where a model looked: its attention over each node's neighbours, and over its layers."""
+"""Where a model looked for one prediction: at which nodes, and at which layers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,70 +6,60 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ngat_np.arrays import ALL, Array, floats
-from ngat_np.data.dataset import Dataset
-from ngat_np.models.base import Model
+from ngat_np.arrays import Array
+from ngat_np.errors import InputError
 from ngat_np.readers.notes import count
 
-MAX_SHOWN = 12  # neighbours in print and in the picture
-
-
-def attention_of(model: Model, data: Dataset) -> tuple[Array, Array]:
-    """What the model reports of a pass without dropout: (L, E) for edges, (K, N) for layers."""
-    n, e = data.graph.n_nodes, data.graph.n_edges
-    edges, layers = model.attention(model.forward(model.prepare(data), ALL)[1])
-    edges = [np.mean(one, axis=1) if np.ndim(one) == 2 else one for one in edges]  # over heads
-    of_edges = floats(edges, (-1, e)) if len(edges) else np.empty((0, e))
-    return of_edges, np.empty((0, n)) if layers is None else floats(layers, (-1, n))
-
-
-def headline(id: str, classes: list[str], probabilities: Array) -> str:
-    """The predicted class, and the runner-up."""
-    order = np.argsort(-probabilities, kind="stable")[:2]
-    first, second = (f"{classes[k]} ({probabilities[k]:.1%})" for k in order)
-    return f"{id}: predicted {first}, then {second}"
+MAX_SHOWN = 12  # nodes in print and in the picture
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """One node's prediction. Attention shows where the model looked, which is not proof of why."""
+    """One prediction. Attention shows where the model looked, which is not proof of why."""
 
     id: str
     classes: list[str]
     probabilities: Array  # (C,)
-    # The node and its neighbours, heaviest first: id, predicted, weight (the mean over the
-    # layers), then "layer 1", "layer 2", ... Empty if the edges' weights are not learned.
-    neighbours: pd.DataFrame
+    caption: str  # of `nodes`
+    # Heaviest first, with id and weight: a graph's nodes, or a node and its neighbours. Those
+    # also have "predicted", "layer 1", "layer 2", ... Empty if the weights are not learned.
+    nodes: pd.DataFrame
     layers: Array  # (K,) the weight of layers 0 to K - 1; empty if the model has none
 
     @property
     def headline(self) -> str:
-        """The prediction, and the runner-up."""
-        return headline(self.id, self.classes, self.probabilities)
+        """The predicted class, and the runner-up."""
+        order = np.argsort(-self.probabilities, kind="stable")[:2]
+        first, second = (f"{self.classes[k]} ({self.probabilities[k]:.1%})" for k in order)
+        return f"{self.id}: predicted {first}, then {second}"
+
+    @property
+    def can_be_drawn(self) -> bool:
+        """Whether there are neighbours or layers."""
+        return "predicted" in self.nodes or len(self.layers) > 0
 
     def plot(self) -> Any:
         """A figure of the heaviest neighbours and of the layers' weights."""
         from ngat_np.plots.predictions import neighbours_and_layers
 
-        shown = self.neighbours.head(MAX_SHOWN)
+        if not self.can_be_drawn:
+            raise InputError("a plot draws a node's neighbours, and this explains a whole graph")
+        shown = self.nodes.head(MAX_SHOWN)
         return neighbours_and_layers(
             self.headline, self.id, int(self.probabilities.argmax()), list(shown.id),
-            [self.classes.index(name) for name in shown.predicted], shown.weight.to_numpy(),
-            len(self.neighbours) - 1, self.classes, self.layers,
+            [self.classes.index(name) for name in shown.get("predicted", [])],
+            shown.weight.to_numpy(), len(self.nodes) - 1, self.classes, self.layers,
         )  # fmt: skip
 
     def __repr__(self) -> str:
-        lines = [self.headline]
-        if len(self.neighbours):
-            shown, rest = self.neighbours[:MAX_SHOWN], self.neighbours[MAX_SHOWN:]
+        lines = [self.headline, "", self.caption]
+        shown, rest = self.nodes[:MAX_SHOWN], self.nodes[MAX_SHOWN:]
+        if "predicted" in shown:
             shown = shown.assign(id=shown.id.mask(shown.id == self.id, f"{self.id} (itself)"))
-            equal = 1 / len(self.neighbours)
-            lines += ["", f"Neighbours by attention (equal weights would be {equal:.3f})"]
+        if len(shown):
             lines.append(shown.to_string(index=False, float_format="{:.3f}".format))
-            if len(rest):
-                lines.append(f"and {len(rest):,} more, with {rest.weight.sum():.3f} in all")
-        else:
-            lines += ["", "The model reports no attention over neighbours."]
+        if len(rest):
+            lines.append(f"and {len(rest):,} more, with {rest.weight.sum():.3f} in all")
         if len(self.layers):
             lines += ["", "Layers by weight"]
             for k in np.argsort(-self.layers, kind="stable"):

@@ -108,7 +108,7 @@ def _read(
                 f"{folder} has format version {about['version']}, and this ngat_np reads up to "
                 f"{VERSION}; upgrade it"
             )
-        if (task := about.get("task", "nodes")) not in TASKS:
+        if (task := about.get("task", Model.task)) not in TASKS:
             raise InputError(f"{folder} holds the task {task!r}; upgrade ngat_np to use it")
         data: Any = _data(folder, about)
         if TASKS[task].takes is GraphSet:

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import ALL, Array
+from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.kernels.mirrored import edited
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
-from ngat_np.models.pieces import answer
-from ngat_np.ops.softmax import softmax
+from ngat_np.tasks import TASKS
 
 _ONLY_IN_TRAINING = (
     "_backward",
@@ -62,20 +61,6 @@ def resolve(
     return kind
 
 
-def outputs(model: Model, data: Any) -> tuple[Array, Array]:
-    """The probabilities and the embeddings, from one pass unless the model has its own ways.
-
-    A model of links has no classes, so its vectors stand in for logits.
-    """
-    with use_threads(None):
-        if model.task == "links":
-            return softmax(embeddings := model.embed(data)), embeddings
-        if (type(model).predict, type(model).embed) != (Model.predict, Model.embed):
-            return model.predict(data), model.embed(data)
-        logits, embeddings = answer(model, model.prepare(data), ALL)
-        return softmax(logits), embeddings
-
-
 def answers(probabilities: Array) -> Array:
     """The highest probability in up to 64 evenly spread rows, by which the code is recognised."""
     return probabilities[:: -(-len(probabilities) // 64)].max(axis=1).astype(float)
@@ -83,15 +68,18 @@ def answers(probabilities: Array) -> Array:
 
 def compare(folder: Path, kept: Array, model: Model, data: Any, needs: dict[str, Any]) -> None:
     """A name does not show that the code is still the same, but the answers do."""
-    now = answers(outputs(model, data)[0])
+    with use_threads(None):
+        now = answers(TASKS[model.task].outputs(model, data).probabilities)
     gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
     if gap <= 1e-4:
         return
-    files = f" (it was trained with edits to {', '.join(needs.get('edited', []))})"
+    files = (
+        f" (it was trained with edits to {', '.join(needs['edited'])})" if "edited" in needs else ""
+    )
     message = (
         f"{folder} does not predict what it did when it was saved, so the code of "
         f"{model_name(type(model.encoder))} or of its ops has changed"
-        f"{files * ('edited' in needs)}. Restore it, or train again"
+        f"{files}. Restore it, or train again"
     )
     if needs or not gap <= 5e-3:  # another machine's rounding must not lock a stock run away
         raise InputError(message)

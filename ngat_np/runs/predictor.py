@@ -1,6 +1,7 @@
 """A trained model together with the names and the scaling of its data."""
 
 from difflib import get_close_matches
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,42 +11,30 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
-from ngat_np.data.dataset import Split
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.threads import use_threads
-from ngat_np.models import model_name
 from ngat_np.models.base import Model
 from ngat_np.readers.notes import quote
+from ngat_np.readers.pairs import read_pairs
 from ngat_np.readers.table import as_typed
 from ngat_np.readers.transfer import like
 from ngat_np.runs import needs
-from ngat_np.runs.explanation import Explanation, attention_of
+from ngat_np.runs.explanation import Explanation
 from ngat_np.runs.folder import FILES, named, read_run, write_run
 from ngat_np.runs.spreadsheet import write_csv
 from ngat_np.runs.staging import staged
-from ngat_np.tasks import task_data
+from ngat_np.tasks import task_class, tasks_with
+from ngat_np.tasks.base import Outputs, attention_of, no_attention
 
 
 class Predictor:
-    """Predictor(run.model, data) answers in the data's ids and class names.
-
-    For a model of links or of whole graphs, it is the subclass for that task.
-    """
-
-    item = "node"  # what a row of the predictions is about
-
-    def __new__(cls, model: Model | None = None, data: Any = None) -> "Predictor":
-        from ngat_np.runs.graph_predictor import GraphPredictor
-        from ngat_np.runs.link_predictor import LinkPredictor
-
-        kinds = {"links": LinkPredictor, "graphs": GraphPredictor}
-        return super().__new__(kinds.get(getattr(model, "task", ""), cls))
+    """Predictor(run.model, data) answers in the data's ids and class names, for any task."""
 
     def __init__(self, model: Model, data: Any) -> None:
-        self.model, self.data = model, named(task_data(model.task, data))
+        self.task = task_class(model.task, type(model), data)
+        self.model, self.data = model, named(data)
         self._trained_on = self.data
-        classes_fit = model.task == "links" or model.n_classes == data.n_classes
-        if model.n_features != data.n_features or not classes_fit:
+        if (model.n_features, model.n_classes) != (data.n_features, self.task.n_outputs(data)):
             raise InputError("this is not the data that the model was trained on; see Predictor.on")
 
     @classmethod
@@ -61,55 +50,51 @@ class Predictor:
         with staged(Path(folder).expanduser(), FILES, overwrite) as new:
             Predictor(self.model, self._trained_on).write(new)
 
-    def write(self, folder: Path) -> Array:
-        """Write the run and what it predicts into an empty folder. Returns the embeddings."""
-        probabilities, embeddings = needs.outputs(self.model, self.data)
-        write_run(folder, self.model, self.data, needs.answers(probabilities))
-        if (table := self._kept_predictions(probabilities)) is not None:
-            write_csv(table, folder / "predictions.csv")
-        np.save(folder / "embeddings.npy", embeddings)
-        return embeddings
+    def write(self, folder: Path) -> None:
+        """Write the run and what it predicts into an empty folder."""
+        write_run(folder, self.model, self.data, needs.answers(self._outputs.probabilities))
+        if self.task.can_list(self.data):
+            write_csv(self.predictions(), folder / "predictions.csv")
+        np.save(folder / "embeddings.npy", self._outputs.embeddings)
 
     def on(self, data: Any) -> "Predictor":
         """The same model on a new or grown graph with the same features, scaled as in training."""
-        alike = like(
-            named(task_data(self.model.task, data)), self._trained_on, self.model.uses_features
-        )
-        other = Predictor(self.model, alike)
+        task_class(self.task.name, type(self.model), data)
+        other = Predictor(self.model, like(named(data), self._trained_on, self.model.uses_features))
         other._trained_on = self._trained_on
         return other
 
-    def predictions(self) -> pd.DataFrame:
+    def predictions(self, *args: Any, **options: Any) -> pd.DataFrame:
         """A row a node or graph: id, predicted, confidence, label, split, and each p(class).
 
         Label and split belong to the training, so a predictor from `on` leaves them out.
+        For links it is `missing` for every node in turn, and takes its `top`.
         """
-        return self._by_class(self._probabilities())
-
-    def _by_class(self, probabilities: Array) -> pd.DataFrame:
-        data = self.data
-        names = np.array([*data.classes, ""], object)
-        columns = {
-            "id": data.ids,
-            "predicted": names[probabilities.argmax(axis=1)],
-            "confidence": probabilities.max(axis=1),
-        }
-        if data is self._trained_on:
-            columns |= {"label": names[data.labels], "split": np.full(len(data.ids), "", object)}
-            for name, nodes in zip(Split._fields, data.split):
-                columns["split"][nodes] = name
-        by_class = {f"p({name})": p for name, p in zip(data.classes, probabilities.T)}
-        return pd.DataFrame(columns | by_class)
+        known = self.data, self._outputs, self.data is self._trained_on
+        return pd.DataFrame(self.task.predictions(*known, *args, **options))
 
     def embeddings(self) -> Array:
         """(N, any) what the classifier sees of each node, in the order of the predictions."""
-        with use_threads(None):
-            return self.model.embed(self.data)
+        return self._outputs.embeddings.copy()
+
+    def missing(self, id: Any, top: int = 10) -> pd.DataFrame:
+        """The likeliest links that this node does not have: source, target, score, probability."""
+        missing = self._question("missing")
+        return pd.DataFrame(missing(self.data, self._outputs, np.array([self._row(id)]), top))
+
+    def score(self, pairs: str | PathLike[str] | Any) -> pd.DataFrame:
+        """The same columns for pairs of ids, from a file, a data frame or a list, and `linked`."""
+        score, numbers = self._question("score"), read_pairs(pairs, self.data.ids)
+        return pd.DataFrame(score(self.model, self.data, self._outputs, numbers))
 
     def attention(self) -> pd.DataFrame:
         """source, target, layer, weight. The weights into a target, itself included, sum to 1."""
-        weights, _ = self._attention(layers_suffice=False)
-        graph, ids, depth = self._nodes.graph, self._nodes.ids, len(weights)
+        nodes = self.task.nodes_of(self.data)
+        with use_threads(None):
+            weights, _ = attention_of(self.model.encoder, nodes)
+        if not len(weights):
+            raise no_attention(self.model.encoder)
+        graph, ids, depth = nodes.graph, nodes.ids, len(weights)
         columns = {
             "source": pd.Categorical.from_codes(np.tile(graph.sources, depth), ids),
             "target": pd.Categorical.from_codes(np.tile(graph.targets, depth), ids),
@@ -120,48 +105,32 @@ class Predictor:
             columns["edge_weight"] = np.tile(graph.weights, depth)
         return pd.DataFrame(columns)
 
-    def explain(self, id: Any) -> Any:
-        """One node's neighbours by attention and its layers by weight: print it, or `.plot()`."""
-        data, node = self.data, self._row(id)
-        of_edges, of_layers = self._attention(layers_suffice=True)
-        probabilities = self._probabilities()
-        edges = data.graph.edges_into(node) if len(of_edges) else slice(0)
-        sources, weights = data.graph.sources[edges], of_edges[:, edges]
-        columns = {
-            "id": data.ids[sources],
-            "predicted": [data.classes[k] for k in probabilities[sources].argmax(axis=1)],
-            "weight": weights.sum(axis=0) / max(len(weights), 1),
-        }
-        if data.graph.weights is not None:
-            columns["edge_weight"] = data.graph.weights[edges]
-        table = pd.DataFrame(columns | {f"layer {k}": row for k, row in enumerate(weights, 1)})
-        table = table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
-        layers = of_layers[:, node]
-        return Explanation(data.ids[node], data.classes, probabilities[node], table, layers)
+    def explain(self, id: Any) -> Explanation:
+        """A node's neighbours and layers, or a graph's nodes, by weight: print it, or `.plot()`."""
+        data, explain, row = self.data, self._question("explain"), self._row(id)
+        with use_threads(None):
+            caption, columns, layers = explain(self.model, data, self._outputs, row)
+        nodes = pd.DataFrame(columns or {"id": [], "weight": []})
+        nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+        chances = self._outputs.probabilities[row]
+        return Explanation(data.ids[row], data.classes, chances, caption, nodes, layers)
 
     def __repr__(self) -> str:
         return f"Predictor({type(self.model.encoder).__name__} on {self.data})"
 
-    @property
-    def _nodes(self) -> Any:
-        return self.data
-
-    def _kept_predictions(self, probabilities: Array) -> pd.DataFrame | None:
-        return self._by_class(probabilities)
-
-    def _probabilities(self) -> Array:
+    @cached_property
+    def _outputs(self) -> Outputs:
         with use_threads(None):
-            return self.model.predict(self.data)
+            return self.task.outputs(self.model, self.data)
 
-    def _attention(self, layers_suffice: bool) -> tuple[Array, Array]:
-        with use_threads(None):
-            of_edges, of_layers = attention_of(self.model.encoder, self._nodes)
-        if not (len(of_edges) or (layers_suffice and len(of_layers))):
+    def _question(self, name: str) -> Any:
+        """The task's method of that name."""
+        if not hasattr(self.task, name):
             raise InputError(
-                f"this {model_name(type(self.model.encoder))} has no attention over neighbours. "
-                "docs/models.md says which models have, and docs/extending.md how yours reports it"
+                f"{name} is for a model of {tasks_with(name)}, and this one was trained for "
+                f"{self.task.name}"
             )
-        return of_edges, of_layers
+        return getattr(self.task, name)
 
     def _row(self, id: Any) -> int:
         name, ids = as_typed(id), self.data.ids.tolist()
@@ -169,4 +138,5 @@ class Predictor:
             return ids.index(name)
         close = get_close_matches(name, ids[:20_000], n=1)
         hint = f"did you mean {quote(close[0])}?" if close else f"the first is {quote(ids[0])}"
-        raise InputError(f"no {self.item} has the id {quote(name)}; {hint}")
+        item = "node" if self.task.nodes_of(self.data) is self.data else self.task.item
+        raise InputError(f"no {item} has the id {quote(name)}; {hint}")

@@ -2,41 +2,37 @@
 
 import json
 import math
-from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import Array
+from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import model_name
 from ngat_np.readers.notes import Notes
 from ngat_np.runs.folder import FILES
+from ngat_np.runs.scores import Scores, Trial, features_only_runs, score
 from ngat_np.runs.staging import staged
+from ngat_np.tasks import Task
 from ngat_np.training import Run
 
-_OF_EACH_RUN = (
-    "seed", "epochs", "best_epoch", "val_accuracy", "test_accuracy", "seconds_per_epoch",
-    "val_auc", "test_auc", "test_ap",
-)  # fmt: skip
-
-
-class Trial(NamedTuple):
-    run: Run
-    data: Any  # with the split that the run had
+_OF_EACH_RUN = "seed", "epochs", "best_epoch", "seconds_per_epoch", *SCORES
 
 
 @dataclass
-class Report(ABC):
-    """What all tasks report. Each adds its own scores, in a subclass."""
+class Report:
+    """All runs of one command, on one data set."""
 
+    task: type[Task]
     data: Any
     recipe: str
     changes: dict[str, Any]  # to the recipe, by flags
     folds: int | None = None
     auto: bool = False  # whether the model was chosen for the user
     trials: list[Trial] = field(default_factory=list)
+    features_only: list[Run] = field(default_factory=list)
     interrupted: bool = False
 
     @property
@@ -50,24 +46,15 @@ class Report(ABC):
         by_auc = self.runs[0].model.recipe.monitor == "auc"
         return max(self.trials, key=lambda t: t.run.val_auc if by_auc else t.run.val_accuracy)
 
-    def train_baselines(self, **options: Any) -> None:  # noqa: B027
-        """Train whatever stands beside the result, with these keywords of `fit`."""
+    @cached_property
+    def scores(self) -> Scores:
+        """The confusion is that of the kept run's seed, over all its folds."""
+        return score(self.trials, self.features_only, self.best.run.seed, advise=not self.auto)
 
-    @abstractmethod
-    def own_metrics(self) -> dict[str, Any]:
-        """The task's part of the JSON."""
-
-    @abstractmethod
-    def split_line(self) -> str:
-        """How many things were trained, validated and tested on."""
-
-    @abstractmethod
-    def score_lines(self) -> Notes:
-        """The task's part of the summary."""
-
-    def plots(self, embeddings: Array) -> dict[str, Any]:
-        """The task's figures, by file name."""
-        return {}
+    def train_baselines(self, **options: Any) -> None:
+        """A model that sees no edge for each run, with these keywords of `fit`."""
+        if not self.task.edges_help(self.data):
+            self.features_only = features_only_runs(self.trials, **options)
 
     def metrics(self) -> dict[str, Any]:
         """Scores are fractions, and None where there is none."""
@@ -80,60 +67,87 @@ class Report(ABC):
             "backend": best.model.ops.name,
             "settings": asdict(best.model.recipe),
             **{
-                f"{name}_{key}": value
-                for name in ("test_accuracy", "test_auc", "test_ap")
+                f"test_{name}_{key}": value
+                for name in METRICS
                 for key, value in zip(("mean", "std"), self.mean_and_spread(name))
             },
             "runs": [{key: _known(getattr(run, key)) for key in _OF_EACH_RUN} for run in self.runs],
             "interrupted": self.interrupted,
             "kept_seed": best.seed,
             "race": self.runs[0].race and self.runs[0].race.rows(),
-            **self.own_metrics(),
+            "folds": self.folds,
+            **self.scores.as_json(),
             "understood": getattr(self.data, "notes", []),
         }
         return {key: _known(value) for key, value in metrics.items()}
 
     def summary(self) -> str:
         """A few lines to read."""
-        data, model, lines = self.data, self.best.run.model, Notes()
+        data, model, race = self.data, self.best.run.model, self.runs[0].race
+        generated = " (generated)" if data.name in ("synthetic", "lookalikes") else ""
+        name = f"{model_name(type(model.encoder))}, recipe {self.recipe}"
         changes = "".join(f", {name} {value}" for name, value in self.changes.items())
+        why = " (validated best on this data set)" if self.auto and not race else ""
         epochs = np.mean([run.epochs for run in self.runs])
         milliseconds = 1000 * np.mean([run.seconds_per_epoch for run in self.runs])
-        lines.add("Data", f"{data}" + " (generated)" * (data.name in ("synthetic", "lookalikes")))
-        lines.add("Split", self.split_line())
-        race = self.runs[0].race
-        name = f"{model_name(type(model.encoder))}, recipe {self.recipe}"
-        why = " (validated best on this data set)" * (self.auto and not race)
+        lines = Notes()
+        lines.add("Data", f"{data}{generated}")
+        lines.add("Split", self._split())
         lines.add("Model", f"{race.ranking[0] if race else name}{changes}{why}")
         lines.add("Training", f"{epochs:.0f} epochs of {milliseconds:.1f} ms on {model.ops.name}")
-        return f"{race}\n\n" * bool(race) + str(Notes(lines + self.score_lines()))
+        lines += self._results()
+        return f"{race}\n\n{lines}" if race else str(lines)
 
     def save(self, folder: Path, overwrite: bool) -> None:
         """The best run's model and predictions, with the metrics and the plots."""
         with staged(folder, FILES, overwrite) as new:  # which holds Ctrl-C back, so it comes first
             from ngat_np.plots.curves import learning_curves
-            from ngat_np.plots.predictions import save
+            from ngat_np.plots.predictions import embedding_map, save
             from ngat_np.runs.predictor import Predictor
 
-            (run, data), metrics = self.best, self.metrics()
-            embeddings = Predictor(run.model, data).write(new)
+            (run, data), metrics, scores = self.best, self.metrics(), self.scores
+            predictor = Predictor(run.model, data)
+            predictor.write(new)
             (new / "metrics.json").write_text(json.dumps(metrics, indent=2))
-            curves = learning_curves(self.runs, f"{metrics['model']} on {data.name}")
-            for name, figure in ({"curves.png": curves} | self.plots(embeddings)).items():
-                save(figure, new / name)
+            title = f"{metrics['model']} on {data.name}"
+            save(learning_curves(self.runs, title), new / "curves.png")
+            if scores.by_class:
+                figure = embedding_map(predictor.embeddings(), data.labels, scores.classes)
+                save(figure, new / "embeddings.png")
+            if scores.by_class and scores.tested:
+                save(scores.plot(), new / "confusion.png")
 
     def mean_and_spread(self, name: str) -> tuple[float, float]:
-        """Of one score over the runs. The spread is the sample standard deviation."""
-        values = [getattr(run, name) for run in self.runs]
+        """Of one test metric over the runs. The spread is the sample standard deviation."""
+        values = [run.test[name] for run in self.runs]
         spread = np.std(values, ddof=1) if len(values) > 1 else 0 * values[0]
         return float(np.mean(values)), float(spread)
 
-    def in_words(self, name: str) -> str:
-        """The same in percent, with the number of runs."""
-        mean, spread = (100 * value for value in self.mean_and_spread(name))
-        if len(self.runs) == 1:
-            return f"{mean:.1f}% (1 run)"
-        return f"{mean:.1f} ± {spread:.1f}% (mean ± standard deviation of {len(self.runs)} runs)"
+    def _split(self) -> str:
+        sizes = self.task.sizes(self.best.data, self.best.run.seed)
+        text = "{:,} training, {:,} validation, {:,} test".format(*sizes)
+        if self.task.head:  # else they are the nodes of the line above
+            text += f" {self.task.item}s"
+        return f"{self.folds} folds, each with {text}" if self.folds else text
+
+    def _results(self) -> Notes:
+        task, run, lines = self.task, self.best.run, Notes()
+        if not self.scores.tested:
+            val = f"{run.val[task.reported[0]]:.1%} on validation"
+            lines.add(METRICS[task.reported[0]], f"no labelled test {task.item}s; {val}")
+        for name in task.reported:
+            mean, spread = (100 * value for value in self.mean_and_spread(name))
+            several = f"± {spread:.1f}% (mean ± standard deviation of {len(self.runs)} runs)"
+            if not math.isnan(mean):
+                text = f"{mean:.1f}% (1 run)" if len(self.runs) == 1 else f"{mean:.1f} {several}"
+                lines.add(METRICS[name], text)
+        lines += task.published(run.model, self.data)
+        if task.edges_help(self.data):
+            return lines
+        if self.scores.by_class and len({one.seed for one in self.runs}) > 1:
+            kept = f"seed {run.seed}, the best on validation"
+            lines.add("Kept", f"{kept}; macro-F1 and confusion are its")
+        return Notes(lines + self.scores.details())
 
 
 def _known(value: Any) -> Any:

@@ -1,91 +1,93 @@
-"""How good a model is on the test nodes, and whether the graph helped."""
+"""How good a model is on the test part, beside the baselines of its task."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngat_np.arrays import Array
-from ngat_np.data.graph_set import GraphSet
+from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.threads import use_threads
+from ngat_np.metrics import METRICS, Confusion, Metrics
 from ngat_np.models import NGAT
 from ngat_np.readers.notes import Notes, count, quote
-from ngat_np.recipes.entrants import FEATURES_ALONE
-from ngat_np.recipes.graphs import NO_EDGES, graph_recipe
-from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind
 from ngat_np.runs.folder import named
-from ngat_np.runs.link_scores import LinkScores, link_scores
-from ngat_np.settings import Recipe
-from ngat_np.training import Run, fit
+from ngat_np.tasks import TASKS, Task
+from ngat_np.training import Run, train
 
 MAX_PRINTED_CLASSES = 12
 RARE = 2  # a class is rare if another is at least this many times as large
+_FEATURES_ONLY = {"features_only": ("Features only", "a perceptron, no edges")}
+_SHORT = {"accuracy": "accuracy", "auc": "AUC", "ap": "precision"}
+
+
+class Trial(NamedTuple):
+    run: Run
+    data: Any  # with the split that the run had
 
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """Fractions of the test nodes or graphs, NaN without any. Printed, it is a short report."""
+    """Each metric is an attribute, such as `accuracy`. Printed, it is a short report."""
 
-    classes: list[str]
-    confusion: Array  # (C, C) test nodes by true class (rows) and predicted class (columns)
-    majority_accuracy: float  # of always naming the commonest class of the training nodes
-    features_only_accuracy: float  # of a perceptron that sees no edge; NaN without features
-    item: str = "node"  # or "graph"
-    auc: float = math.nan  # with two classes
-    warning: str = ""  # if the features alone did better on validation
+    task: type[Task]
+    tested: int  # how many nodes, links or graphs
+    metrics: Metrics
+    baselines: dict[str, Metrics]
+    by_class: Confusion | None = None
+    advice: str = ""  # if the features alone did better on validation
 
-    @property
-    def accuracy(self) -> float:
-        """The share of test nodes that are right."""
-        total = self.confusion.sum()
-        return float(self.confusion.trace() / total) if total else math.nan
+    def __getattr__(self, name: str) -> float:
+        if name not in (*METRICS, "macro_f1", "balanced_accuracy"):
+            raise AttributeError(f"'Scores' object has no attribute {name!r}")
+        return self.metrics[name]
 
     @property
-    def macro_f1(self) -> float:
-        """The mean of F1 = 2 right / (true + predicted) over the classes that occur in either."""
-        both = self.confusion.sum(axis=0) + self.confusion.sum(axis=1)
-        f1 = 2 * self.confusion.diagonal()[both > 0] / both[both > 0]
-        return float(f1.mean()) if len(f1) else math.nan
+    def classes(self) -> list[str]:
+        """Their names."""
+        return self._by_class.classes
 
     @property
-    def balanced_accuracy(self) -> float:
-        """The mean over the classes of the share that is found, so a rare one counts in full."""
-        sizes = self.confusion.sum(axis=1)
-        recalls = self.confusion.diagonal()[sizes > 0] / sizes[sizes > 0]
-        return float(recalls.mean()) if len(recalls) else math.nan
+    def confusion(self) -> Array:
+        """(C, C) the test part by true class (rows) and predicted class (columns)."""
+        return self._by_class.counts
+
+    @property
+    def majority_accuracy(self) -> float:
+        """That of always naming the commonest class."""
+        return self.baselines.get("majority", Metrics())["accuracy"]
+
+    @property
+    def features_only_accuracy(self) -> float:
+        """That of a perceptron that sees no edge; NaN without features."""
+        return self.baselines.get("features_only", Metrics())["accuracy"]
+
+    def as_json(self) -> dict[str, Any]:
+        """Its part of what `--json` prints."""
+        found: dict[str, Any] = {"baselines": self.baselines}
+        if self.by_class:
+            names = "majority_accuracy", "features_only_accuracy", "balanced_accuracy", "macro_f1"
+            found |= {name: getattr(self, name) for name in names}
+            found["loses_to_features"] = bool(self.advice)
+            found |= {"class_names": self.classes, "confusion": self.confusion.tolist()}
+        return found
 
     def details(self) -> Notes:
-        """All but the accuracy, as lines to print."""
-        notes, total = Notes(), int(self.confusion.sum())
-        if self.warning:
-            notes.add("Warning", self.warning)
-        if not total:
+        """All but the model's own metrics, as lines to print."""
+        notes = Notes([("Warning", self.advice)] if self.advice else [])
+        if not self.tested:
             return notes
-        if not math.isnan(self.features_only_accuracy):
-            notes.add(
-                "Features only", f"{self.features_only_accuracy:.1%} (a perceptron, no edges)"
-            )
-        notes.add("Majority class", f"{self.majority_accuracy:.1%}")
-        error = math.sqrt(0.25 / total)  # the standard error of an accuracy is at most this
+        for name, metrics in self.baselines.items():
+            title, basis = (_FEATURES_ONLY | self.task.rules)[name]
+            figures = ", ".join(f"{_SHORT[key]} {value:.1%}" for key, value in metrics.items())
+            figures = figures.removeprefix("accuracy ")
+            notes.add(title, f"{figures} ({basis})" if basis else figures)
+        error = math.sqrt(0.25 / self.tested)  # an accuracy's or AUC's standard error, at most
         if error > 0.025:
-            tested = count(total, f"test {self.item}")
-            notes.add("Noise", f"up to ± {100 * error:.0f} points, with {tested}")
-        notes.add("Macro-F1", f"{self.macro_f1:.3f}")
-        sizes = self.confusion.sum(axis=1)
-        rare = min(np.flatnonzero(sizes), key=lambda k: sizes[k])
-        if sizes[rare] * RARE <= sizes.max():
-            of = count(sizes[rare], f"test {self.item}")
-            found = f"{quote(self.classes[rare])}: {self.confusion[rare, rare]:,} found of {of}"
-            notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
-            if self.auc > 0.5 and 2 * self.confusion[rare, rare] < sizes[rare]:
-                notes.add("Rarest class", "to find more, sort the predictions by its probability")
-        if len(self.classes) <= MAX_PRINTED_CLASSES:
-            what = f"test {self.item}s by true class (rows) and predicted class (columns)"
-            notes.add("Confusion", what)
-            notes += [("Confusion", line) for line in self._table()]
-        return notes
+            notes.add("Noise", f"up to ± {100 * error:.0f} points, with {self._count(self.tested)}")
+        return Notes(notes + self._class_lines()) if self.by_class else notes
 
     def plot(self) -> Any:
         """A figure of the confusion matrix, beside the accuracy and its baselines."""
@@ -98,72 +100,98 @@ class Scores:
         }
         return confusion_and_baselines(self.confusion, self.classes, bars)
 
-    def _table(self) -> list[str]:
-        """Columns go by the letter of their row, since names are too wide."""
-        letters = [chr(ord("a") + k) for k in range(len(self.classes))]
-        names = ["", *(f"({letter}) {name[:30]}" for letter, name in zip(letters, self.classes))]
-        rows = [[f"({letter})" for letter in letters], *self.confusion.tolist()]
-        left, width = max(map(len, names)), max(len(str(self.confusion.max())), 3) + 2
-        return [
-            f"{name:<{left}}" + "".join(f"{cell:>{width}}" for cell in row)
-            for name, row in zip(names, rows)
-        ]
-
     def __repr__(self) -> str:
-        accuracy = f"no test {self.item}s" if math.isnan(self.accuracy) else f"{self.accuracy:.1%}"
-        auc = [] if math.isnan(self.auc) else [("Test AUC", f"{self.auc:.1%}")]
-        return str(Notes([("Test accuracy", accuracy), *auc, *self.details()]))
+        known = [name for name in self.task.reported if not math.isnan(self.metrics[name])]
+        own = [(METRICS[name], f"{self.metrics[name]:.1%}") for name in known]
+        untested = [(METRICS[self.task.reported[0]], f"no test {self.task.item}s")]
+        return str(Notes((own or untested) + self.details()))
+
+    @property
+    def _by_class(self) -> Confusion:
+        if self.by_class is None:
+            raise InputError(f"a model of {self.task.name} predicts no classes")
+        return self.by_class
+
+    def _count(self, number: int) -> str:
+        return count(number, f"test {self.task.item}")
+
+    def _class_lines(self) -> Notes:
+        notes, counts, sizes = Notes(), self.confusion, self._by_class.sizes
+        notes.add("Macro-F1", f"{self.macro_f1:.3f}")
+        rare = min(np.flatnonzero(sizes), key=lambda k: sizes[k])
+        if sizes[rare] * RARE <= sizes.max():
+            of = self._count(sizes[rare])
+            found = f"{quote(self.classes[rare])}: {counts[rare, rare]:,} found of {of}"
+            notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
+            if self.auc > 0.5 and 2 * counts[rare, rare] < sizes[rare]:
+                notes.add("Rarest class", "to find more, sort the predictions by its probability")
+        if len(self.classes) <= MAX_PRINTED_CLASSES:
+            what = f"test {self.task.item}s by true class (rows) and predicted class (columns)"
+            notes += [("Confusion", line) for line in (what, *_table(self._by_class))]
+        return notes
 
 
-def assess(run: Run, data: Any) -> Scores | LinkScores:
+def _table(confusion: Confusion) -> list[str]:
+    """Columns go by the letter of their row, since names are too wide."""
+    letters = [f"({chr(ord('a') + k)})" for k in range(len(confusion.classes))]
+    names = ["", *(f"{letter} {name[:30]}" for letter, name in zip(letters, confusion.classes))]
+    rows = [letters, *confusion.counts.tolist()]
+    left, width = max(map(len, names)), max(len(str(confusion.counts.max())), 3) + 2
+    return [
+        f"{name:<{left}}" + "".join(f"{cell:>{width}}" for cell in row)
+        for name, row in zip(names, rows)
+    ]
+
+
+def assess(run: Run, data: Any) -> Scores:
     """Score a run on its test part, beside baselines. The features-only one is trained for this."""
-    if run.task == "links":
-        return link_scores([run], data)
     backend = "numba" if run.model.ops.name == "numba" else "numpy"  # without the swapped ops
-    baselines = features_only_runs([(run, data)], backend=backend)
+    trials = [Trial(run, data.for_seed(run.seed))]
+    return score(trials, features_only_runs(trials, backend=backend), run.seed)
+
+
+def score(
+    trials: Sequence[Trial], features_only: Sequence[Run], seed: int, advise: bool = True
+) -> Scores:
+    """The baselines are means over all trials, and the rest is of those with this seed."""
+    task = TASKS[trials[0].run.task]
+    kept = [trial for trial in trials if trial.run.seed == seed]
+    tested = sum(task.sizes(data, seed)[2] for _, data in kept)
+    metrics = Metrics.mean([run.test for run, _ in kept])
     with use_threads(None):
-        predicted = run.model.predict(data).argmax(axis=1)
-    scores = score(predicted, data.for_seed(run.seed), mean_of(baselines, "test_accuracy"))
-    return replace(scores, auc=run.test_auc, warning=loss_to_features([run], baselines))
+        first, *others = (task.confusion(run.model, named(data)) for run, data in kept)
+    if by_class := first and sum(filter(None, others), first):
+        metrics |= by_class.metrics()
+
+    baselines = {}
+    if features_only and tested:
+        accuracy = float(np.mean([run.test_accuracy for run in features_only]))
+        baselines["features_only"] = Metrics(accuracy=accuracy)
+    of_rules = [task.baselines(data, run.seed) for run, data in trials]
+    baselines |= {rule: Metrics.mean([one[rule] for one in of_rules]) for rule in of_rules[0]}
+    advise = advise and bool(features_only) and not task.head  # auto puts no head on a model
+    advice = _loss_to_features([run for run, _ in trials], features_only) if advise else ""
+    return Scores(task, tested, metrics, baselines, by_class, advice)
 
 
-def score(predicted: Array, data: Any, features_only: float = math.nan) -> Scores:
-    """From the predicted class (N,) of each node, or of each graph of a set."""
-    test, truth = data.split.test, data.labels[data.split.test]
-    confusion = np.zeros((data.n_classes, data.n_classes), int)
-    np.add.at(confusion, (truth, predicted[test]), 1)
-    commonest = np.bincount(data.labels[data.split.train]).argmax()
-    majority = float(np.mean(truth == commonest)) if len(test) else math.nan
-    item = "graph" if isinstance(data, GraphSet) else "node"
-    return Scores(named(data).classes, confusion, majority, features_only, item)
-
-
-def features_only_runs(trials: Sequence[tuple[Run, Any]], **options: Any) -> list[Run]:
+def features_only_runs(trials: Sequence[Trial], **options: Any) -> list[Run]:
     """For each run and its data, a model that sees no edge, with the same seed and split."""
     found = []
     for run, data in trials:
-        if run.race and FEATURES_ALONE in run.race.runs:
-            found.append(run.race.runs[FEATURES_ALONE])
-        elif isinstance(data, GraphSet):
-            recipe = graph_recipe("tuned", NGAT, data).changed(**NO_EDGES)
-            found += [fit(data, NGAT, recipe, run.seed, **options)] if len(data.split.test) else []
-        elif settings := FEATURES_ONLY.get(feature_kind(data)):
-            found.append(fit(data, NGAT, Recipe(**settings), run.seed, **options))
+        if run.race and run.race.features_only:
+            found.append(run.race.features_only)
+        elif recipe := TASKS[run.task].features_only(data):
+            found.append(train(data, NGAT, recipe, run.seed, **options))
     return found
 
 
-def mean_of(runs: Sequence[Run], name: str) -> float:
-    """Of one score; NaN without runs."""
-    return float(np.mean([getattr(run, name) for run in runs])) if runs else math.nan
-
-
-def loss_to_features(runs: Sequence[Run], baselines: Sequence[Run]) -> str:
-    """A sentence if the features alone classify the validation nodes better, or else ""."""
-    measure = "accuracy" if math.isnan(mean_of(runs, "val_auc")) else "AUC"
-    ours, theirs = (mean_of(some, f"val_{measure.lower()}") for some in (runs, baselines))
-    if runs[0].task != "nodes" or not ours < theirs:
+def _loss_to_features(runs: Sequence[Run], features_only: Sequence[Run]) -> str:
+    """A sentence if the features alone do better on validation, or else ""."""
+    ours, theirs = (Metrics.mean([run.val for run in some]) for some in (runs, features_only))
+    name = "accuracy" if math.isnan(ours["auc"]) else "auc"
+    if not ours[name] < theirs[name]:
         return ""
     return (
-        f"this loses to the features alone on validation ({measure} {ours:.1%} against "
-        f"{theirs:.1%}); try --model auto"
+        f"this loses to the features alone on validation ({_SHORT[name]} {ours[name]:.1%} against "
+        f"{theirs[name]:.1%}); try --model auto"
     )

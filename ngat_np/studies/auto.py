@@ -1,28 +1,55 @@
 """`--model auto`: a short race on the validation nodes, or what won it on a named data set."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError, InputWarning
+from ngat_np.models import NGAT
 from ngat_np.readers.dataset import OwnData
-from ngat_np.recipes.entrants import FEATURES_ALONE, ORDINARY, Entrant, entrants, validated_best
+from ngat_np.recipes import get_recipe, recipe_for
+from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind
+from ngat_np.recipes.plus import BY_FEATURES, DEEP
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep import Bench, Job, Results, run_missing
-from ngat_np.tasks import task_data
-from ngat_np.training.run import Interrupted, Run
+from ngat_np.tasks import Nodes, task_class
+from ngat_np.training import Interrupted, Run, train
+
+ORDINARY, FEATURES_ALONE = "p-ngat, deep", "the features alone"
+FEW_COLUMNS = 200  # these can feed a deep network, which many words would overfit
+
+# The model and the recipe with the best mean validation score in `reproduce beyond`.
+BEST = {
+    "cora": ("p-ngat", "consistency"),
+    "citeseer": ("p-ngat", "consistency"),
+    "pubmed": ("grand-linear", "tuned"),
+    "cs": ("p-ngat", "consistency"),
+    "physics": ("p-ngat", "consistency"),
+    "wisconsin": ("mean-plus", "tuned"),
+    "actor": ("mean-plus", "tuned"),
+    "chameleon": ("mean-plus", "tuned"),
+    "minesweeper": ("mean-plus", "tuned"),
+    "tolokers": ("mean-plus", "tuned"),
+    "lookalikes": ("ngat-plus", "tuned"),
+}
 
 # What the others may cost together, in ordinary trainings. With the ordinary one itself that
 # stays under six, even where `epoch_cost` is a little off.
 BUDGET = 4
 
 
+class Candidate(NamedTuple):
+    model: str
+    recipe: Recipe
+
+
 @dataclass(repr=False)
 class Race:
-    """The run of each entrant, by its label. Printed, it is their table."""
+    """The run of each candidate, by its label. Printed, it is their table."""
 
     runs: dict[str, Run] = field(default_factory=dict)
     cut_short: set[str] = field(default_factory=set)  # those that the budget or Ctrl-C stopped
@@ -48,6 +75,11 @@ class Race:
         """The run to keep."""
         return self.runs[self.ranking[0]]
 
+    @property
+    def features_only(self) -> Run | None:
+        """The run that saw no edge, which a report need not train again."""
+        return self.runs.get(FEATURES_ALONE)
+
     def rows(self) -> list[dict[str, Any]]:
         """The table, from best to worst."""
         return [
@@ -58,63 +90,71 @@ class Race:
             for run in [self.runs[label]]
         ]
 
+    def enter(self, label: str, training: Callable[[], Run]) -> Run:
+        """Add a run. A warning must say whom it is about, and Ctrl-C ends the whole race."""
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                self.runs[label] = training()
+        except KeyboardInterrupt as stop:
+            if isinstance(stop, Interrupted):
+                self.runs[label] = stop.run
+                self.cut_short.add(label)
+            if not self.runs:
+                raise
+            raise Interrupted(self.finish()) from None
+        for one in caught:
+            message = f"for the candidate {label!r}, {one.message}"
+            warnings.warn_explicit(message, one.category, one.filename, one.lineno)
+        return self.runs[label]
+
+    def finish(self) -> Run:
+        """The winner so far, which carries the table."""
+        self.winner.race = self
+        return self.winner
+
     def __repr__(self) -> str:
-        lines = ["Race on the validation nodes  epochs  accuracy" + "     AUC" * self.by_auc]
+        header = "Race on the validation nodes  epochs  accuracy"
+        lines = [f"{header}     AUC" if self.by_auc else header]
         for place, row in enumerate(self.rows()):
             line = f"  {row['entrant']:<28}{row['epochs']:>6}{row['val_accuracy']:>10.1%}"
             line += f"{row['val_auc']:>8.1%}" if self.by_auc else ""
-            remarks = ["kept"] * (place == 0) + ["cut short"] * row["cut_short"]
+            remarks = ["kept"] if place == 0 else []
+            remarks += ["cut short"] if row["cut_short"] else []
             lines.append(f"{line}   {', '.join(remarks)}".rstrip())
         return "\n".join(lines)
 
 
-@dataclass
-class _KeepingBench(Bench):
-    """Trains in this process, and keeps the models."""
-
-    seed: int = 0
-    label: str = ""  # of the entrant that is being trained
-    race: Race = field(default_factory=Race)
-
-    def train(self, label: str, entrant: Entrant) -> Run:
-        """One run, which joins the table."""
-        self.label, (name,) = label, self.datasets
-        run_missing([Job(name, *entrant, self.seed)], Results(), self, workers=1, progress=False)
-        return self.race.runs[label]
-
-    def compete(self, label: str, entrant: Entrant) -> Run:
-        """The same in a race, where a warning must say whom it is about, and Ctrl-C ends all."""
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                run = self.train(label, entrant)
-        except KeyboardInterrupt as stop:
-            if isinstance(stop, Interrupted):
-                self.race.runs[label] = stop.run
-                self.race.cut_short.add(label)
-            if not self.race.runs:
-                raise
-            raise Interrupted(self.finish()) from None
-        for one in caught:
-            message = f"for the entrant {label!r}, {one.message}"
-            warnings.warn_explicit(message, one.category, one.filename, one.lineno)
-        return run
-
-    def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:
-        self.race.runs[self.label] = run
-        return super().measure(job, run, data)
-
-    def finish(self) -> Run:
-        """The winner so far, which carries the table."""
-        self.race.winner.race = self.race
-        return self.race.winner
+def validated_best(dataset: str) -> Candidate | None:
+    """What did best on this named data set, if it was searched."""
+    if dataset not in BEST:
+        return None
+    model, recipe = BEST[dataset]
+    return Candidate(model, get_recipe(recipe, model, dataset))
 
 
-def field_for(
+def _racers(data: Dataset, recipe: str) -> dict[str, Candidate]:
+    """Who races on any other graph, by label. The named recipe is P-NGAT's."""
+    kind, ordinary = feature_kind(data), recipe_for(recipe, "p-ngat", data)
+    plus = Recipe(**BY_FEATURES[kind] | INPUT[kind])
+    found = {
+        ORDINARY: Candidate("p-ngat", ordinary),
+        "p-ngat, shallow": Candidate("p-ngat", ordinary.changed(depth=3)),
+        "ngat-plus": Candidate("ngat-plus", plus),
+    }
+    if kind == "none":
+        degrees = plus.changed(**DEEP | {"reads": "degrees", "depth": 3})
+        return found | {"ngat-plus on the degrees": Candidate("ngat-plus", degrees)}
+    found[FEATURES_ALONE] = Candidate("p-ngat", Recipe(**FEATURES_ONLY[kind]))
+    if data.n_features <= FEW_COLUMNS:
+        found["ngat-plus, deep"] = Candidate("ngat-plus", plus.changed(**DEEP))
+    return found
+
+
+def candidates_for(
     data: Any, recipe: str | Recipe, task: str | None, settings: dict[str, Any]
-) -> dict[str, Entrant]:
+) -> dict[str, Candidate]:
     """Who takes part, with the user's settings on top. A named data set has only its winner."""
-    data = task_data(usual := getattr(data, "task", "nodes"), data)
-    if usual != "nodes" or str(task or usual).strip().lower() != "nodes":
+    if task_class(task, NGAT, data) is not Nodes:
         raise InputError("auto is for classifying the nodes of one graph; name a model for this")
     best = None if isinstance(data, OwnData) else validated_best(data.name)
     if not isinstance(recipe, str) or (best and recipe.strip().lower() != "tuned"):
@@ -124,10 +164,12 @@ def field_for(
         raise InputError("auto races several depths; leave out the depth, or name a model")
     if not best and "reads" in names:
         raise InputError("auto chooses what ngat-plus reads; leave that out, or name a model")
-    found = {best.model: best} if best else entrants(data, recipe)
-    found = {key: Entrant(one.model, one.recipe.changed(**settings)) for key, one in found.items()}
+    found = {best.model: best} if best else _racers(data, recipe)
+    found = {
+        key: Candidate(one.model, one.recipe.changed(**settings)) for key, one in found.items()
+    }
     if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
-        found[FEATURES_ALONE] = Entrant(alone.model, alone.recipe.changed(aggregator="none"))
+        found[FEATURES_ALONE] = Candidate(alone.model, alone.recipe.changed(aggregator="none"))
     return found
 
 
@@ -136,14 +178,20 @@ def fit_auto(
     options: dict[str, Any],
 ) -> Run:  # fmt: skip
     """The winner's run, with the race as its `race`. `options` are those of `fit`."""
-    waiting = field_for(data, recipe, task, settings)
-    given = tuple(name.strip().lower() for name in settings)
-    bench = _KeepingBench(None, {data.name: data}, {}, given, options, seed)
-    if len(waiting) == 1:
-        return bench.train(*waiting.popitem())
+    waiting = candidates_for(data, recipe, task, settings)
+    names = [name.strip().lower() for name in settings]
 
-    costs = {label: epoch_cost(data, entrant) for label, entrant in waiting.items()}
-    budget = BUDGET * bench.compete(ORDINARY, waiting.pop(ORDINARY)).epochs * costs.pop(ORDINARY)
+    def training(model: str, recipe: Recipe) -> Callable[[], Run]:
+        given = {name: getattr(recipe, name) for name in names}  # to be told of unused ones
+        return partial(train, data, model, recipe, seed, **options, **given)
+
+    if len(waiting) == 1:
+        return training(*waiting.popitem()[1])()
+
+    race = Race()
+    costs = {label: epoch_cost(data, candidate) for label, candidate in waiting.items()}
+    ordinary = race.enter(ORDINARY, training(*waiting.pop(ORDINARY)))
+    budget = BUDGET * ordinary.epochs * costs.pop(ORDINARY)
     while waiting:  # the cheapest first, so that what they leave over goes to the dearer ones
         label = min(waiting, key=costs.__getitem__)
         # All get the same number of epochs. Only the features alone get an even share of the
@@ -152,22 +200,23 @@ def fit_auto(
         model, chosen = waiting.pop(label)
         limit = min(max(int(budget / sum(prices)), 1), chosen.epochs)
         try:
-            run = bench.compete(label, Entrant(model, chosen.changed(epochs=limit)))
+            run = race.enter(label, training(model, chosen.changed(epochs=limit)))
         except InputError as error:
-            warnings.warn(f"the entrant {label!r} is left out: {error}", InputWarning, stacklevel=3)
+            message = f"the candidate {label!r} is left out: {error}"
+            warnings.warn(message, InputWarning, stacklevel=3)
             continue
         if limit < chosen.epochs and run.epochs - run.best_epoch < chosen.patience:
-            bench.race.cut_short.add(label)
+            race.cut_short.add(label)
         budget -= run.epochs * costs[label]
-    return bench.finish()
+    return race.finish()
 
 
-def epoch_cost(data: Dataset, entrant: Entrant) -> float:
+def epoch_cost(data: Dataset, candidate: Candidate) -> float:
     """Roughly the time of an epoch, with that of one stored feature as the unit.
 
     A count and not a clock, so that a race has the same winner on every machine.
     """
-    graph, (model, recipe) = data.graph, entrant
+    graph, (model, recipe) = data.graph, candidate
     layer = (5 * graph.n_edges + 22 * graph.n_nodes + 50_000) * (2.5 if model == "ngat-plus" else 1)
     ends = data.features.nnz + 40 * graph.n_nodes + 100_000
     return recipe.passes * (ends + (recipe.depth - 1) * layer)

@@ -1,43 +1,91 @@
-"""What the training loop asks of a task."""
+"""What the training loop, the reports and the predictor ask of a task."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Params
+from ngat_np.arrays import ALL, Array, Params, floats
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
-from ngat_np.models import Model
+from ngat_np.errors import InputError, choose
+from ngat_np.metrics import Confusion, Metrics
+from ngat_np.models import Model, model_name
+from ngat_np.readers.notes import Notes
+from ngat_np.recipes import RECIPES
 from ngat_np.settings import Recipe
-from ngat_np.tasks.marks import Marks
+
+Columns = dict[str, Any]  # a table, by the names of its columns
+
+
+class Outputs(NamedTuple):
+    """What a trained model makes of some data, with a row for each node or graph."""
+
+    probabilities: Array  # (R, C)
+    embeddings: Array  # (R, any)
+
+
+class Reasons(NamedTuple):
+    """What one prediction rests on."""
+
+    caption: str
+    nodes: Columns  # "id", "weight" and any others; empty if no weights are learned
+    layers: Array = np.empty(0)  # (K,) the weight of layers 0 to K - 1
 
 
 class Task(ABC):
-    """One model on one data set. `inputs` is what the model prepared of it."""
+    """An instance is one model in training on one data set. The class answers all else.
+
+    A task may also answer the predictor's questions `explain`, `missing` and `score`.
+    """
 
     name: str
+    item: str  # what is counted in a split: "node", "link"
     takes: type = Dataset
+    head: Any = None  # the subclass of `Head` that goes on top of the model, if one does
+    needs_labels = True
+    reported: tuple[str, ...]  # the metrics in a summary, the most telling first
+    rules: dict[str, tuple[str, str]] = {}  # the title of each baseline, and what it goes by
+
     model: Model
-    inputs: Any
+    inputs: Any  # what the model prepared of the data
+    sampler: Any = None
+
+    # Training
 
     @abstractmethod
     def __init__(self, model: Model, data: Any, seed: int) -> None: ...
 
-    @staticmethod
+    @classmethod
     @abstractmethod
-    def recipe(name: str, model: type[Model], data: Any) -> Recipe:
+    def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The named recipe, as it suits this task, model and data."""
+
+    @classmethod
+    def build(
+        cls, kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,
+        dtype: Any = np.float32,
+    ) -> Model:  # fmt: skip
+        """A new network of that class, under the task's head."""
+        arguments = recipe, ops, data.n_features, cls.n_outputs(data), rng, dtype
+        return cls.head(kind, *arguments) if cls.head else kind(*arguments)
 
     @staticmethod
     @abstractmethod
-    def build(
-        kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,
-        dtype: Any = np.float32,
-    ) -> Model:  # fmt: skip
-        """A new network of that class, with whatever the task needs on top of it."""
+    def n_outputs(data: Any) -> int:
+        """How many answers the model tells apart."""
+
+    @staticmethod
+    def nodes_of(data: Any) -> Any:
+        """The `Dataset` that holds the data's nodes and edges."""
+        return data
+
+    @staticmethod
+    def step_share(data: Any, recipe: Recipe) -> float:
+        """Roughly the share of the nodes' states that one step holds in memory."""
+        return 1.0
 
     @abstractmethod
     def batches(self, rng: Generator) -> Iterable[Any]:
@@ -48,10 +96,83 @@ class Task(ABC):
         """The loss of a step and its gradients, with the model's `statistics` among them."""
 
     @abstractmethod
-    def evaluate(self, part: str) -> Marks:
+    def evaluate(self, part: str) -> Metrics:
         """How the model does, without dropout, on the part "val" or "test"."""
+
+    # Reporting
+
+    @staticmethod
+    @abstractmethod
+    def sizes(data: Any, seed: int) -> tuple[int, ...]:
+        """How many items are trained, validated and tested on."""
+
+    @staticmethod
+    def baselines(data: Any, seed: int) -> dict[str, Metrics]:
+        """How each of the `rules`, which need no training, does on the test part."""
+        return {}
+
+    @classmethod
+    def features_only(cls, data: Any) -> Recipe | None:
+        """The recipe with which NGAT sees no edge, if that is a baseline here."""
+        return None
+
+    @staticmethod
+    def edges_help(data: Any) -> bool:
+        """Whether that is known of this data, so that a summary needs no baselines."""
+        return False
+
+    @staticmethod
+    def published(model: Model, data: Any) -> Notes:
+        """What others report for this model and data."""
+        return Notes()
+
+    @staticmethod
+    def confusion(model: Model, data: Any) -> Confusion | None:
+        """On the test part, if the answers are classes."""
+        return None
+
+    # Predicting
+
+    @staticmethod
+    @abstractmethod
+    def outputs(model: Model, data: Any) -> Outputs:
+        """From one pass without dropout."""
+
+    @classmethod
+    @abstractmethod
+    def predictions(cls, data: Any, outputs: Outputs, with_truth: bool) -> Columns:
+        """The table of all predictions, in the data's ids."""
+
+    @staticmethod
+    def can_list(data: Any) -> bool:
+        """Whether `predictions` can be made for data of this size."""
+        return True
 
 
 def shuffled_batches(items: Array, size: int, rng: Generator) -> list[Array]:
     """All items in a new order, in equal batches of at most `size`, so that none is tiny."""
     return np.array_split(rng.permutation(items), -(-len(items) // size))
+
+
+def without_consistency(name: str, task: str) -> str:
+    """The recipe's name, unless it is the one whose loss needs unlabelled nodes."""
+    if (name := choose("recipe", name, RECIPES)) == "consistency":
+        raise InputError(f"the recipe consistency is for nodes; for {task}, use tuned or paper")
+    return name
+
+
+def attention_of(model: Model, data: Dataset) -> tuple[Array, Array]:
+    """What the model reports of a pass without dropout: (L, E) for edges, (K, N) for layers."""
+    n, e = data.graph.n_nodes, data.graph.n_edges
+    edges, layers = model.attention(model.forward(model.prepare(data), ALL)[1])
+    edges = [np.mean(one, axis=1) if np.ndim(one) == 2 else one for one in edges]  # over heads
+    of_edges = floats(edges, (-1, e)) if len(edges) else np.empty((0, e))
+    return of_edges, np.empty((0, n)) if layers is None else floats(layers, (-1, n))
+
+
+def no_attention(model: Model) -> InputError:
+    """The error for a question about attention that the model does not have."""
+    return InputError(
+        f"this {model_name(type(model))} has no attention over neighbours. "
+        "docs/models.md says which models have, and docs/extending.md how yours reports it"
+    )

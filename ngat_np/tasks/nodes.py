@@ -7,17 +7,19 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params, Rows
-from ngat_np.backend import Backend
+from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError, choose
+from ngat_np.metrics import Metrics
 from ngat_np.models import Model, model_name
 from ngat_np.models.pieces import answer
-from ngat_np.recipes import recipe_for
+from ngat_np.readers.notes import Notes
+from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
 from ngat_np.samplers.exact import Focus
 from ngat_np.settings import Recipe
-from ngat_np.tasks.base import Task, shuffled_batches
-from ngat_np.tasks.marks import Marks, of_classes
+from ngat_np.tasks.base import Outputs, Reasons, attention_of, no_attention, shuffled_batches
+from ngat_np.tasks.classes import Classification
 from ngat_np.tasks.objective import loss_and_gradients
 
 UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
@@ -30,8 +32,8 @@ class Batch(NamedTuple):
     everyone: Rows  # the rows that the consistency loss is taken over
 
 
-class Nodes(Task):
-    name = "nodes"
+class Nodes(Classification):
+    name, item = "nodes", "node"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
         if not (len(data.split.train) and len(data.split.val)):
@@ -39,18 +41,15 @@ class Nodes(Task):
         self.model, self.data, self.inputs = model, data, model.prepare(data)
         self.sampler, self.focus = self._sampler(), Focus(model, self.inputs)
 
-    @staticmethod
-    def recipe(name: str, model: type[Model], data: Any) -> Recipe:
+    @classmethod
+    def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The recipes were made for this task."""
         return recipe_for(name, model, data)
 
     @staticmethod
-    def build(
-        kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,
-        dtype: Any = np.float32,
-    ) -> Model:  # fmt: skip
-        """The model gives each node's logits itself."""
-        return kind(recipe, ops, data.n_features, data.n_classes, rng, dtype)
+    def step_share(data: Dataset, recipe: Recipe) -> float:
+        """With a sampler, evaluation is the peak. It keeps one array a layer, and not five."""
+        return 1 if recipe.sampler == "none" else 1 / 5
 
     def batches(self, rng: Generator) -> Iterator[Batch]:
         """The whole graph once, or a sample around each batch of the training nodes."""
@@ -74,16 +73,56 @@ class Nodes(Task):
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
         return loss_and_gradients(self.model, inputs, train, labels, weight, rng, everyone=everyone)
 
-    def evaluate(self, part: str) -> Marks:
+    def evaluate(self, part: str) -> Metrics:
         """On the whole graph, also after training on samples."""
         model, rows = self.model, getattr(self.data.split, part)
         if not len(rows):
-            return Marks()
+            return Metrics()
         if self.sampler is None:  # the graph fits for training, and one piece is fastest
             logits, _ = model.forward(self.focus.on(rows) if part == "val" else self.inputs, rows)
         else:
             logits, _ = answer(model, self.inputs, rows)
-        return of_classes(logits, self.data.labels[rows], model.ops)
+        return self.measure(logits, self.data.labels[rows])
+
+    @classmethod
+    def features_only(cls, data: Dataset) -> Recipe | None:
+        """A perceptron, if there are features."""
+        settings = FEATURES_ONLY.get(feature_kind(data))
+        return Recipe(**settings) if settings else None
+
+    @staticmethod
+    def edges_help(data: Dataset) -> bool:
+        """They do on the paper's graphs, and on the two that need no download."""
+        return data.name in (*BENCHMARKS, "synthetic", "karate")
+
+    @staticmethod
+    def published(model: Model, data: Dataset) -> Notes:
+        """The paper's accuracy."""
+        if claimed := claim(model_name(type(model)), data.name):
+            return Notes([("Paper's claim", f"{claimed:.1f}% (Hu & Zhang 2022, Table 2)")])
+        return Notes()
+
+    @staticmethod
+    def explain(model: Model, data: Any, outputs: Outputs, node: int) -> Reasons:
+        """The node's neighbours by their mean attention over the layers, and its layers."""
+        of_edges, of_layers = attention_of(model, data)
+        if not len(of_edges):
+            if not len(of_layers):
+                raise no_attention(model)
+            caption = "The model reports no attention over neighbours."
+            return Reasons(caption, {}, of_layers[:, node])
+        edges = data.graph.edges_into(node)
+        sources, weights = data.graph.sources[edges], of_edges[:, edges]
+        columns = {
+            "id": data.ids[sources],
+            "predicted": [data.classes[k] for k in outputs.probabilities[sources].argmax(axis=1)],
+            "weight": weights.mean(axis=0),
+        }
+        if data.graph.weights is not None:
+            columns["edge_weight"] = data.graph.weights[edges]
+        columns |= {f"layer {k}": row for k, row in enumerate(weights, 1)}
+        caption = f"Neighbours by attention (equal weights would be {1 / len(sources):.3f})"
+        return Reasons(caption, columns, of_layers[:, node])
 
     def _sampler(self) -> Sampler | None:
         model = self.model

@@ -13,7 +13,7 @@ from ngat_np.errors import InputError
 from ngat_np.kernels.packed_adam import PackedAdam
 from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.kernels.runtime.threads import use_threads
-from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays
 from ngat_np.optim import Adam
@@ -25,7 +25,7 @@ from ngat_np.training.usage import Usage
 MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
 
 
-def fit(
+def train(
     data: Any,
     model: str | type[Model] = "p-ngat",
     recipe: str | Recipe = "tuned",
@@ -37,15 +37,7 @@ def fit(
     on_epoch: Callable[[Run], None] | None = None,
     **settings: Any,
 ) -> Run:
-    """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
-    if is_auto(model):
-        from ngat_np.studies.auto import fit_auto  # which calls `fit` for each entrant
-
-        options = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
-        run = fit_auto(data, recipe, seed, task, settings, options)
-        if run.race:
-            print(run.race)
-        return run
+    """Train one model, with early stopping. The arguments are those of `ng.fit`."""
     kind = model_class(model)
     note_strays(kind)
     job = task_class(task, kind, data)
@@ -54,7 +46,7 @@ def fit(
         raise InputError(f"seed must be at least 0, not {seed}")
     usage = Usage(recipe, settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    run = Run(job.build(kind, usage.recipe, usage.ops, data, rng), seed, task=job.name)
+    run = Run(job.build(kind, usage.recipe, usage.ops, data, rng), seed)
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
     with use_threads(threads), recycling(), np.errstate(all="ignore"):
@@ -69,11 +61,11 @@ def fit(
             raise Interrupted(run) from None
         except Exception as error:
             if kind not in MODELS.values() and not run.epochs:
-                error.add_note(_advice(kind, job.name, recipe.changed(**settings).sampler))
+                error.add_note(_advice(kind, work))
             raise
         finally:
             if run.best_epoch:
-                _, run.test_accuracy, run.test_auc, run.test_ap = work.evaluate("test")
+                run.test = work.evaluate("test")
     return run
 
 
@@ -113,13 +105,13 @@ def stop_early(
     try:
         start = time.perf_counter()
         for epoch, loss in enumerate(epochs, start=run.epochs + 1):
-            marks = task.evaluate("val")
-            _require_finite(loss, marks.loss, epoch, model.recipe)
-            history.add(loss, marks, time.perf_counter() - start)
-            score = (0, loss) if stage.unsupervised_loss else marks.rank(model.recipe.monitor)
+            val = task.evaluate("val")
+            _require_finite(loss, val["loss"], epoch, model.recipe)
+            history.add(loss, val, time.perf_counter() - start)
+            score = (0, loss) if stage.unsupervised_loss else val.rank(model.recipe.monitor)
             if score < best_score:
                 best_params, best_score = model.params, score
-                run.best_epoch, run.val_accuracy, run.val_auc = epoch, marks.accuracy, marks.auc
+                run.best_epoch, run.val = epoch, val
             for listener in filter(None, listeners):
                 listener(run)
             if epoch - run.best_epoch >= stage.patience:
@@ -129,11 +121,11 @@ def stop_early(
         model.params = best_params
 
 
-def _advice(kind: type[Model], task: str, sampler: str) -> str:
+def _advice(kind: type[Model], task: Task) -> str:
     """Where to look when a user's model fails in its first epoch."""
-    if task == "nodes" and sampler != "none":
+    if task.sampler:
         return "In a sample, a layer has more sources than targets; see docs/sampling.md."
-    keyword = "" if task == "nodes" else f', task="{task}"'
+    keyword = f', task="{task.name}"' if task.head else ""
     return f"ng.check_model({kind.__name__}{keyword}) may name the cause."
 
 

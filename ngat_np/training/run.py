@@ -1,49 +1,59 @@
 """What a training leaves behind."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from ngat_np.metrics import METRICS, Metrics
 from ngat_np.models import Model
-from ngat_np.tasks.marks import Marks
 
 
 @dataclass
 class History:
-    """One entry an epoch. The losses leave out weight decay."""
+    """One entry an epoch. The losses leave out weight decay.
+
+    `val_loss`, `val_accuracy` and so on are lists of that one metric.
+    """
 
     train_loss: list[float] = field(default_factory=list)
-    val_loss: list[float] = field(default_factory=list)
-    val_accuracy: list[float] = field(default_factory=list)
+    val: list[Metrics] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
-    val_auc: list[float] = field(default_factory=list)
 
-    def add(self, train_loss: float, val: Marks, seconds: float) -> None:
+    def add(self, train_loss: float, val: Metrics, seconds: float) -> None:
         """Record an epoch."""
         self.train_loss.append(train_loss)
-        self.val_loss.append(val.loss)
-        self.val_accuracy.append(val.accuracy)
-        self.val_auc.append(val.auc)
+        self.val.append(val)
         self.seconds.append(seconds)
+
+    def __getattr__(self, name: str) -> list[float]:
+        _, metric = _part_and_metric(self, name, "val")
+        return [epoch[metric] for epoch in self.val]
 
 
 @dataclass
 class Run:
-    """A finished training. `model` and the scores are those of the best epoch."""
+    """A finished training. `model` and the metrics are those of the best epoch.
+
+    `test_accuracy` is `test["accuracy"]`, and so on for both parts and every metric.
+    """
 
     model: Model
     seed: int
     history: History = field(default_factory=History, repr=False)
     best_epoch: int = 0
-    val_accuracy: float = math.nan
-    test_accuracy: float = math.nan
-    val_auc: float = math.nan  # for links, and for two classes
-    test_auc: float = math.nan
-    test_ap: float = math.nan  # average precision, for links
-    task: str = "nodes"
+    val: Metrics = field(default_factory=Metrics)
+    test: Metrics = field(default_factory=Metrics)
     race: Any = field(default=None, repr=False)  # the table of `auto`, if this run won it
+
+    def __getattr__(self, name: str) -> float:
+        part, metric = _part_and_metric(self, name, "val", "test")
+        return getattr(self, part)[metric]
+
+    @property
+    def task(self) -> str:
+        """The name of what the model was trained for."""
+        return self.model.task
 
     @property
     def epochs(self) -> int:
@@ -62,3 +72,10 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run = run
+
+
+def _part_and_metric(owner: object, name: str, *parts: str) -> tuple[str, str]:
+    part, _, metric = name.partition("_")
+    if part not in parts or metric not in ("loss", *METRICS):
+        raise AttributeError(f"{type(owner).__name__!r} object has no attribute {name!r}")
+    return part, metric

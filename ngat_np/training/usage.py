@@ -41,7 +41,7 @@ class Usage:
         """After an epoch, say what had no part in it, and give the model the plain things."""
         if run.model.recipe is self.recipe:
             run.model.recipe, run.model.ops = self._plain
-        self.warn(type(run.model.encoder), stacklevel=5)
+        self.warn(type(run.model.encoder), stacklevel=6)
 
     def warn(self, kind: type[Model], stacklevel: int) -> None:
         """Name each thing that has not been used so far."""

@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np import exercises
-from ngat_np.studies.paper.probes import ProbingBench
+from ngat_np.studies.paper.probes import ProbingRunner
 from ngat_np.studies.sweep import Results
 
 RELEASED = Path(__file__).parent / "0.1.0"
@@ -62,7 +62,7 @@ def test_rows_of_results_are_found_again_and_rerun_alike(tmp_path):
     results = Results(shutil.copy(RELEASED / "runs.csv", tmp_path / "runs.csv"))
     assert [job.model for job in results] == ["p-ngat", "gcn", "p-ngat"]
     for job, kept in results.items():
-        now = ProbingBench().run(job)[1]
+        now = ProbingRunner().run(job)[1]
         for key in ("epochs_run", "best_epoch", "val_accuracy", "test_accuracy", "spread"):
             assert now.get(key, np.nan) == pytest.approx(kept[key], abs=3e-3, nan_ok=True)
         assert kept["details"].keys() <= now["details"].keys()

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np import predict, train
-from ngat_np.runs import link_predictor
+from ngat_np.tasks import links
 
 QUICK = ["--backend", "numpy", "--epochs", "15"]
 NAMES = [f"{club}{k}" for club in "abcde" for k in range(6)]
@@ -50,9 +50,9 @@ def test_the_likeliest_missing_link_is_the_one_that_was_left_out(links_run, caps
 
 def test_all_nodes_links_are_the_same_in_any_pieces(links_run, monkeypatch):
     kept = pd.read_csv(links_run / "predictions.csv")
-    monkeypatch.setattr(link_predictor, "AT_A_TIME", 50)
+    monkeypatch.setattr(links, "AT_A_TIME", 50)
     assert_allclose(ng.Predictor.load(links_run).predictions().score, kept.score, atol=1e-4)
-    monkeypatch.setattr(link_predictor, "MAX_NODES", 29)
+    monkeypatch.setattr(links, "MAX_NODES", 29)
     with pytest.raises(ng.InputError, match="up to 29 nodes"):
         ng.Predictor.load(links_run).predictions()
 

@@ -69,10 +69,10 @@ def test_attention_sums_to_one_into_each_target_and_agrees_with_explain(model):
 
     explanation = predictor.explain("n004")
     mean = table.query("target == 'n004'").groupby("source", observed=True).weight.mean()
-    np.testing.assert_allclose(explanation.neighbours.weight, mean[explanation.neighbours.id], 1e-5)
-    assert explanation.neighbours.weight.is_monotonic_decreasing
+    np.testing.assert_allclose(explanation.nodes.weight, mean[explanation.nodes.id], 1e-5)
+    assert explanation.nodes.weight.is_monotonic_decreasing
     joined = EDGES.query("source == 'n004' or target == 'n004'")
-    assert set(explanation.neighbours.id) == {*joined.source, *joined.target}
+    assert set(explanation.nodes.id) == {*joined.source, *joined.target}
     assert explanation.layers.sum() == pytest.approx(int(model.endswith("-ngat")), abs=1e-5)
 
 
@@ -80,7 +80,7 @@ def test_the_kernels_explain_as_the_plain_ops_do(tmp_path):
     trained().save(tmp_path)
     fast, plain = (ng.Predictor.load(tmp_path, name).explain("n004") for name in ("numba", "numpy"))
     np.testing.assert_allclose(fast.layers, plain.layers, atol=1e-5)
-    np.testing.assert_allclose(fast.neighbours.weight, plain.neighbours.weight, atol=1e-5)
+    np.testing.assert_allclose(fast.nodes.weight, plain.nodes.weight, atol=1e-5)
 
 
 def test_models_with_less_to_show():

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +7,7 @@ from own_tables import write_communities
 import ngat_np as ng
 from ngat_np import train
 from ngat_np.data.lookalikes import lookalikes
-from ngat_np.recipes.entrants import BEST, FEATURES_ALONE, ORDINARY
-from ngat_np.runs.scores import Scores
-from ngat_np.studies.auto import epoch_cost, field_for
+from ngat_np.studies.auto import BEST, FEATURES_ALONE, ORDINARY, candidates_for, epoch_cost
 from ngat_np.training import Interrupted
 
 QUICK = dict(backend="numpy", hidden=8)
@@ -42,8 +39,8 @@ def test_the_winner_is_no_worse_than_the_features_alone_and_is_an_ordinary_run(t
 def test_the_race_keeps_to_its_budget_when_the_ordinary_run_is_short():
     data = noisy_edges()
     race = ng.fit(data, "auto", patience=1, lr=0.05, **QUICK).race
-    entrants = field_for(data, "tuned", None, {})
-    costs = {label: epoch_cost(data, entrant) for label, entrant in entrants.items()}
+    candidates = candidates_for(data, "tuned", None, {})
+    costs = {label: epoch_cost(data, candidate) for label, candidate in candidates.items()}
     most = {label: run.model.recipe.epochs for label, run in race.runs.items()}
     assert max(most[label] for label in most if label != ORDINARY) < 200  # all were cut short
     spent = {label: run.epochs * costs[label] for label, run in race.runs.items()}
@@ -58,7 +55,7 @@ def test_the_table_says_who_was_cut_short_and_the_features_alone_are_not():
     assert str(race).count("cut short") == len(short)
 
 
-def test_a_setting_that_suits_only_some_entrants_names_the_others_and_loses_none():
+def test_a_setting_that_suits_only_some_candidates_names_the_others_and_loses_none():
     with pytest.warns(ng.InputWarning) as caught:
         race = ng.fit(
             noisy_edges(), "auto", epochs=1, dropout=0.3, aggregator="attention", **QUICK
@@ -68,7 +65,7 @@ def test_a_setting_that_suits_only_some_entrants_names_the_others_and_loses_none
     assert FEATURES_ALONE in about_dropout
 
 
-def test_an_entrant_that_diverges_is_left_out(monkeypatch):
+def test_a_candidate_that_diverges_is_left_out(monkeypatch):
     forward = ng.models.NGATPlus.forward
 
     def diverging(*arguments):
@@ -142,11 +139,3 @@ def test_the_command_races_once_and_trains_the_winner_again(tmp_path, monkeypatc
     assert metrics["runs"][0]["val_accuracy"] == metrics["race"][0]["val_accuracy"]
     assert train.main([*flags, "--model", "auto"]) == 0
     assert "Race on the validation nodes" in capsys.readouterr().out
-
-
-def test_a_rare_class_is_not_hidden_by_accuracy():
-    scores = Scores(["fine", "fraud"], np.array([[95, 0], [4, 1]]), 0.95, np.nan)
-    assert "'fraud': 1 found of 5 test nodes; balanced accuracy 60.0%" in str(scores)
-    assert "sort the predictions" in str(replace(scores, auc=0.9))
-    assert "sort the predictions" not in str(replace(scores, auc=0.4))
-    assert "Rarest" not in str(Scores(["a", "b"], np.array([[9, 1], [4, 4]]), 0.5, np.nan))

@@ -10,9 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 import ngat_np as ng
 from ngat_np.data.links import draw_unlinked, pair_numbers, pairs_of, split_links
-from ngat_np.runs.link_scores import adamic_adar
-from ngat_np.tasks.links import Links
-from ngat_np.tasks.marks import auc
+from ngat_np.metrics import auc
+from ngat_np.tasks.links import Links, adamic_adar
 
 DATA = ng.data.synthetic(140, 500)
 EDGES = np.stack([DATA.graph.sources, DATA.graph.targets], axis=1)
@@ -64,7 +63,7 @@ def test_negatives_are_fresh_in_training_and_fixed_for_scoring():
     assert_array_equal(first.nodes[first.truth], second.nodes[second.truth])
     assert as_set(first.nodes[~first.truth]) != as_set(second.nodes[~second.truth])
     assert not as_set(first.nodes[~first.truth]) & as_set(first.nodes[first.truth])
-    assert task.evaluate("val")[:3] == task.evaluate("val")[:3]
+    assert task.evaluate("val") == task.evaluate("val")
     val, test = (as_set(part.nodes[~part.truth]) for part in task.split[2:])
     assert not (val | test) & as_set(EDGES) and not val & test
 

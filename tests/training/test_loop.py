@@ -64,7 +64,7 @@ def test_an_error_in_a_helper_thread_reaches_the_caller():
 def test_early_stopping_restores_the_best_state(averaging):
     run = ng.fit(DATA, recipe="paper", patience=5, averaging=averaging)
     assert run.best_epoch == np.argmin(run.history.val_loss) + 1 == run.epochs - 5
-    loss, accuracy, *_ = Nodes(run.model, DATA, 0).evaluate("val")
+    loss, accuracy, *_ = Nodes(run.model, DATA, 0).evaluate("val").values()
     assert (loss, accuracy) == (min(run.history.val_loss), run.val_accuracy)
 
 

@@ -1,17 +1,44 @@
 """Beyond the paper: what `--model auto` runs on each named data set, beside what it beat."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.claims import BENCHMARKS
-from ngat_np.recipes.entrants import BEST
 from ngat_np.recipes.own_data import FEATURES_ONLY, KINDS, named_recipe
-from ngat_np.recipes.rivals import RIVALS
 from ngat_np.settings import Recipe
+from ngat_np.studies.auto import BEST
 from ngat_np.studies.paper.grid import AS_WIDE, Cells, Grid
 from ngat_np.studies.paper.tables import Runs, axis, cell, markdown, name
+
+# fmt: off
+_WORDS = {
+    "depth": 2, "scaling": "length", "input_dropout": 0.3, "dropout": 0.5, "lr": 0.01,
+    "weight_decay": 5e-4, "epochs": 200, "patience": 40, "monitor": "accuracy",
+}
+_FEW_COLUMNS = {
+    "depth": 4, "input_dropout": 0, "dropout": 0, "lr": 0.02, "weight_decay": 0, "averaging": 0.9,
+    "epochs": 400, "patience": 60, "monitor": "auc",
+}
+# The best of GCN, GraphSAGE and GAT on each graph beyond the paper's, by validation score.
+# They come from the stages `baseline-*` of benchmarks/search.py.
+RIVALS: dict[str, tuple[str, dict[str, Any]]] = {
+    "wisconsin": ("sage", _WORDS | {
+        "scaling": "none", "input_dropout": 0, "dropout": 0.2, "lr": 0.03, "weight_decay": 0.05,
+        "averaging": 0.9, "epochs": 300, "patience": 50,
+    }),
+    "actor": ("sage", _WORDS | {"dropout": 0.2, "weight_decay": 0.01}),
+    "chameleon": ("sage", _WORDS | {"depth": 5, "scaling": "none"}),
+    "minesweeper": ("sage", _FEW_COLUMNS),
+    "tolokers": ("sage", _FEW_COLUMNS | {"depth": 3}),
+    "lookalikes": ("gcn", _FEW_COLUMNS | {
+        "depth": 2, "dropout": 0.5, "weight_decay": 5e-4, "averaging": 0, "epochs": 200,
+        "monitor": "accuracy",
+    }),
+}
+# fmt: on
 
 FEATURES, BASELINE = "Features alone", "Best baseline"
 # The table's columns, and the data sets that each is run on.
@@ -28,13 +55,13 @@ COLUMNS: dict[str, tuple[str, ...]] = {
 def cells(grid: Grid) -> Cells:
     """(data set, model)."""
     return {
-        (dataset, model): grid.seeded(dataset, *_entrant(model, dataset), 10)
+        (dataset, model): grid.seeded(dataset, *_candidate(model, dataset), 10)
         for dataset, model in product(grid.datasets(tuple(BEST)), COLUMNS)
         if dataset in COLUMNS[model]
     }
 
 
-def _entrant(model: str, dataset: str) -> tuple[str, Recipe]:
+def _candidate(model: str, dataset: str) -> tuple[str, Recipe]:
     """P-NGAT has its best recipe, `consistency`, where it was tuned, and else its default."""
     if model == FEATURES:
         return "p-ngat", Recipe(**FEATURES_ONLY[KINDS[dataset]])
@@ -59,7 +86,7 @@ def table(runs: Runs) -> str:
         if not (found := runs.get((dataset, model))):
             return "–"
         test = cell(scores(found, "test"))
-        count = f", {len(found)} runs" * (len(found) != 10)
+        count = f", {len(found)} runs" if len(found) != 10 else ""
         text = f"**{test}**" if model == BEST[dataset][0] else test
         return f"{text} [{scores(found, 'val').mean():.1f}{count}]"
 

@@ -10,7 +10,7 @@ from ngat_np.data import Dataset
 from ngat_np.models.base import Model
 from ngat_np.ops.normalise import normalise
 from ngat_np.ops.softmax import softmax
-from ngat_np.studies.sweep import Bench, Job
+from ngat_np.studies.sweep import Job, Runner
 from ngat_np.training import Run
 
 
@@ -73,8 +73,8 @@ PROBES: dict[str, Callable[[Model, Dataset], dict[str, Any]]] = {
 }
 
 
-class ProbingBench(Bench):
-    """The bench of the paper's studies."""
+class ProbingRunner(Runner):
+    """The runner of the paper's studies."""
 
     def measure(self, job: Job, run: Run, data: Dataset) -> dict[str, Any]:
         """The scores, the spread of the embeddings, and the job's probe."""

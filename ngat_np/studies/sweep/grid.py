@@ -16,9 +16,10 @@ from scipy.sparse import issparse
 
 from ngat_np.backend import BACKENDS
 from ngat_np.errors import InputError, InputWarning, choose
-from ngat_np.models import MODELS, Model, is_auto, model_class, model_name
+from ngat_np.metrics import SCORES
+from ngat_np.models import MODELS, NGAT, Model, is_auto, model_class, model_name
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep.jobs import SCORES, Bench, Job
+from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
 from ngat_np.studies.sweep.workers import run_missing
 from ngat_np.tasks import task_class
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 MAX_RUNS = 100_000
 
 
-class _ForgivingBench(Bench):
+class _ForgivingRunner(Runner):
     """A grid has corners that cannot be trained, and they must not cost the other runs."""
 
     def run(self, job: Job) -> tuple[Job, dict[str, Any]]:
@@ -75,27 +76,27 @@ def sweep(
         raise InputError("jobs must be a whole number from 1, and is not for a Dask cluster")
 
     options = {"threads": 1, "task": task, "backend": choose("backend", backend, BACKENDS)}
-    bench = _ForgivingBench(data_dir, given=tuple(names), options=options)
-    datasets = _told_apart(bench, [_enter_data(bench, one) for one in lists.pop("data")])
-    kinds = [_enter_model(bench, one) for one in lists.pop("models")]
+    runner = _ForgivingRunner(data_dir, given=tuple(names), options=options)
+    datasets = _told_apart(runner, [_enter_data(runner, one) for one in lists.pop("data")])
+    kinds = [_enter_model(runner, one) for one in lists.pop("models")]
     grid: dict[Job, dict[str, str]] = {}  # a value that is listed twice still makes one run
     for (key, label), kind in product(datasets.items(), kinds):
-        one = bench.data(key)
+        one = runner.data(key)
         work = task_class(task, kind, one)
         base = work.recipe(recipe, kind, one) if isinstance(recipe, str) else recipe
         # The file has no column for the task, so another task goes by another name.
-        if work.name != getattr(one, "task", "nodes"):
-            bench.datasets[key := f"{key} {work.name}"] = one
+        if work is not task_class(None, NGAT, one):
+            runner.datasets[key := f"{key} {work.name}"] = one
         for *values, seed in product(*lists.values()):
             changed = base.changed(**dict(zip(names, values)))
             job = Job(key, model_name(kind), changed, int(seed))
             grid[job] = {"dataset": label, "task": work.name}
 
     results = Results(None if out is None else _writable(out))
-    run_missing(grid, results, bench, jobs or -1, scheduler)
+    run_missing(grid, results, runner, jobs or -1, scheduler)
     rows = [job.columns() | labels | results[job] for job, labels in grid.items()]
     _tell_of_failures(rows)
-    tasks = ["task"] * (len({row["task"] for row in rows}) > 1)
+    tasks = ["task"] if len({row["task"] for row in rows}) > 1 else []
     columns = ["dataset", *tasks, "model", *names, "seed", "epochs_run", "best_epoch", *SCORES]
     return pd.DataFrame(rows, columns=[*columns, "error"]).dropna(axis="columns", how="all")
 
@@ -128,24 +129,27 @@ def _writable(out: str | PathLike[str]) -> Path:
     return path
 
 
-def _told_apart(bench: Bench, keys: list[str]) -> dict[str, str]:
+def _told_apart(runner: Runner, keys: list[str]) -> dict[str, str]:
     """The name of each in the frame. Users' graphs share one, so they get their place in `data`."""
-    names = {key: getattr(bench.data(key), "name", "data") for key in keys}
+    names = {key: getattr(runner.data(key), "name", "data") for key in keys}
     shared = {name for name, count in Counter(names.values()).items() if count > 1}
-    return {key: name + f" {keys.index(key) + 1}" * (name in shared) for key, name in names.items()}
+    return {
+        key: f"{name} {keys.index(key) + 1}" if name in shared else name
+        for key, name in names.items()
+    }
 
 
-def _enter_data(bench: Bench, data: Any) -> str:
+def _enter_data(runner: Runner, data: Any) -> str:
     """Its name in the file. Data in memory goes by its content, so changed data is run again."""
     if isinstance(data, str):
-        return bench.data(data).name
+        return runner.data(data).name
     if not is_dataclass(data):
         raise InputError(f"data must be a data set or the name of one, not {type(data).__name__}")
     digest = sha256()
     for array in _arrays_in(data):
         digest.update(f"{array.shape}".encode() + array.tobytes())
     key = f"{getattr(data, 'name', 'data')} {digest.hexdigest()[:12]}"
-    bench.datasets[key] = data
+    runner.datasets[key] = data
     return key
 
 
@@ -162,11 +166,11 @@ def _arrays_in(value: Any) -> Iterable[np.ndarray]:
         yield np.asarray(value)
 
 
-def _enter_model(bench: Bench, model: str | type[Model]) -> type[Model]:
+def _enter_model(runner: Runner, model: str | type[Model]) -> type[Model]:
     if is_auto(model):
         raise InputError("auto is a small sweep itself: call fit(data, 'auto'), or name the models")
     kind = model_class(model)
     name = model_name(kind)
-    if bench.classes.setdefault(name, MODELS.get(name, kind)) is not kind:
+    if runner.classes.setdefault(name, MODELS.get(name, kind)) is not kind:
         raise InputError(f"two of the models are called {name}, and a row has only the name")
     return kind

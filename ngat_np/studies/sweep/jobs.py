@@ -9,12 +9,10 @@ import numpy as np
 
 from ngat_np.data import Dataset, load
 from ngat_np.data.splits import first_of_each_class, random_split
+from ngat_np.metrics import SCORES
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
-from ngat_np.training.loop import fit
-from ngat_np.training.run import Run
-
-SCORES = "val_accuracy", "test_accuracy", "val_auc", "test_auc", "test_ap"
+from ngat_np.training import Run, train
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ class Job:
 
 
 @dataclass
-class Bench:
-    """What a worker needs besides a job, which holds only names."""
+class Runner:
+    """Trains jobs. It has what a worker needs besides a job, which holds only names."""
 
     data_dir: str | PathLike[str] | None = None
     datasets: dict[str, Any] = field(default_factory=dict)  # those that `load` does not know
@@ -46,7 +44,7 @@ class Bench:
     # For `fit`. One thread, since a sweep gives each core a job of its own.
     options: dict[str, Any] = field(default_factory=lambda: {"threads": 1})
 
-    def fetch(self, names: set[str]) -> "Bench":
+    def fetch(self, names: set[str]) -> "Runner":
         """Download what is missing, so that the workers do not all do it at once."""
         for name in sorted(names - self.datasets.keys()):
             load(name, self.data_dir)
@@ -61,7 +59,7 @@ class Bench:
         data = with_split(self.data(job.dataset), job.split, job.seed)
         given = {name: getattr(job.recipe, name) for name in self.given}
         model = self.classes.get(job.model, job.model)
-        run = fit(data, model, job.recipe, job.seed, **self.options, **given)
+        run = train(data, model, job.recipe, job.seed, **self.options, **given)
         return job, self.measure(job, run, data)
 
     def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from typing import Any
 import ngat_np
 from ngat_np.data.separators import guess_separator
 from ngat_np.errors import InputError
+from ngat_np.metrics import SCORES
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep.jobs import SCORES, Job
+from ngat_np.studies.sweep.jobs import Job
 
 FORMAT = 1
 _JOB = ["dataset", "model", "seed", "split", "probe"]

@@ -10,7 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ngat_np.errors import InputError
-from ngat_np.studies.sweep.jobs import Bench, Job
+from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
 
 Finished = Iterator[tuple[Job, dict[str, Any]]]
@@ -22,7 +22,7 @@ _RESUME = "The runs in the results file are kept: run it again to go on"
 
 
 def run_missing(
-    jobs: Iterable[Job], results: Results, bench: Bench, workers: int = -1,
+    jobs: Iterable[Job], results: Results, runner: Runner, workers: int = -1,
     scheduler: str | None = None, progress: bool = True,
 ) -> None:  # fmt: skip
     """Add each missing row as its run ends. Only this process writes to the file."""
@@ -30,9 +30,9 @@ def run_missing(
     if not missing:
         return
     if scheduler:
-        finished = _on_cluster(missing, scheduler, bench)
+        finished = _on_cluster(missing, scheduler, runner)
     else:
-        finished = _on_cores(missing, workers, bench)
+        finished = _on_cores(missing, workers, runner)
     layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
     total = sum(map(_cost, missing))
     hidden = None if progress else True  # None: unless it is a terminal
@@ -47,10 +47,10 @@ def _cost(job: Job) -> int:
     return _COST.get(job.dataset, 1) * job.recipe.depth * job.recipe.passes
 
 
-def _on_cores(jobs: list[Job], workers: int, bench: Bench) -> Finished:
-    bench.fetch({job.dataset for job in jobs})
+def _on_cores(jobs: list[Job], workers: int, runner: Runner) -> Finished:
+    runner.fetch({job.dataset for job in jobs})
     if workers == 1 or len(jobs) == 1:
-        yield from map(bench.run, jobs)
+        yield from map(runner.run, jobs)
         return
     from joblib import Parallel, delayed
 
@@ -60,7 +60,7 @@ def _on_cores(jobs: list[Job], workers: int, bench: Bench) -> Finished:
         initargs=(os.getpid(),), max_nbytes=None,
     )  # fmt: skip
     try:
-        yield from parallel(delayed(bench.run)(job) for job in jobs)
+        yield from parallel(delayed(runner.run)(job) for job in jobs)
     except BrokenExecutor:
         raise InputError(
             f"a worker process died, perhaps for lack of memory.\n{_RESUME}, with fewer --jobs."
@@ -78,7 +78,7 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(jobs: list[Job], scheduler: str, bench: Bench) -> Finished:
+def _on_cluster(jobs: list[Job], scheduler: str, runner: Runner) -> Finished:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -90,7 +90,7 @@ def _on_cluster(jobs: list[Job], scheduler: str, bench: Bench) -> Finished:
     with client:
         try:
             names = {job.dataset for job in jobs}
-            there = client.submit(bench.fetch, names, pure=False)  # so a user's data travels once
+            there = client.submit(runner.fetch, names, pure=False)  # so a user's data travels once
             list(_results(client, [there]))
             yield from _results(client, [client.submit(_run, there, j, pure=False) for j in jobs])
         except KilledWorker:
@@ -101,8 +101,8 @@ def _on_cluster(jobs: list[Job], scheduler: str, bench: Bench) -> Finished:
             raise InputError(f"the scheduler at {scheduler} has gone.\n{_RESUME}.") from None
 
 
-def _run(bench: Bench, job: Job) -> tuple[Job, dict[str, Any]]:
-    return bench.run(job)
+def _run(runner: Runner, job: Job) -> tuple[Job, dict[str, Any]]:
+    return runner.run(job)
 
 
 def _results(client: Any, futures: list[Any]) -> Iterator[Any]:

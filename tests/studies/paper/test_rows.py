@@ -13,7 +13,7 @@ from ngat_np.studies.sweep import Job, Results, run_missing
 from ngat_np.studies.sweep.jobs import with_split
 
 JOBS = [Job("karate", "p-ngat", Recipe(epochs=3), seed, probe="importance") for seed in range(3)]
-sweep = partial(run_missing, bench=probes.ProbingBench())
+sweep = partial(run_missing, runner=probes.ProbingRunner())
 
 
 @pytest.fixture

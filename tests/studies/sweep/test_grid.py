@@ -5,7 +5,7 @@ import pytest
 import ngat_np as ng
 from ngat_np.gradcheck.cases import small_dataset
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep import Bench, Results, sweep
+from ngat_np.studies.sweep import Results, Runner, sweep
 
 DATA = small_dataset()
 QUICK = dict(epochs=3, backend="numpy", jobs=1)
@@ -27,8 +27,8 @@ def test_a_row_for_each_combination_and_each_is_what_fit_gives():
 
 
 def test_it_resumes_and_runs_again_only_what_has_changed(tmp_path, monkeypatch):
-    trained, run = [], Bench.run
-    monkeypatch.setattr(Bench, "run", lambda self, job: trained.append(job.seed) or run(self, job))
+    trained, run = [], Runner.run
+    monkeypatch.setattr(Runner, "run", lambda self, job: trained.append(job.seed) or run(self, job))
     out = tmp_path / "new" / "runs.csv"
     first = sweep(DATA, seeds=[0, 1], out=out, **QUICK)
     again = sweep(small_dataset(), seeds=range(3), out=out, **QUICK)
@@ -100,7 +100,7 @@ def test_a_setting_that_a_model_ignores_is_named():
     ],
 )
 def test_mistakes_show_before_any_run(arguments, message, monkeypatch):
-    monkeypatch.setattr(Bench, "run", lambda *_: pytest.fail("trained"))
+    monkeypatch.setattr(Runner, "run", lambda *_: pytest.fail("trained"))
     with pytest.raises(ng.InputError, match=message):
         sweep(DATA, **QUICK | arguments)
 

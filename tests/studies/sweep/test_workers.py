@@ -7,17 +7,17 @@ import pytest
 
 import ngat_np as ng
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep import Bench, Results, jobs, run_missing, workers
+from ngat_np.studies.sweep import Results, Runner, jobs, run_missing, workers
 
 JOBS = [jobs.Job("karate", "gcn", Recipe(epochs=1), seed) for seed in range(2)]
 SLEEPERS = """
 import os, time
 from ngat_np.settings import Recipe
-from ngat_np.studies.sweep import Bench, Job, Results, run_missing
+from ngat_np.studies.sweep import Runner, Job, Results, run_missing
 
-bench = Bench()
-bench.run = lambda _: os.write(1, b"started\\n") and time.sleep(60)
-run_missing([Job("karate", "gcn", Recipe(), seed) for seed in range(2)], Results(), bench, 2)
+runner = Runner()
+runner.run = lambda _: os.write(1, b"started\\n") and time.sleep(60)
+run_missing([Job("karate", "gcn", Recipe(), seed) for seed in range(2)], Results(), runner, 2)
 """
 
 
@@ -31,24 +31,24 @@ def test_the_workers_end_when_the_sweep_is_killed(tmp_path):
 
 
 def test_a_worker_that_dies_is_a_message():
-    bench = Bench()
-    bench.run = lambda _: os._exit(1)
+    runner = Runner()
+    runner.run = lambda _: os._exit(1)
     with pytest.raises(ng.InputError, match="(?s)worker process died.*--jobs"):
-        run_missing(JOBS, Results(), bench, workers=2)
+        run_missing(JOBS, Results(), runner, workers=2)
 
 
 def test_large_arrays_reach_the_workers_as_they_are():
-    bench, large = Bench(), np.zeros(10**6)
-    bench.run = lambda job: (job, {"writeable": large.flags.writeable})
-    run_missing(JOBS, results := Results(), bench, workers=2)
+    runner, large = Runner(), np.zeros(10**6)
+    runner.run = lambda job: (job, {"writeable": large.flags.writeable})
+    run_missing(JOBS, results := Results(), runner, workers=2)
     assert list(results.values()) == [{"writeable": True}] * 2
 
 
 def test_the_data_is_fetched_once_before_any_run(tmp_path, monkeypatch):
     events = []
     monkeypatch.setattr(jobs, "load", lambda name, _: events.append(name))
-    monkeypatch.setattr(Bench, "run", lambda _, job: events.append(job.seed))
-    list(workers._on_cores(JOBS, 1, Bench()))
+    monkeypatch.setattr(Runner, "run", lambda _, job: events.append(job.seed))
+    list(workers._on_cores(JOBS, 1, Runner()))
     assert events == ["karate", 0, 1]
 
 
@@ -60,4 +60,4 @@ def test_a_cluster_without_workers_is_a_message(tmp_path, monkeypatch):
         distributed.LocalCluster(n_workers=0, processes=False, **local) as cluster,
         pytest.raises(ng.InputError, match="no workers.*dask worker tcp://127.0.0.1"),
     ):
-        run_missing(JOBS, Results(), Bench(), scheduler=cluster.scheduler_address)
+        run_missing(JOBS, Results(), Runner(), scheduler=cluster.scheduler_address)
