@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
+from ngat_np.data.notes import count
 from ngat_np.errors import InputError
-from ngat_np.readers.notes import count
 
 MAX_SHOWN = 12  # nodes in print and in the picture
 

@@ -11,10 +11,10 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
+from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models.base import Model
-from ngat_np.readers.notes import quote
 from ngat_np.readers.pairs import read_pairs
 from ngat_np.readers.table import as_typed
 from ngat_np.readers.transfer import like

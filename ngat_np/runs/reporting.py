@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ngat_np.data.notes import Notes
 from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import model_name
-from ngat_np.readers.notes import Notes
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.scores import Scores, Trial, features_only_runs, score
 from ngat_np.runs.staging import staged

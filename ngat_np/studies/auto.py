@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.models import NGAT
-from ngat_np.readers.dataset import OwnData
 from ngat_np.recipes import get_recipe, recipe_for
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind
 from ngat_np.recipes.plus import BY_FEATURES, DEEP

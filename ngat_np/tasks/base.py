@@ -10,10 +10,10 @@ from numpy.random import Generator
 from ngat_np.arrays import ALL, Array, Params, floats
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.metrics import Confusion, Metrics
 from ngat_np.models import Model, model_name
-from ngat_np.readers.notes import Notes
 from ngat_np.recipes import RECIPES
 from ngat_np.settings import Recipe
 

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Params, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.links import Pairs, draw_unlinked, split_links, true_and_false, without_links
+from ngat_np.data.own import OwnData
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
@@ -18,7 +19,6 @@ from ngat_np.models import Model, ancestor_name
 from ngat_np.models.link_scorer import LinkScorer
 from ngat_np.ops.binary_cross_entropy import sigmoid
 from ngat_np.ops.softmax import softmax
-from ngat_np.readers.dataset import OwnData
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.own_data import INPUT, feature_kind
 from ngat_np.recipes.published import PUBLISHED, Table

@@ -9,11 +9,11 @@ from numpy.random import Generator
 from ngat_np.arrays import ALL, Array, Params, Rows
 from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.metrics import Metrics
 from ngat_np.models import Model, model_name
 from ngat_np.models.pieces import answer
-from ngat_np.readers.notes import Notes
 from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
 from ngat_np.samplers.exact import Focus
