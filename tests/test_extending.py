@@ -256,4 +256,4 @@ def test_a_readout_with_a_cache_of_its_own_can_be_explained():
             return super().readout_backward(d_logits, cache[0])
 
     predictor = ng.Predictor(ng.fit(CLUB, Last, **QUICK).model, CLUB)
-    assert len(predictor.explain(0).neighbours) == 17 and predictor.embeddings().shape == (34, 2)
+    assert len(predictor.explain(0).nodes) == 17 and predictor.embeddings().shape == (34, 2)

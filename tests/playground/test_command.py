@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from graph_sets import rings_and_cliques
 from own_tables import QUICK, write_communities
 
 import ngat_np as ng
@@ -77,8 +78,8 @@ def test_mistakes(line, message, capsys):
 
 @pytest.mark.parametrize("task", ["links", "graphs"])
 def test_other_tasks_are_refused(task, capsys):
-    Path("run").mkdir()
-    Path("run/run.json").write_text(json.dumps({"task": task}))
+    data = rings_and_cliques() if task == "graphs" else ng.load("karate")
+    ng.Predictor(ng.fit(data, task=task, backend="numpy", epochs=1).model, data).save("run")
     assert main(["run", "--node", "0"]) == 2
     assert f"the task '{task}'" in capsys.readouterr().err
 
