@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ngat_np.models.base import Attention
     from ngat_np.optim import Adam
     from ngat_np.readers.graph_sets import from_graphs
-    from ngat_np.readers.readers import (
+    from ngat_np.readers.one_graph import (
         from_arrays,
         from_file,
         from_networkx,
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     )
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
+    from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
-    from ngat_np.training import fit
     from ngat_np.training.checks import check_model
 
 __version__ = "0.2.0"
@@ -39,14 +39,14 @@ _HOMES = {
     "backend": ("get_backend",),
     "data": ("Dataset", "Split", "load"),
     "readers.graph_sets": ("from_graphs",),
-    "readers.readers": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
+    "readers.one_graph": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
     "graph": ("Graph",),
     "models.base": ("Attention", "Model"),
     "models.ngat": ("NGAT",),
     "optim": ("Adam",),
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
-    "training": ("fit",),
+    "studies.dispatch": ("fit",),
     "training.checks": ("check_model",),
     "studies.sweep": ("sweep",),
 }

@@ -11,10 +11,10 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.notes import Notes, count, quote, some
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
-from ngat_np.readers.dataset import OwnData, with_names
 from ngat_np.readers.encodings import encode
-from ngat_np.readers.notes import Notes, count, quote, some
 from ngat_np.readers.table import Table
 
 
@@ -77,7 +77,7 @@ def _note_encoded(names: list[str], notes: Notes) -> None:
         listed, _, why = text.partition(" (not ")
         if topic == "Ignored" and why:
             rest = [name for name in listed.split(", ") if name not in names]
-            notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] * bool(rest)
+            notes[at : at + 1] = [(topic, f"{', '.join(rest)} (not in the model)")] if rest else []
     notes[:] = [note for note in notes if not note[1].startswith("none, so a node")]
     notes.add("Features", f"{some(names)}, encoded as in training")
 
