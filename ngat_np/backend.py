@@ -15,7 +15,18 @@ from ngat_np import segments
 from ngat_np.arrays import Op, Params
 from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.kernels.mirrored import edited
-from ngat_np.ops.activations import leaky_relu, leaky_relu_backward, elu, elu_backward, relu, relu_backward, tanh, tanh_backward
+from ngat_np.kernels.packed_adam import PackedAdam
+from ngat_np.kernels.runtime.memory import recycling
+from ngat_np.ops.activations import (
+    elu,
+    elu_backward,
+    leaky_relu,
+    leaky_relu_backward,
+    relu,
+    relu_backward,
+    tanh,
+    tanh_backward,
+)
 from ngat_np.ops.additive_attention import additive_attention, additive_attention_backward
 from ngat_np.ops.aggregate import aggregate, aggregate_backward
 from ngat_np.ops.batch_norm import batch_norm, batch_norm_backward
@@ -26,6 +37,8 @@ from ngat_np.ops.convolve import convolve, convolve_backward
 from ngat_np.ops.cosine import cosine_scores, cosine_scores_backward
 from ngat_np.ops.cross_entropy import cross_entropy, cross_entropy_backward
 from ngat_np.ops.dropout import drop_features, dropout, dropout_backward
+from ngat_np.ops.edge_add import edge_add, edge_add_backward
+from ngat_np.ops.edge_dot import edge_dot, edge_dot_backward
 from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
 from ngat_np.ops.filter_bank import filter_bank, filter_bank_backward
 from ngat_np.ops.gin import gin_sum, gin_sum_backward
@@ -73,16 +86,12 @@ from ngat_np.ops.node_attention import (
     scaled_attention,
     scaled_attention_backward,
 )
+from ngat_np.ops.normalise import normalise, normalise_backward
 from ngat_np.ops.pair_scores import pair_scores, pair_scores_backward
 from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.ops.renumber import renumber
 from ngat_np.ops.rescale import rescale, rescale_backward
-from ngat_np.ops.edge_add import edge_add, edge_add_backward
-from ngat_np.ops.edge_dot import edge_dot, edge_dot_backward
-from ngat_np.ops.normalise import normalise, normalise_backward
 from ngat_np.ops.segment import segment_max, segment_max_backward, segment_sum, segment_sum_backward
-from ngat_np.kernels.packed_adam import PackedAdam
-from ngat_np.kernels.runtime.memory import recycling
 from ngat_np.optim import Adam, adam_step
 from ngat_np.threads import use_threads
 

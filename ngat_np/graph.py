@@ -103,11 +103,6 @@ class Graph:
         """Distinct edges between different nodes, as papers count them."""
         return (self.n_edges - self.n_nodes) // (1 if self.directed else 2)
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether the edges have neither a direction nor a weight."""
-        return not self.directed and self.weights is None
-
     @cached_property
     def degrees(self) -> Array:
         """(N,) size of each neighbourhood, the node itself included."""

@@ -58,8 +58,10 @@ def small_graph_set() -> GraphSet:
     return GraphSet("small", nodes, np.array([0, 7, 8, 11, 13, 15]), np.arange(5) % 2, split)
 
 
-def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
-    """Random arguments for each op that has a backward."""
+def op_arguments(
+    graph: Graph, seed: int = 0, heads: tuple[int, ...] = ()
+) -> dict[str, tuple[Any, ...]]:
+    """Random arguments for each op that has a backward. `heads` is (M,) or empty."""
     rng = np.random.default_rng(seed)
     n, e, d = graph.n_sources, graph.n_edges, 4
 
@@ -71,11 +73,14 @@ def op_arguments(graph: Graph, seed: int = 0) -> dict[str, tuple[Any, ...]]:
     return {
         "linear": (normal(n, d), normal(d, 3)),
         "embed": (csr_array(np.maximum(normal(n, 5), 0)), normal(5, d)),
-        **{name: (normal(n, d),) for name in ("relu", "elu", "tanh")},
+        **{name: (normal(n, d),) for name in ("relu", "leaky_relu", "elu", "tanh", "normalise")},
         "dropout": (normal(n, d), 0.4, rng),
         "cosine_scores": (graph, normal(n, d)),
-        "edge_softmax": (graph, normal(e)),
-        "aggregate": (graph, normal(e), normal(n, d)),
+        "edge_dot": (graph, normal(n, *heads, d), normal(n, *heads, d)),
+        "edge_add": (graph, normal(n, *heads), normal(n, *heads)),
+        "edge_softmax": (graph, normal(e, *heads)),
+        "aggregate": (graph, normal(e, *heads), normal(n, *heads, d)),
+        **{f"segment_{name}": (graph.indptr, normal(e, *heads)) for name in ("sum", "max")},
         "convolve": (graph, normal(n, d), 0.8),
         "node_attention": (graph, normal(n, d)),
         "scaled_attention": (graph, normal(n, d), 2 * normal(1)),

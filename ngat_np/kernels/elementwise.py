@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
 from ngat_np.kernels.exp import exp
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.compiler import kernel, part
-from ngat_np.masks import draw_mask
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.blocks import even_blocks
+from ngat_np.masks import draw_mask
 from ngat_np.ops.activations import SLOPE, ActivationCache, LeakyCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.optim import BETA1, BETA2, EPSILON, TINY

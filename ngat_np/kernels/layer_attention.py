@@ -7,10 +7,10 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels.exp import exponentiate
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import block_number, for_blocks
-from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load, store, zeros
 from ngat_np.ops import layer_attention as readable
 from ngat_np.ops.activations import SLOPE

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse, floats
+from ngat_np.kernels.runtime.blocks import IN_PYTHON, STRIDE, edge_blocks, even_blocks
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
 from ngat_np.kernels.runtime.team import block_number, for_blocks
-from ngat_np.kernels.runtime.blocks import IN_PYTHON, STRIDE, edge_blocks, even_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
 

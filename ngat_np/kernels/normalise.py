@@ -3,10 +3,10 @@
 import numpy as np
 
 from ngat_np.arrays import Array, floats
+from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.kernels.runtime.blocks import even_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, maximum, store, sum_of
 from ngat_np.ops.normalise import NormaliseCache
 
@@ -31,9 +31,7 @@ def _normalise(start: int, stop: int, z: Array, inverse_norms: Array, u: Array) 
 
 
 @part
-def _project(
-    start: int, stop: int, u: Array, inverse_norms: Array, d_u: Array, d_z: Array
-) -> None:
+def _project(start: int, stop: int, u: Array, inverse_norms: Array, d_u: Array, d_z: Array) -> None:
     for i in range(start, stop):
         along = dot(load(d_u, i), load(u, i))
         store(d_z, i, inverse_norms[i] * (load(d_u, i) - along * load(u, i)))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.models.base import Attention, Inputs, Model, Params, all_rows
+from ngat_np.models.base import LAYERS, Attention, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
@@ -29,6 +29,8 @@ class AGNNCache(NamedTuple):
 
 
 class AGNN(Model):
+    works_on_blocks = True
+
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d), a β (1,) for each round, and the classifier (d, C)."""
         return {
@@ -45,7 +47,7 @@ class AGNN(Model):
         h, embed_cache = ops.embed(self.noisy_features(inputs, rng), params["w0"])
         h, activate_cache = self.activate(h)
         for k in range(1, self.recipe.depth):
-            h, round_cache = ops.scaled_attention(inputs.graph, h, params[f"beta{k}"])
+            h, round_cache = ops.scaled_attention(inputs.graph_for(k), h, params[f"beta{k}"])
             rounds.append(round_cache)
         dropped, dropout_cache = ops.dropout(h[rows], self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
@@ -69,3 +71,12 @@ class AGNN(Model):
     def attention(self, cache: AGNNCache) -> Attention:
         """The weights of each round."""
         return Attention([one.weights for one in cache.rounds])
+
+    @property
+    def rounds(self) -> int:
+        """Every layer but the embedding mixes neighbours."""
+        return self.recipe.depth - 1
+
+    def used_settings(self) -> set[str]:
+        """Those of every model, and its own."""
+        return super().used_settings() | {*LAYERS, "output_dropout"}

@@ -20,6 +20,10 @@ from ngat_np.ops.glorot import glorot
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
 
+# The settings of a network that drops features, and then has layers of some width and activation.
+NOISY_FEATURES = ("input_dropout", "node_dropout")
+LAYERS = (*NOISY_FEATURES, "depth", "hidden", "activation")
+
 
 class Stage(NamedTuple):
     """A stretch of training, with a fresh Adam."""
@@ -48,6 +52,9 @@ class Model(ABC):
 
     uses_features = True
     needs_symmetry = False  # if so, it refuses a directed graph
+    # If a class says so itself, training skips the nodes that cannot affect the loss. It is not
+    # inherited, since a subclass may change a step so that it reads other nodes.
+    works_on_blocks = False
     task = "nodes"  # what its `forward` scores
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
 
@@ -136,6 +143,11 @@ class Model(ABC):
     def state_width(cls, recipe: Recipe) -> int:
         """How many numbers a layer keeps for each node, for the estimate of memory."""
         return recipe.hidden
+
+    def used_settings(self) -> set[str]:
+        """The fields of the recipe that it reads, so that `fit` can warn of any other."""
+        of_squares = {"init", "identity_decay"} if self.square else set()
+        return {"scaling", "lr", "weight_decay", "epochs", "patience", *of_squares}
 
     def decay(self, name: str) -> float:
         """The strength λ with which a parameter is pulled to 0, or to the identity."""

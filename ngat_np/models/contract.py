@@ -49,7 +49,7 @@ def guards(kind: type[Model]) -> dict[str, Callable[..., Any]]:
             counts = len(parts), len(parts) - parts[-1].startswith("*")
             fits = isinstance(result, tuple) and len(result) in counts
             if not fits or any(type(x) is not dict for x, p in zip(result, parts) if "grads" in p):
-                note = " (grads is a dict by name, {} if empty)" * ("grads" in parts[-1])
+                note = " (grads is a dict by name, {} if empty)" if "grads" in parts[-1] else ""
                 raise InputError(f"{name} must return {RETURNS[name].replace('*', '')}{note}")
             return result
 

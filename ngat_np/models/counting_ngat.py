@@ -25,6 +25,8 @@ class CountingCache(NamedTuple):
 
 
 class CountingNGAT(NGAT):
+    works_on_blocks = True
+
     def propagate(self, graph: Graph, z: Array) -> tuple[Array, CountingCache]:
         """out_i = ln(1 + D_i) Σ_j a_ij z_j: (N, d) -> (N, d).
 

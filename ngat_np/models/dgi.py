@@ -12,7 +12,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, Stage
+from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, Stage
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
@@ -118,3 +118,7 @@ class DGI(Model):
         d_out, grads["slope"] = ops.prelu_backward(d_h, cache.prelu)
         grads["w0"], grads["b0"] = ops.embed_backward(d_out, cache.embed), d_out.sum(axis=0)
         return grads | {"discriminator": np.zeros_like(self.params["discriminator"])}
+
+    def used_settings(self) -> set[str]:
+        """Those of every model, and its own."""
+        return super().used_settings() | {*NOISY_FEATURES, "hidden", "output_dropout"}

@@ -5,3 +5,4 @@ from ngat_np.models.gcn import GCN
 
 class GAE(GCN):
     usual_task = "links"  # so `fit` puts `LinkScorer` on top of it without being told to
+    works_on_blocks = True

@@ -7,9 +7,9 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, all_rows
+from ngat_np.models.base import LAYERS, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
@@ -19,20 +19,21 @@ class HiddenCache(NamedTuple):
     activate: ActivationCache
     dropout: DropoutCache
     linear: LinearCache
-    convolve: ConvolveCache
+    convolve: AggregateCache
 
 
 class GCNCache(NamedTuple):
     rows: Rows
     n_nodes: int
     embed: EmbedCache
-    convolve: ConvolveCache
+    convolve: AggregateCache
     layers: list[HiddenCache]  # layers[k - 1] used w_k
     embedding: Array  # (R, d) the last hidden state
 
 
 class GCN(Model):
     power = 0.5  # Â = D^-1/2 A D^-1/2
+    works_on_blocks = True
 
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d), K - 2 weights (d, d), and the last (d, C)."""
@@ -81,11 +82,11 @@ class GCN(Model):
         grads["w0"] = ops.embed_backward(d_z, cache.embed)
         return grads
 
-    def propagate(self, graph: Graph, z: Array) -> tuple[Array, ConvolveCache]:
+    def propagate(self, graph: Graph, z: Array) -> tuple[Array, AggregateCache]:
         """Mix each node with its neighbours by their degrees, Â z: (N, d) -> (N, d)."""
         return self.ops.convolve(graph, z, self.power)
 
-    def propagate_backward(self, d_out: Array, cache: ConvolveCache) -> Array:
+    def propagate_backward(self, d_out: Array, cache: AggregateCache) -> Array:
         """d_z = Âᵀ d_out, shape (N, d)."""
         return self.ops.convolve_backward(d_out, cache)
 
@@ -105,3 +106,8 @@ class GCN(Model):
     def conclude(self, states: list[Array]) -> tuple[Array, Array]:
         """The logits and the embedding of nodes whose states were worked out in pieces."""
         return states[-1], self.activate(states[-2])[0]
+
+    def used_settings(self) -> set[str]:
+        """With two layers, the only dropout between them is the embedding's."""
+        used = super().used_settings() | {*LAYERS, "embedding_dropout", "output_dropout"}
+        return used | {"dropout"} if self.recipe.depth > 2 else used

@@ -15,7 +15,6 @@ from ngat_np.models.head import Head
 from ngat_np.models.multiscale import MultiscaleModel
 from ngat_np.models.pieces import runs_of
 from ngat_np.ops.glorot import glorot
-from ngat_np.ops.graph_pooling import AttentionPoolCache, GraphPoolCache
 from ngat_np.ops.mlp import MLPCache
 from ngat_np.ops.softmax import softmax
 
@@ -31,8 +30,9 @@ class GraphInputs(NamedTuple):
 
 class GraphCache(NamedTuple):
     rows: Rows
+    n_graphs: int
     encoder: Any
-    pool: GraphPoolCache | AttentionPoolCache
+    pool: Any
     embedding: Array  # (R, d) the pooled vectors
     classify: MLPCache
 
@@ -65,13 +65,16 @@ class GraphClassifier(Head):
         h, encoder_cache = self.encoder.forward(inputs.nodes, ALL, rng)
         pooled, pool_cache = pool(inputs.starts, h, *query)
         logits, classify_cache = self.ops.mlp(pooled[rows], *(self.params[name] for name in _MLP))
-        return logits, GraphCache(rows, encoder_cache, pool_cache, pooled[rows], classify_cache)
+        cache = GraphCache(
+            rows, len(pooled), encoder_cache, pool_cache, pooled[rows], classify_cache
+        )
+        return logits, cache
 
     def backward(self, d_logits: Array, cache: GraphCache) -> Params:
         """The same three steps, last to first."""
         _, pool_backward = self.ops.pair(f"{self.recipe.pooling}_pool")
         d_pooled, *d_mlp = self.ops.mlp_backward(d_logits, cache.classify)
-        d_pooled = all_rows(d_pooled, cache.rows, len(cache.pool.starts) - 1)
+        d_pooled = all_rows(d_pooled, cache.rows, cache.n_graphs)
         grads = dict(zip(_MLP, d_mlp))
         if "head_query" in self.own:
             d_h, grads["head_query"] = pool_backward(d_pooled, cache.pool)

@@ -53,6 +53,10 @@ class Head(Model):
         """As the encoder is trained."""
         return self.encoder.stages()
 
+    def used_settings(self) -> set[str]:
+        """The encoder's, and the width of its output."""
+        return self.encoder.used_settings() | {"embedding_size"}
+
     def penalty_gradient(self, name: str) -> Array:
         """The encoder decides for its parameters, and the head's do not decay."""
         if name in self.own:

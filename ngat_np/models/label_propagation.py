@@ -35,6 +35,10 @@ class LabelPropagation(Model):
         """Nothing is learned, so one epoch says it all."""
         return [Stage((), lr=0, epochs=1, patience=1)]
 
+    def used_settings(self) -> set[str]:
+        """None."""
+        return set()
+
     def prepare(self, data: Dataset) -> Array:
         """(N, C) class probabilities, from the labels of the training nodes alone."""
         self.check_graph(data.graph)

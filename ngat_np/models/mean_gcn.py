@@ -7,3 +7,4 @@ class MeanGCN(GCN):
     """D^-1 A is not symmetric, so unlike GCN's, its backward is not its forward again."""
 
     power = 1.0
+    works_on_blocks = True

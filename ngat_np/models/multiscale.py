@@ -15,9 +15,9 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Model, Params, all_rows
+from ngat_np.models.base import LAYERS, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.filter_bank import FilterBankCache
 from ngat_np.ops.glorot import glorot
@@ -34,7 +34,7 @@ class Spectrum(NamedTuple):
 class ScalesCache(NamedTuple):
     h: Array | Sparse  # (N, d_in); sparse in the first layer
     multiply: tuple[LinearCache | EmbedCache, ...]  # one for each short scale
-    convolve: ConvolveCache
+    convolve: AggregateCache
     basis: Array  # (N, L)
     bank: FilterBankCache
     filtered: Array  # (L, d_out)
@@ -142,3 +142,7 @@ class MultiscaleModel(Model):
                 d_out = self.activate_backward(d_h, activate_cache)
         d_basis, d_filters = (np.sum(parts, axis=0) for parts in zip(*d_spectra))
         return grads | self.spectrum_backward(d_basis, d_filters, cache.spectrum)
+
+    def used_settings(self) -> set[str]:
+        """Those of every model, and its own."""
+        return super().used_settings() | {*LAYERS, "dropout"}

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.backend import Op
 from ngat_np.graph import Graph
 from ngat_np.models.base import Attention, Inputs, Params, add_gradients, all_rows
 from ngat_np.models.readout import LayeredModel, ReadoutCache
@@ -18,7 +17,6 @@ from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.ops.node_attention import NodeAttentionCache
-from ngat_np.rewiring import defined_in
 
 
 class LayerCache(NamedTuple):
@@ -43,6 +41,8 @@ class NGATCache(NamedTuple):
 class NGAT(LayeredModel):
     """P-NGAT. Subclass it and override any method with its backward: see docs/extending.md."""
 
+    works_on_blocks = True
+
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d) for the embedding, a (d, d) weight for each later layer, and the readout's."""
         return {
@@ -60,10 +60,9 @@ class NGAT(LayeredModel):
         h, dropout_cache = self.ops.dropout(h, self.recipe.embedding_dropout, rng)
         states, layers = [h], [LayerCache(linear_cache, None, activate_cache, dropout_cache)]
 
-        layer, _ = self.layer_pair
         for k in range(1, self.recipe.depth):  # Eq. 2-5
             graph, w = inputs.graph_for(k), self.params[f"w{k}"]
-            h, layer_cache = layer(graph, h, w, self.recipe.dropout, rng)
+            h, layer_cache = self.layer(graph, h, w, self.recipe.dropout, rng)
             states.append(h)
             layers.append(layer_cache)
 
@@ -75,10 +74,9 @@ class NGAT(LayeredModel):
         d_states, grads = self.readout_backward(d_logits, cache.readout)
         d_h = all_rows(d_states[-1], cache.rows, len(cache.states[-1]))
 
-        _, layer_backward = self.layer_pair
         for k in reversed(range(1, self.recipe.depth)):
             # `more` is empty, unless a subclass has given the layers more parameters.
-            d_h, d_w, *more = layer_backward(d_h, cache.layers[k])
+            d_h, d_w, *more = self.layer_backward(d_h, cache.layers[k])
             grads = add_gradients(grads, {f"w{k}": d_w}, *more)
             d_h[cache.rows] += d_states[k - 1]
 
@@ -140,30 +138,15 @@ class NGAT(LayeredModel):
         """Layer k alone and without dropout, so that a large graph can go through in pieces."""
         if k == 0:
             return self.activate(self.first_layer(inputs, None)[0])[0]
-        return self.layer_pair[0](inputs.graph_for(k), h, self.params[f"w{k}"], 0.0, None)[0]
+        return self.layer(inputs.graph_for(k), h, self.params[f"w{k}"], 0.0, None)[0]
 
-    @property
-    def layer_pair(self) -> tuple[Op, Op]:
-        """`layer` and `layer_backward`, or kernels that do the same if nothing was changed."""
-        files = "ngat_np.models.ngat", "ngat_np.models.base"
-        if (
-            self.ops.fused_layer
-            and self.recipe.activation == "relu"
-            and self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster
-            and all(defined_in(getattr(self, name), files, name) for name in _FUSED_METHODS)
-        ):
-            return self.ops.fused_layer
-        return self.layer, self.layer_backward
-
-
-# What those kernels replace, and what reads their caches.
-_FUSED_METHODS = (
-    "layer", "layer_backward", "propagate", "propagate_backward", "activate", "activate_backward",
-    "forward", "backward", "attention",
-)  # fmt: skip
+    def used_settings(self) -> set[str]:
+        """Those of its layers and readout, and the dropout after the embedding."""
+        return super().used_settings() | {"embedding_dropout"}
 
 
 class NonparametricNGAT(NGAT):
     """NP-NGAT: the last layer is the query for the others (Eq. 8)."""
 
     default_aggregator = "nonparametric"
+    works_on_blocks = True

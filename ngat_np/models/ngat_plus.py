@@ -17,12 +17,10 @@ from numpy.random import Generator
 from scipy.sparse import hstack
 
 from ngat_np.arrays import Array, Params, Rows
-from ngat_np.backend import Op, both_ways
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.degrees import DEGREE_COLUMNS, degree_features
 from ngat_np.graph import Graph
-from ngat_np.kernels.mirrored import edited
-from ngat_np.models.base import Attention, Inputs, Model, all_rows
+from ngat_np.models.base import LAYERS, Attention, Inputs, Model, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.batch_norm import BatchNormCache, Moments
@@ -32,7 +30,6 @@ from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.layer_norm import LayerNormCache
 from ngat_np.ops.linear import EmbedCache, LinearCache
-from ngat_np.rewiring import defined_in
 
 KEY_WIDTH = 16
 
@@ -75,7 +72,8 @@ class NGATPlus(Model):
     def initial_params(self, rng: Generator) -> Params:
         """The embedding's, then "own1", "heard1" and so on for each layer, and the classifier's."""
         d, reads = self.recipe.hidden, self.recipe.reads
-        width = self.n_features * (reads != "degrees") + DEGREE_COLUMNS * (reads != "features")
+        widths = {"features": self.n_features, "degrees": DEGREE_COLUMNS}
+        width = sum(widths.values()) if reads == "both" else widths[reads]
         params = {"w0": glorot(width, d, rng), "bias0": np.zeros(d)}
         for k in range(1, self.recipe.depth):
             layer = self.step_params(rng)
@@ -126,9 +124,10 @@ class NGATPlus(Model):
         h, activate = self.activate(h + params["bias0"])
         h, first_dropout = ops.dropout(h, recipe.embedding_dropout, rng)
 
-        (step, _), steps = self.step_pair, []
+        steps = []
         for k in range(1, recipe.depth):
-            h, step_cache = step(inputs.graph_for(k), h, self.weights_of(k), recipe.dropout, rng)
+            graph, w = inputs.graph_for(k), self.weights_of(k)
+            h, step_cache = self.step(graph, h, w, recipe.dropout, rng)
             steps.append(step_cache)
 
         embedding, norm = self.normalise(h[rows])
@@ -145,9 +144,8 @@ class NGATPlus(Model):
         d_rows = self.normalise_backward(ops.dropout_backward(d_rows, last_dropout), norm)
         d_h = all_rows(d_rows, cache.rows, cache.n_nodes)
 
-        _, step_backward = self.step_pair
         for k in reversed(range(1, self.recipe.depth)):
-            d_h, d_w = step_backward(d_h, cache.steps[k - 1])
+            d_h, d_w = self.step_backward(d_h, cache.steps[k - 1])
             grads |= {f"{name}{k}": grad for name, grad in d_w.items()}
 
         d_h = self.activate_backward(ops.dropout_backward(d_h, first_dropout), activate)
@@ -241,7 +239,7 @@ class NGATPlus(Model):
         if k == 0:
             z = self.ops.embed(inputs.features, self.params["w0"])[0]
             return self.activate(z + self.params["bias0"])[0]
-        return self.step_pair[0](inputs.graph_for(k), h, self.weights_of(k), 0.0, None)[0]
+        return self.step(inputs.graph_for(k), h, self.weights_of(k), 0.0, None)[0]
 
     def conclude(self, states: list[Array]) -> tuple[Array, Array]:
         """The logits and the embedding of nodes whose states were worked out in pieces."""
@@ -250,31 +248,22 @@ class NGATPlus(Model):
         return logits + self.params["bias"], embedding
 
     @property
-    def step_pair(self) -> tuple[Op, Op]:
-        """`step` and `step_backward`, or kernels that do the same if nothing was changed."""
-        files = "ngat_np.models.ngat_plus", "ngat_np.models.base"
-        if (
-            self.recipe.activation == "relu"
-            and self.recipe.hidden <= 64  # wider rows leave the registers, and BLAS is faster
-            and all(map(self.ops.is_kernel, _FUSED_OPS))
-            and all(defined_in(getattr(self, name), files, name) for name in _FUSED_METHODS)
-            and not edited()
-        ):
-            from ngat_np.kernels.plus_step_backward import fused_pair
+    def works_on_blocks(self) -> bool:  # type: ignore[override]
+        """Batch normalisation measures the rows that it is given, so it needs them all."""
+        return self.recipe.norm != "batch"
 
-            return fused_pair(self.recipe.norm)
-        return self.step, self.step_backward
-
-
-# What those kernels replace, and what reads their caches.
-_FUSED_OPS = both_ways(
-    ["layer_norm", "batch_norm", "linear", "cosine_scores", "edge_softmax", "aggregate"]
-) + both_ways(["relu", "dropout"])
-_FUSED_METHODS = *both_ways(["step", "score", "normalise", "activate"]), "forward", "backward"
+    def used_settings(self) -> set[str]:
+        """The sharpness is that of the attention, which the plain mean lacks."""
+        used = super().used_settings() | {*LAYERS, "reads", "norm"}
+        used |= {"embedding_dropout", "output_dropout"}
+        used |= {"sharpness"} if "log_beta1" in self.params else set()
+        return used | {"dropout"} if self.recipe.depth > 1 else used
 
 
 class MeanPlus(NGATPlus):
     """The same network with the plain mean in place of attention, to show what attention adds."""
+
+    works_on_blocks = NGATPlus.works_on_blocks
 
     def score_params(self, rng: Generator) -> Params:
         """None."""

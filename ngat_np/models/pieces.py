@@ -79,8 +79,8 @@ def runs_of(items: Array, sizes: Array, size: int) -> list[Array]:
 def _fits(model: Any, graph: Graph) -> bool:
     """The readable ops keep a vector for each edge, and the kernels only for each node."""
     d = model.recipe.hidden
-    per_edge = 3 * d if not model.ops.fused_layer else 1 if graph.is_plain else 8
-    return 4 * (3 * graph.n_nodes * d + per_edge * graph.n_edges) <= LAYER_BYTES
+    per_edge = 2 if model.ops.is_kernel("node_attention") else 3 * d
+    return 4 * (4 * graph.n_nodes * d + per_edge * graph.n_edges) <= LAYER_BYTES
 
 
 def _can_be_cut(model: Any, inputs: Inputs) -> bool:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Rows
 from ngat_np.errors import InputError
-from ngat_np.models.base import Model, Params
+from ngat_np.models.base import LAYERS, Model, Params
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.layer_attention import NonparametricCache, ParametricCache
@@ -84,6 +84,12 @@ class LayeredModel(Model):
         else:
             d_states = merge_backward(d_embedding, cache.merge)
         return d_states, grads
+
+    def used_settings(self) -> set[str]:
+        """Only attention over layers has heads, and only layers have dropout between them."""
+        used = super().used_settings() | {*LAYERS, "aggregator", "output_dropout"}
+        used |= {"heads"} if self.aggregator == "attention" else set()
+        return used | {"dropout"} if self.recipe.depth > 1 else used
 
     def conclude(self, states: list[Array]) -> tuple[Array, Array]:
         """The logits and the embedding of nodes whose states were worked out in pieces."""

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.models.base import Inputs, Model, Params, all_rows
-from ngat_np.ops.convolve import ConvolveCache
+from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, all_rows
+from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache
 
@@ -20,11 +20,13 @@ class SGCCache(NamedTuple):
     rows: Rows
     n_nodes: int
     embed: EmbedCache
-    rounds: list[ConvolveCache]
+    rounds: list[AggregateCache]
     embedding: Array  # (R, C) the logits before the bias: there is no hidden state
 
 
 class SGC(Model):
+    works_on_blocks = True
+
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, C) and b (C,)."""
         return {"w0": glorot(self.n_features, self.n_classes, rng), "b": np.zeros(self.n_classes)}
@@ -35,8 +37,8 @@ class SGC(Model):
         """Classify the nodes in `rows`: logits (R, C)."""
         z, embed_cache = self.ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
         rounds = []
-        for _ in range(self.recipe.depth):
-            z, round_cache = self.ops.convolve(inputs.graph, z)
+        for k in range(1, self.recipe.depth + 1):
+            z, round_cache = self.ops.convolve(inputs.graph_for(k), z)
             rounds.append(round_cache)
         return z[rows] + self.params["b"], SGCCache(rows, len(z), embed_cache, rounds, z[rows])
 
@@ -46,3 +48,12 @@ class SGC(Model):
         for round_cache in reversed(cache.rounds):
             d_z = self.ops.convolve_backward(d_z, round_cache)
         return {"w0": self.ops.embed_backward(d_z, cache.embed), "b": d_logits.sum(axis=0)}
+
+    @property
+    def rounds(self) -> int:
+        """Each power of Â is one."""
+        return self.recipe.depth
+
+    def used_settings(self) -> set[str]:
+        """Those of every model, and its own."""
+        return super().used_settings() | {*NOISY_FEATURES, "depth"}

@@ -15,10 +15,10 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, all_rows
+from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.contraction import LimitNormCache
-from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
@@ -26,7 +26,7 @@ from ngat_np.ops.linear import EmbedCache, LinearCache
 
 class StepCache(NamedTuple):
     linear: LinearCache
-    convolve: ConvolveCache
+    convolve: AggregateCache
     activate: ActivationCache
 
 
@@ -102,6 +102,10 @@ class VanillaGNN(Model):
         grads["w"] = ops.limit_norm_backward(self.contraction * d_w, cache.limit)
         grads["w0"] = ops.embed_backward(d_embedded, cache.embed)
         return grads
+
+    def used_settings(self) -> set[str]:
+        """Those of every model, and its own."""
+        return super().used_settings() | {*NOISY_FEATURES, "hidden", "activation", "output_dropout"}
 
 
 def fixed_point(

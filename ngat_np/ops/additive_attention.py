@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, Op
 from ngat_np.graph import Graph
-from ngat_np.arrays import Op
 from ngat_np.ops.activations import LeakyCache, leaky_relu, leaky_relu_backward
 from ngat_np.ops.aggregate import AggregateCache, aggregate, aggregate_backward
 from ngat_np.ops.dropout import DropoutCache, dropout, dropout_backward

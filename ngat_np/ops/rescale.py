@@ -17,6 +17,8 @@ def rescale(z: Array, length: float, *, normalise: Op = normalise) -> tuple[Arra
     return length * u, RescaleCache(cache, length)
 
 
-def rescale_backward(d_out: Array, cache: RescaleCache, *, normalise_backward: Op = normalise_backward) -> Array:
+def rescale_backward(
+    d_out: Array, cache: RescaleCache, *, normalise_backward: Op = normalise_backward
+) -> Array:
     """The factor goes back first, and then the normalisation: d_z (N, d)."""
     return normalise_backward(cache.length * floats(d_out), cache.unit)

@@ -13,9 +13,9 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.kernels.mirrored import edited
-from ngat_np.threads import use_threads
 from ngat_np.models import MODELS, Model, model_class, model_name
 from ngat_np.tasks import TASKS
+from ngat_np.threads import use_threads
 
 _ONLY_IN_TRAINING = (
     "_backward",

@@ -13,7 +13,6 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
-from ngat_np.threads import use_threads
 from ngat_np.models.base import Model
 from ngat_np.readers.pairs import read_pairs
 from ngat_np.readers.table import as_typed
@@ -25,6 +24,7 @@ from ngat_np.runs.spreadsheet import write_csv
 from ngat_np.runs.staging import staged
 from ngat_np.tasks import task_class, tasks_with
 from ngat_np.tasks.base import Outputs, attention_of, no_attention
+from ngat_np.threads import use_threads
 
 
 class Predictor:

@@ -10,11 +10,11 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
-from ngat_np.threads import use_threads
 from ngat_np.metrics import METRICS, Confusion, Metrics
 from ngat_np.models import NGAT
 from ngat_np.runs.folder import named
 from ngat_np.tasks import TASKS, Task
+from ngat_np.threads import use_threads
 from ngat_np.training import Run, train
 
 MAX_PRINTED_CLASSES = 12

@@ -15,6 +15,8 @@ from ngat_np.settings import Recipe
 class Sampler(ABC):
     """A sampler only says which edges into some targets to keep, and what chance each had."""
 
+    size_setting: str  # the field of the recipe that says how much it keeps
+
     def __init__(self, graph: Graph, recipe: Recipe, ops: Backend) -> None:
         self.graph, self.recipe, self.ops = graph, recipe, ops
 

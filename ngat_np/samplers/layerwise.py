@@ -11,6 +11,8 @@ from ngat_np.samplers.base import Sampler
 
 
 class Layerwise(Sampler):
+    size_setting = "layer_size"
+
     @abstractmethod
     def chances(self, candidates: Array, importance: Array) -> Array:
         """The probability of drawing each of these nodes, given their importance to the targets."""

@@ -9,6 +9,8 @@ from ngat_np.samplers.base import Sampler
 
 
 class Neighbour(Sampler):
+    size_setting = "fanout"
+
     def choose(self, targets: Array, hop: int, rng: Generator) -> Choice:
         """Keep m of a node's n neighbours, each with the chance m / n, and its self-loop.
 

@@ -1,53 +1,125 @@
-"""The one sample that loses nothing: each layer runs only where the scored nodes depend on it."""
+"""The one sample that loses nothing: each layer runs only where the scored nodes depend on it.
 
+Layer k of K matters only within K - k edges of the nodes that are scored. Those nodes and edges
+are their receptive field, and a model that says `works_on_blocks` is given nothing else.
+"""
+
+import warnings
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
-from ngat_np.arrays import Rows
-from ngat_np.models import NGAT, Model
+import numpy as np
+from numpy.random import Generator
+
+from ngat_np.arrays import Array, Rows
+from ngat_np.block import cut_block, ranges, whole_neighbourhoods
+from ngat_np.errors import InputWarning
+from ngat_np.graph import Graph
+from ngat_np.masks import MaskGenerator
+from ngat_np.models import Model
 from ngat_np.models.inputs import Inputs, Sample
-from ngat_np.rewiring import defined_in
 
-_FILES = "ngat_np.models.ngat", "ngat_np.models.readout", "ngat_np.models.base"
-_READERS = "first_layer", "noisy_features", "readout", "statistics"  # of the inputs or the states
+Shape = tuple[int, ...]
 
 
-class Focus:
-    """Gives the fused layer its regions. Any other model, or a changed NGAT, gets the graph."""
+class ReceptiveField:
+    """What a model's `forward` needs for the logits of some nodes, in training or in evaluation."""
 
-    def __init__(self, model: Model, inputs: Any) -> None:
-        self.model, self.inputs = model, inputs
-        self._found: list[tuple[Rows, Sample]] = []
+    def __init__(self, model: Model, inputs: Any, rows: Array, training: bool) -> None:
+        self.whole, self.inputs = inputs, inputs
+        self.rows: Rows = rows
+        self.mask_shapes: list[Shape] = []  # of the masks that a pass over the whole graph draws
+        claimed = "works_on_blocks" in vars(type(model)) and model.works_on_blocks
+        if not (claimed and type(inputs) is Inputs and len(rows) < inputs.graph.n_nodes):
+            return
+        sample = self._cut(model, rows)
+        if self._gives_the_same(model, sample, rows, training):
+            self.inputs, self.rows = sample, slice(len(rows))
+        elif not model.ops.swapped:  # nobody has claimed anything for an op of the user's
+            message = (
+                f"{type(model).__name__} says that it works on blocks, but it does not give the "
+                "same result on them, so every node is computed"
+            )
+            warnings.warn(message, InputWarning, stacklevel=2)
 
-    def on(self, rows: Rows) -> Any:
-        """Inputs for a `forward` that is asked for these rows alone."""
-        if not self._is_possible():
-            return self.inputs
-        for known, sample in self._found:
-            if known is rows:
-                return sample
-        from ngat_np.kernels.region import regions
+    def generator(self, rng: Generator) -> Generator:
+        """The same stream of numbers, from which each node gets the masks that it always would."""
+        return rng if self.inputs is self.whole else _PartOfEachMask(rng, self)
 
-        graph, features = self.inputs
-        # Only the fused layer gets these, and it takes a region in place of a graph.
-        blocks: Any = regions(graph, rows, self.model.rounds or 0, self._places)
-        self._found.append((rows, sample := Sample(blocks, features)))
-        return sample
+    def _cut(self, model: Model, rows: Array) -> Sample:
+        """A block for each round, from the last to the first, with every edge into its targets."""
+        graph, nodes, size = self.whole.graph, rows, 0
+        blocks: dict[int, Graph] = {}
+        for k in range(model.rounds or 0, 0, -1):
+            if len(nodes) > size:  # or else the field has stopped growing, and one block serves
+                size, choice = len(nodes), whole_neighbourhoods(graph, nodes)
+                block, nodes = cut_block(graph, nodes, choice, model.ops.renumber)
+            blocks[k] = block
+        self.nodes = nodes  # the nodes of every layer are the first of these
+        return Sample(blocks, self.whole.features[nodes])
 
-    def _is_possible(self) -> bool:
-        """Rows are left unset, so only code that is known not to read them may run."""
-        model = self.model
-        return bool(
-            isinstance(model, NGAT)
-            and model.rounds
-            and model.layer_pair is model.ops.fused_layer
-            and all(defined_in(getattr(model, name), _FILES, name) for name in _READERS)
-            and type(self.inputs) is Inputs
-            and self.inputs.graph.is_plain
-        )
+    def _gives_the_same(self, model: Model, sample: Sample, rows: Array, training: bool) -> bool:
+        """Try one pass each way, since the model's file may have been edited or an op swapped."""
+
+        def results(inputs: Any, rows: Rows, rng: Generator) -> list[Array]:
+            logits, cache = model.forward(inputs, rows, rng if training else None)
+            if not training:
+                return [logits]
+            grads = model.backward(np.cos(logits), cache)
+            return [logits, np.concatenate([grads[name] for name in sorted(grads)], axis=None)]
+
+        expected = results(self.whole, rows, _Noting(np.random.default_rng(0), self.mask_shapes))
+        try:
+            rng = _PartOfEachMask(np.random.default_rng(0), self)
+            found = results(sample, slice(len(rows)), rng)
+            gaps = [np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in zip(found, expected)]
+        except Exception:  # such as adding a layer's S inputs to its N outputs
+            return False
+        # Rounding can move an entry across a ReLU's kink, which shows more in the gradients.
+        return not any(gap > limit for gap, limit in zip(gaps, (1e-4, 1e-2)))
+
+    def part_of(self, whole: Shape, part: Shape) -> Array | None:
+        """Which rows of an array over the graph's features, nodes or edges this field has."""
+        graph, features = self.whole
+        if whole == (features.nnz,) and part == self._entries.shape:
+            return self._entries
+        if whole[:1] == (graph.n_nodes,):
+            return self.nodes[: part[0]]
+        return self._edges[: part[0]] if whole[:1] == (graph.n_edges,) else None
 
     @cached_property
-    def _places(self) -> Any:
-        from ngat_np.kernels.region import places
+    def _entries(self) -> Array:
+        starts = self.whole.features.indptr
+        return ranges(starts[self.nodes], np.diff(starts)[self.nodes])
 
-        return places(self.inputs.graph)
+    @cached_property
+    def _edges(self) -> Array:
+        return whole_neighbourhoods(self.whole.graph, self.nodes).edges
+
+
+class _Noting(MaskGenerator):
+    """Notes the shape of each mask."""
+
+    def __init__(self, rng: Generator, shapes: list[Shape]) -> None:
+        super().__init__(rng.bit_generator)
+        self.shapes = shapes
+
+    def mask(self, shape: Shape, rate: float) -> Array:
+        self.shapes.append(shape)
+        return super().mask(shape, rate)
+
+
+class _PartOfEachMask(MaskGenerator):
+    """Draws each mask for the whole graph and keeps the field's rows, so a seed means one thing."""
+
+    def __init__(self, rng: Generator, field: ReceptiveField) -> None:
+        super().__init__(rng.bit_generator)
+        self.field, self.shapes = field, cycle(field.mask_shapes)
+
+    def mask(self, shape: Shape, rate: float) -> Array:
+        whole = next(self.shapes, ())
+        rows = self.field.part_of(whole, shape)
+        if rows is None or shape != (len(rows), *whole[1:]):  # the scored rows alone, say
+            return super().mask(shape, rate)
+        return super().mask(whole, rate).take(rows, axis=0)

@@ -46,6 +46,7 @@ class Task(ABC):
     takes: type = Dataset
     head: Any = None  # the subclass of `Head` that goes on top of the model, if one does
     needs_labels = True
+    settings: tuple[str, ...] = ()  # the fields of the recipe that it and its head read
     reported: tuple[str, ...]  # the metrics in a summary, the most telling first
     rules: dict[str, tuple[str, str]] = {}  # the title of each baseline, and what it goes by
 
@@ -98,6 +99,10 @@ class Task(ABC):
     @abstractmethod
     def evaluate(self, part: str) -> Metrics:
         """How the model does, without dropout, on the part "val" or "test"."""
+
+    def used_settings(self) -> set[str]:
+        """The fields of the recipe that this training reads."""
+        return self.model.used_settings() | {"averaging", "monitor", *self.settings}
 
     # Reporting
 

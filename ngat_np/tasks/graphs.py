@@ -34,6 +34,7 @@ NO_EDGES = {"depth": 1, "aggregator": "none"}
 
 class Graphs(Classification):
     name, item = "graphs", "graph"
+    settings = "pooling", "batch_size"
     takes, head = GraphSet, GraphClassifier
     model: GraphClassifier
 

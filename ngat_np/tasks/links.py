@@ -52,6 +52,7 @@ TUNED: Table = {
 
 class Links(Task):
     name, item = "links", "link"
+    settings = "length", "link_dropout"
     head, needs_labels = LinkScorer, False
     reported = "auc", "ap"
     rules = {

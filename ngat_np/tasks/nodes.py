@@ -1,6 +1,7 @@
 """Classify nodes, from the labels of a few: on the whole graph at once, or on samples of it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ngat_np.models import Model, model_name
 from ngat_np.models.pieces import answer
 from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
-from ngat_np.samplers.exact import Focus
+from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, attention_of, no_attention, shuffled_batches
 from ngat_np.tasks.classes import Classification
@@ -34,12 +35,13 @@ class Batch(NamedTuple):
 
 class Nodes(Classification):
     name, item = "nodes", "node"
+    settings = "passes", "consistency", "sampler"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
         if not (len(data.split.train) and len(data.split.val)):
             raise InputError("the split needs at least one training and one validation node")
         self.model, self.data, self.inputs = model, data, model.prepare(data)
-        self.sampler, self.focus = self._sampler(), Focus(model, self.inputs)
+        self.sampler = self._sampler()
 
     @classmethod
     def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
@@ -56,8 +58,7 @@ class Nodes(Classification):
         data, model = self.data, self.model
         if self.sampler is None:
             train = data.split.train
-            inputs = self.focus.on(ALL if model.recipe.consistency else train)
-            yield Batch(inputs, train, data.labels[train], ALL)
+            yield Batch(self.inputs, train, data.labels[train], ALL)
             return
         for train in shuffled_batches(data.split.train, model.recipe.batch_size, rng):
             nodes = train
@@ -71,6 +72,11 @@ class Nodes(Classification):
         """Cross-entropy, plus the consistency loss, whose weight rises over the first epochs."""
         recipe, (inputs, train, labels, everyone) = self.model.recipe, batch
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
+        if not (weight or self.sampler):  # only the training nodes are scored
+            field = self.training_field
+            return loss_and_gradients(
+                self.model, field.inputs, field.rows, labels, 0, field.generator(rng)
+            )
         return loss_and_gradients(self.model, inputs, train, labels, weight, rng, everyone=everyone)
 
     def evaluate(self, part: str) -> Metrics:
@@ -78,11 +84,29 @@ class Nodes(Classification):
         model, rows = self.model, getattr(self.data.split, part)
         if not len(rows):
             return Metrics()
-        if self.sampler is None:  # the graph fits for training, and one piece is fastest
-            logits, _ = model.forward(self.focus.on(rows) if part == "val" else self.inputs, rows)
-        else:
+        if self.sampler:
             logits, _ = answer(model, self.inputs, rows)
+        elif part == "val":  # which comes again in every epoch
+            logits, _ = model.forward(self.validation_field.inputs, self.validation_field.rows)
+        else:
+            logits, _ = model.forward(self.inputs, rows)
         return self.measure(logits, self.data.labels[rows])
+
+    @cached_property
+    def training_field(self) -> ReceptiveField:
+        """The part of the graph that the training nodes depend on."""
+        return ReceptiveField(self.model, self.inputs, self.data.split.train, training=True)
+
+    @cached_property
+    def validation_field(self) -> ReceptiveField:
+        """The part of the graph that the validation nodes depend on."""
+        return ReceptiveField(self.model, self.inputs, self.data.split.val, training=False)
+
+    def used_settings(self) -> set[str]:
+        """Also those of the consistency loss and of the sampler, if they are on."""
+        used = super().used_settings()
+        used |= {"temperature", "confidence", "ramp"} if self.model.recipe.consistency else set()
+        return used | {"batch_size", self.sampler.size_setting} if self.sampler else used
 
     @classmethod
     def features_only(cls, data: Dataset) -> Recipe | None:

@@ -12,7 +12,7 @@ from ngat_np.ops.consistency import confident_nodes, sharpened_mean
 
 
 def loss_and_gradients(
-    model: Model, inputs: Any, train: Array, labels: Array, weight: float, rng: Generator,
+    model: Model, inputs: Any, train: Rows, labels: Array, weight: float, rng: Generator,
     target: Array | None = None, everyone: Rows = ALL,
 ) -> tuple[float, Params]:  # fmt: skip
     """Cross-entropy on `train`, whose `labels` are given, plus `weight` times the consistency.
@@ -26,7 +26,7 @@ def loss_and_gradients(
     logits, caches = zip(*(model.forward(inputs, rows, rng) for _ in range(passes)))
 
     if not weight:
-        checked_logits(logits[0], model, len(train))
+        checked_logits(logits[0], model, len(labels))
 
     loss, d_logits = 0.0, np.zeros((passes, *logits[0].shape), logits[0].dtype)
     for s in range(passes):

@@ -31,6 +31,7 @@ SMALL_CONSTANTS = {
     "filter_width": 3,
     "kernel_width": 3,
 }
+OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 
 
 def check_model(
@@ -48,8 +49,8 @@ def check_model(
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
         model, recipe = type(model.encoder), SMALL.changed(**words)
     note_strays(kind := model_class(model))
-    usage = Usage(recipe, settings, get_backend(backend or "numpy"))
-    work = small_task(usage.ops, kind, task, usage.recipe)
+    usage = Usage(settings, get_backend(backend or "numpy"))
+    work = small_task(usage.ops, kind, task, recipe.changed(**settings))
     batch = next(iter(work.batches(np.random.default_rng(0))))  # any sample is then held fixed
 
     def logits(model: Model, rng: Any) -> tuple[Array, Any]:
@@ -60,12 +61,12 @@ def check_model(
         work.model = model
         return work.loss_and_gradients(batch, 1, rng)
 
-    if work.model.task == "nodes":
+    if work.head is None:
         report = check_params(work.model, logits, type(work.model).backward)
     else:
         report = check_params(work.model, loss, _scaled)
     if report:
-        usage.warn(kind, stacklevel=3)
+        usage.warn(work, stacklevel=3, skipped=OF_DESCENT)
     return report
 
 

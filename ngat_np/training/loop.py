@@ -10,13 +10,9 @@ from numpy.random import Generator
 
 from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
-from ngat_np.kernels.packed_adam import PackedAdam
-from ngat_np.kernels.runtime.memory import recycling
-from ngat_np.threads import use_threads
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays
-from ngat_np.optim import Adam
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, task_class
 from ngat_np.training.run import Interrupted, Run
@@ -44,16 +40,16 @@ def train(
     recipe = job.recipe(recipe, kind, data) if isinstance(recipe, str) else recipe
     if seed < 0:
         raise InputError(f"seed must be at least 0, not {seed}")
-    usage = Usage(recipe, settings, get_backend(backend))
+    usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    run = Run(job.build(kind, usage.recipe, usage.ops, data, rng), seed)
+    run = Run(job.build(kind, recipe.changed(**settings), usage.ops, data, rng), seed)
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
-    with use_threads(threads), recycling(), np.errstate(all="ignore"):
+    with usage.ops.training(threads), np.errstate(all="ignore"):
         work, stages = job(run.model, data.for_seed(seed), seed), run.model.stages()
         try:
             for stage in stages:
-                warn = usage.warn_once if stage is stages[-1] else None
+                warn = (lambda _: usage.warn(work, stacklevel=6)) if stage is stages[-1] else None
                 stop_early(run, stage, descend(work, stage, rng), work, warn, on_epoch)
         except KeyboardInterrupt:
             if not run.best_epoch:
@@ -74,8 +70,7 @@ def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
     model, start = task.model, task.model.params
     current = average = {name: start[name] for name in stage.moving}
     running = {name: start[name] for name in model.running}
-    optimiser = PackedAdam if model.ops.is_kernel("adam_step") else Adam
-    adam = optimiser(current, stage.lr, model.ops.adam_step)
+    adam = model.ops.adam(current, stage.lr)
     for epoch in range(1, stage.epochs + 1):
         losses = []
         for batch in task.batches(rng):

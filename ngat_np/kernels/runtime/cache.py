@@ -10,6 +10,7 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -63,3 +64,28 @@ class KernelCache(caching.FunctionCache):
     def _path(self, key: Any) -> Path:
         signature = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
         return Path(self.cache_path, f"{self._impl.filename_base}.{signature}.nbc")
+
+
+def _record_in_symbols(record: Any) -> tuple[str, tuple[str]]:
+    return "Record", (hashlib.sha256(record.name.encode()).hexdigest()[:16],)
+
+
+def _require_private_names() -> None:
+    """Raise AttributeError now, and not in mid-training, if numba has renamed what we rely on."""
+    needed = [
+        (numba.njit(_record_in_symbols), "_cache"),
+        (numba.types.Record, "mangling_args"),
+        (rtsys, "initialize"),
+        (serialize, "dumps"),
+    ]
+    with suppress(RuntimeError):  # no folder for a cache can be written to
+        names = "_cache_file", "_index_key", "_load_overload", "_impl.filename_base", "cache_path"
+        needed += [(caching.FunctionCache(_record_in_symbols), name) for name in names]
+    for owner, name in needed:
+        attrgetter(name)(owner)
+
+
+_require_private_names()
+# numba names machine code after its arguments' types, but a record only by a serial number. Two
+# processes could then cache two widths under one name, and a third would run the wrong one.
+numba.types.Record.mangling_args = property(_record_in_symbols)  # type: ignore[assignment, method-assign]

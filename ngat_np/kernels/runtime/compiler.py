@@ -1,7 +1,7 @@
 """How a Python loop becomes machine code."""
 
-import hashlib
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
@@ -10,7 +10,18 @@ import numba
 from numba import extending
 from numba.core import event
 
-from ngat_np.kernels.runtime.cache import KernelCache
+from ngat_np.errors import InputWarning
+
+try:
+    from ngat_np.kernels.runtime.cache import KernelCache
+except (ImportError, AttributeError) as error:  # it is built on private parts of numba
+    KernelCache = None  # type: ignore[assignment, misc]
+    warnings.warn(
+        f"the cache of kernels does not work with numba {numba.__version__} ({error}), so they "
+        "are compiled anew in every run",
+        InputWarning,
+        stacklevel=1,
+    )
 
 # Sums may be reordered, which lets them use vector instructions. NaN still spreads.
 FASTMATH = ("reassoc", "contract", "nsz")
@@ -22,15 +33,6 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def _record_in_symbols(record: Any) -> tuple[str, tuple[str]]:
-    return "Record", (hashlib.sha256(record.name.encode()).hexdigest()[:16],)
-
-
-# numba names machine code after its arguments' types, but a record only by a serial number. Two
-# processes could then cache two widths under one name, and a third would run the wrong one.
-numba.types.Record.mangling_args = property(_record_in_symbols)  # type: ignore[assignment, method-assign]
-
-
 def kernel(function: Any, around: Any = None) -> Any:
     """Compile on first use and keep the result on disk.
 
@@ -39,8 +41,9 @@ def kernel(function: Any, around: Any = None) -> Any:
     if around is not None:
         function.__qualname__ = f"{around.__module__}.{around.__name__}".replace(".", "_")
     compiled: Any = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder for the cache can be written to
-        compiled._cache = KernelCache(function, around or function)
+    if KernelCache is not None:
+        with suppress(RuntimeError):  # no folder for the cache can be written to
+            compiled._cache = KernelCache(function, around or function)
     return compiled
 
 

@@ -6,12 +6,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.callconv import CPUCallConv
 
 from ngat_np.kernels.runtime.compiler import intrinsic
 
 give_way = types.ExternalFunction(
     "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.intc()
 )
+_status_of = CPUCallConv._get_return_status  # private, so its loss should show on import
 _INTEGER = ir.IntType(64)
 _ENTRY = types.float64, (types.voidptr, types.int64, types.int64)  # result; arguments, start, stop
 
@@ -102,8 +104,8 @@ def call(_: Any, board: Any, task: Any, block: Any, result: Any, raises: Any) ->
         entry = builder.inttoptr(entry, convention.get_function_type(*_ENTRY).as_pointer())
         values = [builder.inttoptr(arguments, cgutils.voidptr_t), *two(args[2])]
         slots = [cgutils.alloca_once(builder, kind.pointee) for kind in entry.type.pointee.args[:2]]
-        status = convention._get_return_status(
-            builder, builder.call(entry, [*slots, *values]), builder.load(slots[1])
+        status = _status_of(
+            convention, builder, builder.call(entry, [*slots, *values]), builder.load(slots[1])
         )
         with builder.if_then(builder.and_(status.is_error, args[4]), likely=False):
             convention.return_status_propagate(builder, status)

@@ -21,9 +21,9 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
+from ngat_np.kernels.runtime.blocks import MAX_BLOCKS
 from ngat_np.kernels.runtime.compiler import kernel, part
 from ngat_np.kernels.runtime.machine import add, address_of, call, give_way, read, write
-from ngat_np.kernels.runtime.blocks import MAX_BLOCKS
 from ngat_np.threads import thread_count
 
 PATIENCE = 4000  # looks that a helper takes for the next task before it sleeps: about 2 ms
