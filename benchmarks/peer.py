@@ -4,7 +4,7 @@
 masks cut from raw random bits, self-loops added once, layer attention on the scored rows only,
 sparse features with their transpose kept, and a fused Adam.
 
-The form "pruned" also computes each layer only where it is needed, as our kernels do.
+The form "pruned" also computes each layer only where it is needed, as we do.
 
 As a script it is a user's whole program: python benchmarks/peer.py DATASET FORM EPOCHS
 """
@@ -19,10 +19,11 @@ from torch.nn import functional
 from torch_geometric.nn import AGNNConv
 
 import ngat_np as ng
-from ngat_np.models import MODELS
 from ngat_np.ops.activations import SLOPE
 from ngat_np.ops.dropout import draw_mask
 from ngat_np.recipes import get_recipe
+from ngat_np.samplers.receptive_field import ReceptiveField
+from ngat_np.tasks.objective import loss_and_gradients
 
 warnings.filterwarnings("ignore", "Sparse ")
 
@@ -40,28 +41,24 @@ class SparseProduct(torch.autograd.Function):
         return context.transposed @ d_out, None, None
 
 
-def _regions(data: ng.Dataset, rows: Any, rounds: int) -> tuple[Any, Any, list[Any]]:
-    """Our numbering as tensors: the order, where `rows` are in it, and each round's edges."""
-    from ngat_np.kernels.region import places, regions  # the other forms need not import numba
-
-    found = list(regions(data.graph, rows, rounds, places(data.graph)).values())
-    order = found[0].order.astype(np.int64)
-    each = []
-    for region in found:
-        n = len(region.indptr) - 1
-        targets = np.repeat(np.arange(n), np.diff(region.indptr))
-        each.append((n, torch.tensor(np.stack([region.sources, targets]))))
-    return torch.tensor(order[: found[0].n_sources]), torch.tensor(np.argsort(order)[rows]), each
+def _blocks(model: ng.Model, data: ng.Dataset, rows: Any) -> tuple[Any, list[Any]]:
+    """Our receptive field as tensors: its nodes, and each round's number of targets and edges."""
+    field = ReceptiveField(model, model.prepare(data), rows, training=False)
+    blocks = [field.inputs.graph_for(k) for k in range(1, model.recipe.depth)]
+    each = [(b.n_nodes, torch.tensor(np.stack([b.sources, b.targets])).long()) for b in blocks]
+    return torch.tensor(field.nodes).long(), each
 
 
 class Peer:
     """Starts from the weights that our model has with seed 0."""
 
-    def __init__(self, data: ng.Dataset, form: str) -> None:
+    def __init__(self, data: ng.Dataset, form: str, kind: Any = ng.NGAT, conv: Any = None) -> None:
+        """For a subclass of NGAT as `kind`, `conv(params)` makes its `propagate`."""
+        self.kind = kind
         self.recipe = recipe = get_recipe("paper", "p-ngat", data.name)
         self.rng = np.random.default_rng(0)
         ops = ng.get_backend("numpy")
-        ours = MODELS["p-ngat"](recipe, ops, data.n_features, data.n_classes, self.rng)
+        ours = kind(recipe, ops, data.n_features, data.n_classes, self.rng)
         self.params = {k: torch.tensor(p, requires_grad=True) for k, p in ours.params.items()}
         self.adam = torch.optim.Adam(
             self.params.values(), recipe.lr, weight_decay=recipe.weight_decay, fused=True
@@ -69,7 +66,9 @@ class Peer:
         self.edges = torch.tensor(np.stack([data.graph.sources, data.graph.targets])).long()
         self.labels = torch.tensor(data.labels)
         self.train, self.val = torch.tensor(data.split.train), torch.tensor(data.split.val)
-        self.conv = AGNNConv(requires_grad=False, add_self_loops=False)
+        self.conv = (
+            conv(self.params) if conv else AGNNConv(requires_grad=False, add_self_loops=False)
+        )
         self.activate = getattr(functional, recipe.activation)
 
         features = ours.prepare(data).features
@@ -84,7 +83,7 @@ class Peer:
         self.layers = self._layers
         if "pruned" in form:
             self.layers = self._pruned_layers
-            self.regions = {len(r): _regions(data, r, recipe.depth - 1) for r in data.split[:2]}
+            self.fields = {len(r): _blocks(ours, data, r) for r in data.split[:2]}
         if form.endswith("compiled"):
             torch.compiler.reset()  # else a second graph would get slower code, for any size
             self.layers = torch.compile(self.layers)
@@ -100,13 +99,13 @@ class Peer:
 
     def _pruned_layers(self, h: Any, rows: Any, masks: list[Any] | None) -> Any:
         """The nodes are sorted by their distance from `rows`, so each layer takes a prefix."""
-        order, places, rounds = self.regions[len(rows)]
+        order, rounds = self.fields[len(rows)]
         h, picked = h[order], []
         for k, (n, edges) in enumerate([(len(order), None), *rounds]):
             h = self.activate(self.conv(h @ self.params[f"w{k}"], edges)[:n] if k else h)
             if masks:
                 h = h * masks[k][order[:n]]
-            picked.append(h[places])
+            picked.append(h[: len(rows)])
         return self._readout(torch.stack(picked))
 
     def _readout(self, states: Any) -> Any:
@@ -132,6 +131,30 @@ class Peer:
             right = logits.argmax(1) == self.labels[self.val]
             loss = functional.cross_entropy(logits, self.labels[self.val])
         return loss.item(), right.float().mean().item()
+
+
+def disagreement(data: ng.Dataset, peer: Peer) -> float:
+    """The largest relative difference in loss or a gradient, from the same weights and masks."""
+    peer.epoch()  # away from the start, where symmetric weights could hide a transpose
+    peer.rng = np.random.default_rng(1)
+    peer.adam.zero_grad()
+    loss = peer.loss()
+    loss.backward()
+    errors, rows = [], data.split.train
+    for backend in ("numba", "numpy"):
+        model = ng.fit(data, peer.kind, "paper", epochs=1, backend=backend).model
+        model.params = {key: value.detach().numpy() for key, value in peer.params.items()}
+        field = ReceptiveField(model, model.prepare(data), rows, training=True)
+        rng = field.generator(np.random.default_rng(1))
+        our_loss, grads = loss_and_gradients(
+            model, field.inputs, field.rows, data.labels[rows], 0, rng
+        )
+        errors.append(abs(our_loss / loss.item() - 1))
+        for key, grad in grads.items():
+            errors.append(
+                np.linalg.norm(grad - peer.params[key].grad.numpy()) / np.linalg.norm(grad)
+            )
+    return float(np.max(errors))
 
 
 if __name__ == "__main__":

@@ -13,10 +13,10 @@ from measure import in_turn, kept, mean_and_spread, python, repeated
 import ngat_np as ng
 from ngat_np.data.splits import random_split
 from ngat_np.kernels.runtime.memory import recycling
-from ngat_np.threads import use_threads
 from ngat_np.samplers import SAMPLERS
 from ngat_np.studies.paper.tables import markdown, name
 from ngat_np.tasks.nodes import Nodes
+from ngat_np.threads import use_threads
 from ngat_np.training.loop import descend
 
 SEEDS = {"cora": 5, "pubmed": 10, "physics": 3}

@@ -118,9 +118,7 @@ def profile() -> None:
         return call
 
     ops = ng.get_backend("numba")
-    pair = map(timed, ("layers forward", "layers backward"), ops.fused_layer)
-    # In place and after it has looked, since a changed copy would not use the fused layer.
-    vars(ops).update(fused_layer=tuple(pair), swapped=[])
+    vars(ops).update(swapped=[])  # changed in place, since in a copy the kernels would step aside
     for name in READABLE.keys() - {"adam_step"}:  # wrapped, it would run once for each parameter
         vars(ops)[name] = timed(name.removesuffix("_backward"), getattr(ops, name))
 

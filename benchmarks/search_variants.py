@@ -43,32 +43,20 @@ class SharedKeys(NGATPlus):
         w = super().weights_of(k)
         return w | {"key": w["heard"]}
 
-    @property
-    def step_pair(self):
-        step, step_backward = super().step_pair
-
-        def backward(d_out, cache):
-            d_h, d_w = step_backward(d_out, cache)
-            d_w["heard"] = d_w["heard"] + d_w.pop("key")
-            return d_h, d_w
-
-        return step, backward
+    def step_backward(self, d_out, cache):
+        d_h, d_w = super().step_backward(d_out, cache)
+        d_w["heard"] = d_w["heard"] + d_w.pop("key")
+        return d_h, d_w
 
 
 class NoResidual(NGATPlus):
-    @property
-    def step_pair(self):
-        step, step_backward = super().step_pair
+    def step(self, graph, h, *rest):
+        out, cache = super().step(graph, h, *rest)
+        return out - h, cache
 
-        def forward(graph, h, *rest):
-            out, cache = step(graph, h, *rest)
-            return out - h, cache
-
-        def backward(d_out, cache):
-            d_h, d_w = step_backward(d_out, cache)
-            return d_h - d_out, d_w
-
-        return forward, backward
+    def step_backward(self, d_out, cache):
+        d_h, d_w = super().step_backward(d_out, cache)
+        return d_h - d_out, d_w
 
 
 class Neither(NoOwnState, NoResidual):

@@ -11,41 +11,16 @@ from pathlib import Path
 
 import numpy as np
 from measure import in_turn, ours, python, repeated, train
-from peer import Peer
+from peer import Peer, disagreement
 from peer_tasks import GINPeer, LinkPeer
 
 import ngat_np as ng
 from ngat_np.claims import BENCHMARKS
 from ngat_np.plots.style import BLUE, GREY, ORANGE, new_figure
-from ngat_np.samplers.exact import Focus
 from ngat_np.studies.paper.tables import markdown, name
-from ngat_np.tasks.objective import loss_and_gradients
 
 HERE = Path(__file__).parent
 PEER = str(HERE / "peer.py")
-
-
-def disagreement(data: ng.Dataset, peer: Peer) -> float:
-    """The largest relative difference in loss or a gradient, from the same weights and masks."""
-    peer.epoch()  # away from the start, where symmetric weights could hide a transpose
-    peer.rng = np.random.default_rng(1)
-    peer.adam.zero_grad()
-    loss = peer.loss()
-    loss.backward()
-    errors, rows = [], data.split.train
-    for backend in ("numba", "numpy"):
-        model = ng.fit(data, recipe="paper", epochs=1, backend=backend).model
-        model.params = {key: value.detach().numpy() for key, value in peer.params.items()}
-        inputs = Focus(model, model.prepare(data)).on(rows)
-        our_loss, grads = loss_and_gradients(
-            model, inputs, rows, data.labels[rows], 0, np.random.default_rng(1)
-        )
-        errors.append(abs(our_loss / loss.item() - 1))
-        for key, grad in grads.items():
-            errors.append(
-                np.linalg.norm(grad - peer.params[key].grad.numpy()) / np.linalg.norm(grad)
-            )
-    return float(np.max(errors))
 
 
 def epoch(dataset: str) -> dict[str, float]:

@@ -40,6 +40,11 @@ def floats(x: Any, shape: tuple[int, ...] | None = None, dtype: Any = None) -> A
     return x
 
 
+def sum_rows(x: Array) -> Array:
+    """x.sum(axis=0) for x (N, d), as a product, since NumPy's sum is slow on short rows."""
+    return np.ones(len(x), x.dtype) @ x
+
+
 def pad_rows(x: Array, n_rows: int) -> Array:
     """The backward of taking the first rows of an array: x, and then zeros up to `n_rows`."""
     if len(x) == n_rows:

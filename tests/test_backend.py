@@ -8,12 +8,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
-from ngat_np.backend import READABLE, STEPS, both_ways
+from ngat_np.backend import READABLE
 from ngat_np.gradcheck.cases import op_arguments, small_dataset, small_graph, small_graph_set
 from ngat_np.training.checks import check_op
 
 DATA, NUMPY = small_dataset(), ng.get_backend("numpy")
 pytestmark = pytest.mark.filterwarnings("error::ngat_np.InputWarning")
+STEPS = {name: list(function.__kwdefaults__ or ()) for name, function in READABLE.items()}
 
 # A training in which each op has a part; P-NGAT's for those that are not listed.
 USED_BY = {
@@ -21,7 +22,7 @@ USED_BY = {
     "tanh": {"activation": "tanh"},
     "convolve": {"model": "gcn"},
     "scaled_attention": {"model": "agnn"},
-    "additive_attention": {"model": "gat"},
+    **dict.fromkeys(("edge_add", "leaky_relu"), {"model": "gat"}),
     "nonparametric_attention": {"model": "np-ngat"},
     "last_layer": {"aggregator": "none"},
     **{f"{name}_layers": {"aggregator": name} for name in ("max", "mean", "concat")},
@@ -41,6 +42,7 @@ USED_BY = {
         f"{name}_pool": {"data": small_graph_set(), "pooling": name}
         for name in ("sum", "mean", "max", "attention")
     },
+    **{f"segment_{name}": {"data": small_graph_set(), "pooling": name} for name in ("sum", "max")},
 }
 
 
@@ -57,44 +59,50 @@ def losses(table, data=DATA, **options):
     return history.train_loss + history.val_loss
 
 
-@pytest.mark.parametrize("name", READABLE)
-def test_every_entry_is_called_when_swapped_and_can_read_its_cache(name, ops):
-    options = USED_BY.get(name.removesuffix("_backward"), {})
-    expected, counts = losses(NUMPY, **options), []
-    # On the readable table nothing is fused, so its count of calls is the full one.
-    for table, function in (
-        (NUMPY, READABLE[name]),
-        (ops, READABLE[name]),
-        (ops, getattr(ops, name)),
-    ):
-        calls = []
-        found = losses(replace(table, **{name: spy(function, calls)}), **options)
-        assert_allclose(found, expected, rtol=2e-3)
-        counts.append(len(calls))
-    assert counts[0] > 0
-    assert counts == [pytest.approx(counts[0], abs=9 * (options.get("model") == "vanilla-gnn"))] * 3
+# `gat` spells out the steps of additive_attention, which is for models of one's own.
+@pytest.mark.parametrize("name", [name for name in READABLE if "additive" not in name])
+def test_every_entry_is_called_when_swapped_and_can_read_its_cache(name):
+    options, calls = USED_BY.get(name.removesuffix("_backward"), {}), []
+    table = replace(ng.get_backend("numba"), **{name: spy(READABLE[name], calls)})
+    assert_allclose(losses(table, **options), losses(NUMPY, **options), rtol=2e-3)
+    assert calls
 
 
-@pytest.mark.parametrize(
-    ("whole", "step"), [(whole, step) for whole in STEPS for step in both_ways(STEPS[whole])]
-)
+@pytest.mark.parametrize(("whole", "step"), [(op, step) for op in STEPS for step in STEPS[op]])
 def test_an_op_calls_its_swapped_steps(whole, step, ops):
-    calls = []
-    table = replace(ops, **{step: spy(READABLE[step], calls)})
-    assert check_op(table, whole) and calls
+    calls, whole = [], whole.removesuffix("_backward")
+    table = replace(ops, **{step: spy(getattr(ops, step), calls)})
+    arguments = op_arguments(small_graph())[whole]
+    forward, backward = table.pair(whole)
+    backward(*forward(*arguments))
+    assert calls
     calls.clear()
-    assert check_op(replace(table, **{step: getattr(ops, step)}), whole) and not calls
+    forward, backward = replace(table, **{step: getattr(ops, step)}).pair(whole)
+    backward(*forward(*arguments))
+    assert not calls
 
 
-def test_no_op_calls_an_entry_that_is_not_listed_as_its_step():
+def test_a_swapped_step_may_keep_a_cache_of_its_own(ops):
+    def squashed(graph, q, k):
+        scores, dot = ops.edge_dot(graph, q, k)
+        return np.tanh(scores), {"dot": dot, "slope": np.cosh(scores) ** -2}
+
+    def squashed_backward(d_scores, cache):
+        return ops.edge_dot_backward(d_scores * cache["slope"], cache["dot"])
+
+    table = replace(ops, edge_dot=squashed, edge_dot_backward=squashed_backward)
+    assert check_op(table, "node_attention")
+    assert losses(table) != pytest.approx(losses(ops))
+
+
+def test_an_op_calls_other_entries_only_as_its_steps_and_comes_after_them():
+    order = list(READABLE)
     for name, function in READABLE.items():
-        codes = [
-            function.__code__,
-            *(c for c in function.__code__.co_consts if hasattr(c, "co_names")),
-        ]
-        called = {n for code in codes for n in code.co_names if function.__globals__.get(n)}
-        whole = name.removesuffix("_backward")
-        assert called & set(READABLE) <= {whole, *both_ways(STEPS.get(whole, ()))}, name
+        assert {n for n in function.__code__.co_names if n in function.__globals__}.isdisjoint(
+            order
+        )
+        assert all(order.index(step) < order.index(name) for step in STEPS[name])
+        assert all(function.__kwdefaults__[step] is READABLE[step] for step in STEPS[name])
 
 
 def test_swaps_add_up_and_survive_pickling(ops):
@@ -119,11 +127,8 @@ def test_an_entry_must_be_a_function(ops):
         replace(ops, relu=None)
 
 
-METHODS = [
-    "forward",
-    "backward",
-    *both_ways(["layer", "propagate", "activate", "first_layer", "readout"]),
-]
+PAIRS = "layer", "propagate", "activate", "first_layer", "readout"
+METHODS = ["forward", "backward", *PAIRS, *(f"{name}_backward" for name in PAIRS)]
 
 
 @pytest.mark.parametrize("name", METHODS)

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import Array
-from ngat_np.backend import Op
+from ngat_np.arrays import Array, Op
 from ngat_np.diagnosis.cases import Case, agree
 from ngat_np.diagnosis.problem import Problem, Values
 from ngat_np.diagnosis.source import answer_below_raise

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array
-from ngat_np.backend import Op
+from ngat_np.arrays import Array, Op
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 

@@ -15,8 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.arrays import Array
-from ngat_np.backend import Op
+from ngat_np.arrays import Array, Op
 from ngat_np.diagnosis.attempts import Attempt, Probe, attempt, most_telling, same
 from ngat_np.diagnosis.edits import edits
 from ngat_np.diagnosis.known import Findings, replay, single_mistakes

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.diagnosis import known, signs
 from ngat_np.diagnosis.attempts import Attempt, attempt
 from ngat_np.diagnosis.cases import Case

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.data import Dataset, load
 from ngat_np.diagnosis.watch import TIME_LIMIT, Watch
 from ngat_np.errors import InputError, choose

@@ -10,7 +10,7 @@ from ngat_np.kernels.runtime.team import block_number, for_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, load, store, zeros
 from ngat_np.ops.linear import EmbedCache, LinearCache
 
-NARROW = 64  # numbers in a row, up to which a few rows fit in the registers
+NARROW = 64  # columns of w, up to which a few rows of the result fit in the registers
 SMALL = 2**18  # multiplications, below which a kernel does not pay
 
 
@@ -65,8 +65,8 @@ def _narrow_backward(
 
 
 def _is_narrow(x: Array, w: Array) -> bool:
-    """Whether the rows that come in and go out fit in the registers."""
-    return x.shape[1] == len(w) and max(w.shape) <= NARROW and x.dtype == w.dtype
+    """Whether a kernel beats BLAS, which spends its time packing so small a matrix."""
+    return x.shape[1] == len(w) <= 4 * NARROW and w.shape[1] <= NARROW and x.dtype == w.dtype
 
 
 def _is_small(x: Array, w: Array) -> bool:
@@ -97,7 +97,7 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     if _is_small(x, w):
         return d_out @ w.T, x.T @ d_out
     d_x = empty(x.shape, np.promote_types(d_out.dtype, w.dtype))
-    if _is_narrow(x, w) and d_out.dtype == w.dtype:
+    if _is_narrow(x, w) and len(w) <= NARROW and d_out.dtype == w.dtype:
         bounds = even_blocks(len(x), 64)
         parts = np.zeros((len(bounds) - 1, *w.shape), w.dtype)
         rows = *map(as_vectors, (floats(w.T), d_out, d_x)), as_vectors(parts).reshape(-1, len(w))

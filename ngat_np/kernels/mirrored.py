@@ -19,7 +19,7 @@ FINGERPRINTS = {
     "ops/edge_add.py": "1d85f0c47e4abdae",
     "ops/edge_dot.py": "078684a86da0c435",
     "ops/edge_softmax.py": "60a8f97781598535",
-    "ops/layer_attention.py": "b7b404cd8d23a707",
+    "ops/layer_attention.py": "512547eb96699f11",
     "ops/layer_norm.py": "b0cfc163c8f1ecf7",
     "ops/linear.py": "ca28c5c813e409f9",
     "ops/node_attention.py": "866282a887624dbb",

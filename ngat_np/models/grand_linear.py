@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Params, Rows, Sparse
+from ngat_np.arrays import Array, Params, Rows, Sparse, sum_rows
 from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, all_rows
@@ -68,13 +68,13 @@ class GrandLinear(Model):
         params = self.params
         z, embed = self.ops.embed(self.noisy_features(inputs, rng), params["gain"] * params["w"])
         out, rounds = self.smooth(inputs.graph, z)
-        logits = out[rows] - _mean_row(out) + params["bias"]
+        logits = out[rows] - sum_rows(out) / len(out) + params["bias"]
         return logits, GrandCache(rows, len(out), embed, rounds)
 
     def backward(self, d_logits: Array, cache: GrandCache) -> Params:
         """z is added in every round, so it collects a gradient from each."""
         d_out = all_rows(d_logits, cache.rows, cache.n_nodes)
-        d_z = d_out = d_out - _mean_row(d_out)
+        d_z = d_out = d_out - sum_rows(d_out) / len(d_out)
         for round_cache in reversed(cache.rounds):
             d_out = FADING * self.ops.convolve_backward(d_out, round_cache)
             d_z = d_z + d_out
@@ -82,14 +82,9 @@ class GrandLinear(Model):
         return {
             "gain": np.sum(d_product * self.params["w"], axis=1, keepdims=True),
             "w": d_product * self.params["gain"],
-            "bias": len(d_logits) * _mean_row(d_logits),
+            "bias": sum_rows(d_logits),
         }
 
     def used_settings(self) -> set[str]:
         """Those of every model, and its own."""
         return super().used_settings() | {*NOISY_FEATURES, "depth"}
-
-
-def _mean_row(x: Array) -> Array:
-    """x.mean(axis=0), which NumPy is slow at when the rows are short."""
-    return np.full(len(x), 1 / len(x), x.dtype) @ x

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.sparse import hstack
 
-from ngat_np.arrays import Array, Params, Rows
+from ngat_np.arrays import Array, Params, Rows, sum_rows
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.degrees import DEGREE_COLUMNS, degree_features
 from ngat_np.graph import Graph
@@ -138,7 +138,7 @@ class NGATPlus(Model):
 
     def backward(self, d_logits: Array, cache: PlusCache) -> Params:
         """The same steps, last to first."""
-        ops, grads = self.ops, {"bias": d_logits.sum(axis=0)}
+        ops, grads = self.ops, {"bias": sum_rows(d_logits)}
         (embed, activate, first_dropout), (norm, last_dropout, classify) = cache.first, cache.last
         d_rows, grads["classifier"] = ops.linear_backward(d_logits, classify)
         d_rows = self.normalise_backward(ops.dropout_backward(d_rows, last_dropout), norm)
@@ -149,7 +149,7 @@ class NGATPlus(Model):
             grads |= {f"{name}{k}": grad for name, grad in d_w.items()}
 
         d_h = self.activate_backward(ops.dropout_backward(d_h, first_dropout), activate)
-        return grads | {"bias0": np.einsum("nd->d", d_h), "w0": ops.embed_backward(d_h, embed)}
+        return grads | {"bias0": sum_rows(d_h), "w0": ops.embed_backward(d_h, embed)}
 
     def weights_of(self, k: int) -> Params:
         """The parameters of layer k, under the names that `step_params` gave them."""
@@ -175,7 +175,7 @@ class NGATPlus(Model):
         """x is used three times and h twice, so their gradients are sums: d_h (N, d), and d_w."""
         ops, n = self.ops, len(d_out)
         d_sum = self.activate_backward(ops.dropout_backward(d_out, cache.dropout), cache.activate)
-        d_w = {"bias": d_sum.sum(axis=0)}
+        d_w = {"bias": sum_rows(d_sum)}
         d_mixed, d_w["heard"] = ops.linear_backward(d_sum, cache.heard)
         d_x_own, d_w["own"] = ops.linear_backward(d_sum, cache.own)
         d_weights, d_x = ops.aggregate_backward(d_mixed, cache.aggregate)

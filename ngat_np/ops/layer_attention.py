@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array, Op, floats
 from ngat_np.ops.activations import leaky_slope
 from ngat_np.ops.normalise import NormaliseCache, normalise, normalise_backward
 from ngat_np.ops.softmax import softmax, softmax_backward
@@ -55,7 +55,9 @@ class NonparametricCache(NamedTuple):
     weights: Array  # (K - 1, N)
 
 
-def nonparametric_attention(states: Array) -> tuple[Array, NonparametricCache]:
+def nonparametric_attention(
+    states: Array, *, normalise: Op = normalise
+) -> tuple[Array, NonparametricCache]:
     """Mix a node's earlier states by how like its last state they are.
 
     Eq. 8: c = softmax over k of cos(h_k, h_last), and out = Σ_k c_k h_k, for the K - 1 earlier
@@ -68,7 +70,9 @@ def nonparametric_attention(states: Array) -> tuple[Array, NonparametricCache]:
     return out, NonparametricCache(states, unit, weights)
 
 
-def nonparametric_attention_backward(d_out: Array, cache: NonparametricCache) -> Array:
+def nonparametric_attention_backward(
+    d_out: Array, cache: NonparametricCache, *, normalise_backward: Op = normalise_backward
+) -> Array:
     """The query gets its gradient through the K - 1 cosines alone. Returns d_states (K, N, d)."""
     states, unit, weights = cache
     d_out = floats(d_out, states.shape[1:])

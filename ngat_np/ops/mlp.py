@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ngat_np.arrays import Array, Op
+from ngat_np.arrays import Array, Op, sum_rows
 from ngat_np.ops.activations import ActivationCache, relu, relu_backward
 from ngat_np.ops.linear import LinearCache, linear, linear_backward
 
@@ -37,4 +37,4 @@ def mlp_backward(
     d_h, d_w2 = linear_backward(d_out, cache.second)
     d_z = relu_backward(d_h, cache.activate)
     d_x, d_w1 = linear_backward(d_z, cache.first)
-    return d_x, d_w1, d_z.sum(axis=0), d_w2, d_out.sum(axis=0)
+    return d_x, d_w1, sum_rows(d_z), d_w2, sum_rows(d_out)

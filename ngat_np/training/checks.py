@@ -31,6 +31,7 @@ SMALL_CONSTANTS = {
     "filter_width": 3,
     "kernel_width": 3,
 }
+WITH_HEADS = ("edge_dot", "edge_add", "edge_softmax", "aggregate", "segment_sum", "segment_max")
 OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 
 
@@ -115,9 +116,11 @@ def check_params(
     return replace(report, names=tuple(names))
 
 
-def check_op(ops: Backend, name: str, graph: Graph | None = None) -> Report:
+def check_op(
+    ops: Backend, name: str, graph: Graph | None = None, heads: tuple[int, ...] = ()
+) -> Report:
     """Check one op of the table."""
-    arguments = op_arguments(graph or small_graph())[name]
+    arguments = op_arguments(graph or small_graph(), heads=heads)[name]
     return check(*ops.pair(name), *arguments, wrt=[0] if name == "consistency" else None)
 
 
@@ -155,6 +158,7 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
 
     return {
         **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
+        **{f"{name}+heads": partial(check_op, name=name, heads=(3,)) for name in WITH_HEADS},
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
         "links": lambda ops: check_model("p-ngat", backend=ops, task="links", length=2),
         "graphs": lambda ops: check_model("gin", backend=ops, task="graphs", pooling="attention"),

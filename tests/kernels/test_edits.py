@@ -6,14 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import ngat_np as ng
 from ngat_np.kernels.mirrored import FINGERPRINTS, edited
 from ngat_np.kernels.runtime.sources import PACKAGE, with_imports
 from ngat_np.kernels.table import KERNELS
-from ngat_np.settings import Recipe
 
 ADAM = """
 import numpy as np
@@ -61,7 +59,7 @@ def test_every_file_that_a_kernel_stands_in_for_is_watched():
     readable = ng.get_backend("numpy")
     files = {Path(getattr(readable, name).__code__.co_filename) for name in KERNELS}
     used = {other.relative_to(PACKAGE).as_posix() for f in files for other in with_imports(f)}
-    shared = {"arrays.py", "errors.py", "kernels/runtime/masks.py"}  # both sides run these
+    shared = {"arrays.py", "errors.py", "masks.py"}  # both sides run these
     assert used - shared <= set(FINGERPRINTS)
 
 
@@ -82,8 +80,8 @@ def test_the_cache_follows_imported_constants_and_mends_itself():
 
 
 def test_a_kernel_depends_on_its_helpers_and_their_constants():
-    names = {path.name for path in with_imports(PACKAGE / "kernels" / "layer.py")}
-    assert {"product.py", "vectors.py", "team.py", "graph.py"} <= names
+    names = {path.name for path in with_imports(PACKAGE / "kernels" / "edges.py")}
+    assert {"segments.py", "vectors.py", "team.py", "graph.py"} <= names
 
 
 @pytest.mark.usefixtures("clone")
@@ -99,21 +97,30 @@ def test_an_edited_op_runs_on_the_default_backend():
 
 
 @pytest.mark.usefixtures("clone")
-def test_an_edited_layer_is_not_fused():
+def test_an_edited_model_or_composition_runs_on_the_kernels():
+    before = python("-c", LOSS.replace('"numba", "numpy"', '"numpy",')).stdout
     edit("models/ngat.py", "self.propagate(graph, z)", "self.propagate(graph, 2 * z)")
-    code = "import ngat_np as ng; ops = ng.get_backend(); print(ops.name, ops.fused_layer)"
-    assert python("-c", code).stdout == "numba None\n"
+    edit("ops/convolve.py", "power: float = 0.5", "power: float = 1.0")
+    assert python("-c", LOSS.replace('"numba", "numpy"', '"numpy",')).stdout != before
+    code = "import ngat_np as ng; ops = ng.get_backend(); print(ops.name, ops.convolve.func.__defaults__)"
+    assert python("-c", code).stdout == "numba (1.0,)\n"
 
 
-@pytest.mark.parametrize("name", ["mine", "ngat_np.models.ngat_mine", "ngat_np.models.ngat_plus2"])
 @pytest.mark.parametrize(
-    "file, kind, method", [("ngat", "NGAT", "layer"), ("ngat_plus", "NGATPlus", "step")]
+    ("loss", "backend", "said"),
+    [
+        ("del caching.Cache._load_overload", "numba", "compiled anew in every run"),
+        ("del caching.FunctionCache", "numba", "compiled anew in every run"),
+        ("del callconv.CPUCallConv._get_return_status", "numpy", "the slower NumPy ops run"),
+    ],
 )
-def test_a_copy_of_a_models_file_runs_as_it_is_written(name, file, kind, method):
-    copy = {"__name__": name}
-    exec((PACKAGE / "models" / f"{file}.py").read_text("utf-8"), copy)
-    model = copy[kind](Recipe(), ng.get_backend("numba"), 5, 3, np.random.default_rng(0))
-    assert getattr(model, f"{method}_pair")[0] == getattr(model, method)
+def test_without_a_private_name_of_numbas_it_works_and_says_what_it_lost(loss, backend, said):
+    done = python(
+        "-c",
+        f"from numba.core import caching, callconv; {loss}; import ngat_np as ng; "
+        "ops = ng.get_backend(); print(ops.name, ops.relu([-1.0, 2.0])[0])",
+    )
+    assert done.stdout == f"{backend} [0. 2.]\n" and said in done.stderr
 
 
 SYMBOL = """

@@ -6,7 +6,8 @@ import time
 import numpy as np
 import pytest
 
-from ngat_np.kernels.runtime import team, threads
+from ngat_np import threads
+from ngat_np.kernels.runtime import team
 from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.machine import add, give_way, read
 

@@ -1,5 +1,6 @@
 import copy
 import gc
+import tracemalloc
 from dataclasses import fields
 
 import numpy as np
@@ -10,16 +11,16 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.data import synthetic
-from ngat_np.gradcheck.cases import op_arguments, small_arrows, small_block, small_graph
-from ngat_np.kernels.exp import exp_of_cosines, exp_of_negatives
-from ngat_np.kernels.layer import fused_layer, fused_layer_backward
-from ngat_np.kernels.runtime import threads
+from ngat_np.gradcheck.cases import op_arguments, small_block, small_graph
+from ngat_np.kernels import segment
+from ngat_np.kernels.exp import exponentiate
+from ngat_np.kernels.runtime import blocks
 from ngat_np.kernels.runtime.memory import empty, recycling
 from ngat_np.kernels.runtime.team import for_blocks
-from ngat_np.training.checks import small_model
+from ngat_np.training.checks import WITH_HEADS
 
 NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
-KERNELS = {f.name for f in fields(NUMBA)[1:] if getattr(NUMBA, f.name) != getattr(NUMPY, f.name)}
+KERNELS = {f.name for f in fields(NUMBA)[1:] if NUMBA.is_kernel(f.name)}
 PAIRS = sorted(name for name in KERNELS if f"{name}_backward" in KERNELS)
 NO_BACKWARD = "drop_features", "adam_step", "renumber"
 DATA = synthetic(1100)
@@ -27,7 +28,7 @@ DATA = synthetic(1100)
 
 @pytest.fixture(autouse=True)
 def many_blocks(monkeypatch):
-    monkeypatch.setattr(threads, "BLOCK_WORK", 50)
+    monkeypatch.setattr(blocks, "BLOCK_WORK", 50)
 
 
 def both_ways(forward, backward, arguments):
@@ -65,7 +66,7 @@ def test_twins_agree_without_symmetry(name, uneven_graph):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), op_arguments(graph)[name])
 
 
-@pytest.mark.parametrize("width", [4, 3], ids=["in registers", "in BLAS"])
+@pytest.mark.parametrize("width", [3, 70], ids=["in registers", "in BLAS"])
 def test_a_product_of_many_rows_agrees(width, monkeypatch):
     monkeypatch.setattr("ngat_np.kernels.linear.SMALL", 0)
     rng = np.random.default_rng(0)
@@ -82,24 +83,80 @@ def test_renumbering_twins_agree(targets, others):
         assert nodes[local].tolist() == sources.tolist()
 
 
-@pytest.mark.parametrize("rate", [0, 0.3])
-def test_the_fused_layer_is_its_four_steps(rate, awkward_graph):
-    model, _ = small_model(NUMPY, "p-ngat")
-    rng = np.random.default_rng(0)
-    for graph in (awkward_graph, DATA.graph, small_arrows(), small_block()):
-        h = rng.standard_normal((graph.n_sources, 4))
-        h[1::3] = 0
-        arguments = graph, h, rng.standard_normal((4, 4)), rate, rng
-        assert_twins((fused_layer, fused_layer_backward), model.layer_pair, arguments)
-    assert small_model(NUMBA, "p-ngat")[0].layer_pair[0] is fused_layer
+@pytest.mark.parametrize("name", WITH_HEADS)
+def test_twins_agree_with_heads(name):
+    for graph in (small_graph(), small_block(), large_arrows()):
+        arguments = op_arguments(graph, heads=(3,))[name]
+        assert_twins(NUMBA.pair(name), NUMPY.pair(name), arguments)
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_the_series_is_exp_to_rounding(dtype):
-    scores = np.linspace(-2, 0, 1001, dtype=dtype)
-    expected = np.exp(scores.astype(np.float64) + 1)
-    for_blocks(exp_of_cosines, np.array([0, len(scores)]), scores)
-    assert_allclose(scores, expected, rtol=4 * np.finfo(dtype).eps)
+@pytest.mark.parametrize("d", [1, 6])
+def test_the_dot_products_of_heads_of_any_width_agree(d):
+    arguments = small_graph(), *np.random.default_rng(0).standard_normal((2, 8, 2, d))
+    assert_twins(NUMBA.pair("edge_dot"), NUMPY.pair("edge_dot"), arguments)
+
+
+@pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan])
+@pytest.mark.parametrize("name", PAIRS)
+def test_twins_agree_on_infinities_and_nan(name, value):
+    arguments = op_arguments(small_graph())[name]
+    places = [k for k, x in enumerate(arguments) if type(x) is np.ndarray and x.dtype == float]
+    for place in [*places, "d_out"]:
+        found = []
+        for ops in (NUMBA, NUMPY):
+            (forward, backward), spoiled = ops.pair(name), copy.deepcopy(arguments)
+            if place != "d_out":
+                spoiled[place].flat[1] = value
+            with np.errstate(all="ignore"):
+                out, cache = forward(*spoiled)
+                d_out = np.random.default_rng(5).standard_normal(np.shape(out))
+                if place == "d_out":
+                    d_out.flat[0] = value
+                grads = backward(d_out, cache)
+            found.append([out, *(grads if isinstance(grads, tuple) else [grads])])
+        for a, b in zip(*found, strict=True):
+            assert_allclose(a, b, rtol=1e-10, atol=1e-10, err_msg=f"spoiled {place}")
+
+
+@pytest.mark.parametrize("name", ["relu", "leaky_relu", "elu", "tanh"])
+def test_activations_agree_at_the_ends_of_float32(name):
+    x = np.float32([-np.inf, -1e30, -100, -1, 0, 2, 100, 1e30, np.inf, np.nan])
+    assert_allclose(getattr(NUMBA, name)(x)[0], getattr(NUMPY, name)(x)[0], rtol=1e-6)
+
+
+def test_a_score_of_minus_infinity_masks_its_edge(ops):
+    scores = np.zeros(small_graph().n_edges, np.float32)
+    scores[1] = -np.inf
+    assert ops.edge_softmax(small_graph(), scores)[0][:5].tolist() == [0.25, 0, 0.25, 0.25, 0.25]
+
+
+@pytest.mark.parametrize("name", ["edge_dot", "aggregate"])
+def test_no_array_has_a_vector_for_each_edge(name):
+    n = 200
+    graph = ng.Graph.from_edges(*np.triu_indices(n, 1), n)
+    forward, backward = NUMBA.pair(name)
+    z = np.ones((n, 32), np.float32)
+    first = z if name == "edge_dot" else np.ones(graph.n_edges, np.float32)
+    backward(*forward(graph, first, z))  # compiles
+    tracemalloc.start()
+    backward(*forward(graph, first, z))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert graph.n_edges * 4 <= peak < graph.n_edges * 32
+
+
+@pytest.mark.parametrize("name", ["sum_by_target", "sum_by_source", "max_by_target"])
+def test_a_graphs_sums_run_on_the_kernels_in_training(name, monkeypatch):
+    calls, reduce = [], segment._reduce
+    monkeypatch.setattr(segment, "_reduce", lambda *args: calls.append(1) or reduce(*args))
+    graph = large_arrows()
+    values = np.random.default_rng(0).standard_normal((3, graph.n_edges)).T
+    with NUMPY.training(None):
+        expected = getattr(graph, name)(values)
+    with NUMBA.training(None):
+        assert_allclose(getattr(graph, name)(values), expected)
+        assert getattr(graph, name)(values.astype(int)).dtype == int
+    assert len(calls) == 1
 
 
 @pytest.mark.parametrize("rates", [(0.5, 0), (0, 0.5), (0.3, 0.6)])
@@ -147,12 +204,11 @@ def test_the_pool_stays_bounded_when_every_batch_has_another_size():
             assert spare + sum(x.nbytes for x in batch) <= pool.held <= 1.25 * 4 * 2**25
 
 
-@pytest.mark.parametrize("dtype, error", [(np.float32, 1e-6), (np.float64, 1e-13)])
-def test_the_squared_series_is_exp_down_to_minus_forty(dtype, error):
-    scores = np.append(np.linspace(-40, 0, 1001, dtype=dtype), dtype(np.nan))
-    expected = np.exp(scores.astype(np.float64))
-    for_blocks(exp_of_negatives, np.array([0, len(scores)]), scores)
-    assert_allclose(scores, expected, rtol=error)
+def test_the_series_is_exp_to_the_rounding_of_its_argument():
+    x = np.append(np.linspace(-86, 88, 5001, dtype="f4"), np.float32([np.nan, -np.inf, -200]))
+    expected = np.exp(x.astype(np.float64))
+    for_blocks(exponentiate, np.array([0, len(x)]), x)
+    assert_allclose(x, expected, rtol=5e-6, atol=1e-50)
 
 
 def test_the_short_formula_is_tanh_to_rounding():

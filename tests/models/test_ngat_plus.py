@@ -7,10 +7,8 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.arrays import ALL
-from ngat_np.data import synthetic
 from ngat_np.data.degrees import degree_features
-from ngat_np.gradcheck.cases import small_arrows, small_block, small_dataset
-from ngat_np.kernels.plus_step_backward import fused_step_backward
+from ngat_np.gradcheck.cases import small_dataset
 from ngat_np.models import NGATPlus
 from ngat_np.training.checks import small_model
 
@@ -43,42 +41,6 @@ def test_forward_is_the_equations(ops, name, norm):
     expected = normalise(h) @ p["classifier"] + p["bias"]
     for rows in (ALL, np.array([7, 3])):
         assert_allclose(model.forward(inputs, rows)[0], expected[rows], atol=1e-11)
-
-
-def hubs():
-    rng = np.random.default_rng(0)
-    ends = (rng.random((2, 5000)) ** 4 * 700).astype(int)
-    return ng.Graph.from_edges(*ends, 700, directed=True, weights=1e60 * rng.random(5000))
-
-
-@pytest.mark.parametrize(
-    ("name", "settings"),
-    [
-        ("ngat-plus", {}),
-        ("ngat-plus", {"sharpness": 500}),
-        ("ngat-plus", {"norm": "none"}),
-        ("ngat-plus", {"norm": "batch"}),
-        ("mean-plus", {}),
-    ],
-    ids=str,
-)
-def test_the_fused_step_is_the_readable_one(name, settings, awkward_graph):
-    def through(ops, graph, h, rate):
-        model = small_model(ops, name, **settings)[0]
-        forward, backward = model.step_pair
-        assert (backward is fused_step_backward) == (ops is NUMBA)
-        out, cache = forward(graph, h, model.weights_of(2), rate, np.random.default_rng(1))
-        d_h, d_w = backward(np.random.default_rng(2).standard_normal(out.shape), cache)
-        return {"out": out, "weights": cache.weights, "d_h": d_h, **d_w}
-
-    for graph in (awkward_graph, synthetic(1100).graph, small_arrows(), small_block(), hubs()):
-        h = np.random.default_rng(0).standard_normal((graph.n_sources, 4))
-        h[1::3] = 0
-        for rate in (0, 0.3):
-            fast, readable = (through(ops, graph, h, rate) for ops in (NUMBA, NUMPY))
-            assert fast.keys() == readable.keys()
-            for key, value in readable.items():
-                assert_allclose(fast[key], value, rtol=1e-7, atol=1e-8, err_msg=key)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
-from ngat_np.backend import STEPS
 from ngat_np.data.splits import per_class_split
 from ngat_np.gradcheck.cases import small_arrows, small_block, small_dataset
 from ngat_np.models import MODELS
@@ -14,7 +13,17 @@ from ngat_np.recipes import get_recipe
 from ngat_np.training.checks import check_op
 
 Z = np.random.default_rng(0).standard_normal((8, 4))
-ON_EDGES = [*STEPS["node_attention"], "convolve", *(name for name in STEPS if "attention" in name)]
+ON_EDGES = [
+    "edge_dot",
+    "edge_add",
+    "edge_softmax",
+    "aggregate",
+    "cosine_scores",
+    "convolve",
+    "node_attention",
+    "scaled_attention",
+    "additive_attention",
+]
 ON_NODES = {"task": "nodes", "backend": "numpy"}
 SYMMETRIC = {"lanczosnet": "LanczosNet", "adalnet": "AdaLanczosNet"}
 SYMMETRIC["label-propagation"] = "LabelPropagation"
@@ -40,9 +49,10 @@ def test_the_unit_of_the_weights_does_not_matter(ops, unit):
 
 
 @pytest.mark.parametrize("name", ON_EDGES)
-def test_the_gradients_of_the_ops(ops, name, uneven_graph):
-    for graph in (uneven_graph, small_block()):
-        assert (report := check_op(ops, name, graph)), str(report)
+def test_the_gradients_of_the_ops(name):
+    """The kernels are held equal to these on the same graphs, in tests/kernels."""
+    for graph in (small_arrows(), small_block()):
+        assert (report := check_op(ng.get_backend("numpy"), name, graph, (2,))), str(report)
 
 
 @pytest.mark.parametrize("name", MODELS)

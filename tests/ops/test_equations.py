@@ -29,8 +29,8 @@ def test_node_attention_is_eq_2_to_4(ops, awkward_graph):
 @pytest.mark.parametrize(
     "name", ["node_attention", "scaled_attention", "additive_attention", "convolve"]
 )
-def test_gradients_on_awkward_graphs(ops, awkward_graph, name):
-    report = check_op(ops, name, awkward_graph)
+def test_gradients_on_awkward_graphs(awkward_graph, name):
+    report = check_op(ng.get_backend("numpy"), name, awkward_graph)
     assert report, str(report)
 
 

@@ -30,9 +30,6 @@ def test_attention_does_not_depend_on_the_size_of_the_rows(ops, dtype, size):
     states = z.reshape(4, 2, 4)
     weights = [ops.nonparametric_attention(x)[1].weights for x in (states, states * size)]
     assert_allclose(*weights, rtol=1e-5)
-    model = ng.NGAT(ng.recipes.get_recipe("paper"), ops, 1, 2, np.random.default_rng(0))
-    layer = model.layer_pair[0](GRAPH, z * size, np.eye(4, dtype=dtype), 0, None)[1]
-    assert_allclose(layer.propagate.weights, cache.weights, rtol=1e-5)
 
 
 @pytest.mark.parametrize("size", [1e-25, 1e25])
@@ -49,20 +46,18 @@ def star():
 
 def test_a_hub_of_a_million_like_neighbours_takes_their_mean(ops, star):
     z = np.tile(np.float32([0.3, 0.7, 0.1, 0.9]), (star.n_nodes, 1))
-    model = ng.NGAT(ng.recipes.get_recipe("paper"), ops, 1, 2, np.random.default_rng(0))
-    fused, layer = model.layer_pair[0](star, z, np.eye(4, dtype="f4"), 0, None)
     ends = z[:, :2].copy()
     ends[0] = 0.9
     for out, cache in [
         ops.node_attention(star, z),
         ops.scaled_attention(star, z, np.float32([0.7])),
         ops.additive_attention(star, z.reshape(-1, 2, 2), ends, ends, 0, None),
-        (fused, layer.propagate),
     ]:
         assert_allclose(cache.weights[star.edges_into(0)].sum(axis=0, dtype=float), 1, atol=1e-5)
         assert_allclose(out[0].ravel(), z[0], rtol=1e-5)
         assert out.dtype == np.float32
     assert_allclose(ops.convolve(star, z, 1)[0][0], z[0], rtol=1e-5)
+    assert_allclose(ops.segment_sum([0, len(z)], z)[0][0] / len(z), z[0], rtol=1e-5)
 
 
 @pytest.mark.parametrize("beta", [-50, -15, 15, 50, 1e4])

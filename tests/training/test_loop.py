@@ -30,7 +30,7 @@ def test_both_backends_give_one_loss_curve(recipe):
 
 
 def test_only_the_seed_changes_a_result_not_the_thread_count(monkeypatch):
-    monkeypatch.setattr(threads, "BLOCK_WORK", 500)
+    monkeypatch.setattr("ngat_np.kernels.runtime.blocks.BLOCK_WORK", 500)
     one = losses(threads=1, recipe="consistency")
     assert one == losses(threads=2, recipe="consistency") == losses(threads=5, recipe="consistency")
     assert one != losses(threads=1, recipe="consistency", seed=1)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ngat_np.arrays import ALL, Array
-from ngat_np.backend import Op, get_backend
+from ngat_np.arrays import ALL, Array, Op
+from ngat_np.backend import get_backend
 from ngat_np.diagnosis.problem import ZERO_ROW, Args, Draw
 from ngat_np.exercises.bank import laws
 from ngat_np.exercises.bank.exercise import Exercise
@@ -18,7 +18,6 @@ from ngat_np.exercises.catalogue import CATALOGUE
 from ngat_np.gradcheck import cases
 from ngat_np.models.base import Inputs
 from ngat_np.models.ngat import NGAT
-from ngat_np.ops.normalise import normalise, normalise_backward
 from ngat_np.optim import adam_step
 
 OPS = get_backend("numpy")
@@ -147,7 +146,6 @@ _EXERCISES = [
         {"d_z": "N, d"},
         "Scale each row to length 1. You get d_u (N, d). A zero row gets a zero gradient. Eq. 8 "
         "hands in three axes, so work along the last one.",
-        (normalise, normalise_backward),
         laws=(laws.PERPENDICULAR,),
         corners={ZERO_ROW: _zero_row, "z has three axes": lambda z: (np.stack([z, z + 0.25], 1),)},
     ),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.diagnosis.problem import Draw, letters
 from ngat_np.errors import InputError
 

@@ -1,6 +1,6 @@
 """The table of known mistakes, and how an exercise's slips are entered in it."""
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.diagnosis.problem import Mistake
 
 Slips = frozenset[str]

@@ -6,7 +6,7 @@ import re
 import sys
 import textwrap
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.handouts.added import split
 from ngat_np.exercises.judging.statements import bound, text_of
@@ -89,6 +89,12 @@ def _cut_custom(exercise: Exercise) -> tuple[str, str, str]:
 def _function(function: Op, name: str) -> str:
     """Its source under that name. A method becomes a function of `model`."""
     text = textwrap.dedent(inspect.getsource(function)).rstrip()
+    node = ast.parse(text).body[0]
+    assert isinstance(node, ast.FunctionDef) and node.returns
+    if node.args.kwonlyargs:  # its steps, which a student's file has as plain imports
+        node.args.kwonlyargs, node.args.kw_defaults = [], []
+        header = f"def {node.name}({ast.unparse(node.args)}) -> {ast.unparse(node.returns)}:"
+        text = "\n".join([header, *text.splitlines()[node.body[0].lineno - 1 :]])
     text = text.replace(f"def {function.__name__}(", f"def {name}(")
     return re.sub(r"\bself\b(?!-)", "model", text)  # a self-loop keeps its name
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from ngat_np.backend import READABLE, Backend, Op
+from ngat_np.arrays import Op
+from ngat_np.backend import READABLE, Backend
 from ngat_np.data import Dataset
 from ngat_np.diagnosis.watch import explain
 from ngat_np.errors import InputError, InputWarning
@@ -144,6 +145,7 @@ def _wire(folder: Folder, namespaces: dict[str, dict[str, Any]], used: set[str])
                 table[key] = FunctionType(
                     ours.__code__, swapped(ours.__globals__), key, ours.__defaults__
                 )
+                table[key].__kwdefaults__ = swapped(ours.__kwdefaults__ or {})  # its steps
             elif ours:
                 own = namespace[key]
                 table[key] = noted(name, own) if key == exercise.function_name else own

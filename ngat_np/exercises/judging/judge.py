@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.diagnosis.attempts import Attempt, attempt
 from ngat_np.diagnosis.cases import Case, cases_for, cuts, make_case, tiny_graphs
 from ngat_np.diagnosis.known import Try

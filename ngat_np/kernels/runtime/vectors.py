@@ -13,7 +13,7 @@ bounds at every edge. The price is that each width d is compiled separately.
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -57,6 +57,8 @@ def pick(numbers: Any, k: int) -> Any:
 class Vector(types.Type):
     def __init__(self, number: Any, width: int) -> None:
         self.number, self.width = number, width
+        # In registers it is padded to a power of 2, or LLVM would take it apart number by number.
+        self.lanes = 1 << (width - 1).bit_length()
         super().__init__(f"Vector({number}, {width})")
 
     @classmethod
@@ -70,25 +72,34 @@ class Vector(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: Vector) -> None:
         number = manager.lookup(row.number).get_value_type()
-        super().__init__(manager, row, ir.VectorType(number, row.width))
+        super().__init__(manager, row, ir.VectorType(number, row.lanes))
+
+
+def _pick_lanes(builder: Any, x: Any, lanes: Iterable[int], count: int = 0) -> Any:
+    """These entries of x, and then zeros up to `count`."""
+    lanes = list(lanes)
+    lanes += [x.type.count] * (count - len(lanes))
+    return builder.shuffle_vector(x, x.type(None), ir.VectorType(_INT, len(lanes))(lanes))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Where row args[1] of args[0] starts."""
-    rows = signature.args[0]
+    rows, row = signature.args[0], Vector.of(signature.args[0])
     data = context.make_array(rows)(context, builder, args[0]).data
-    vector = context.get_value_type(Vector.of(rows))
+    vector = ir.VectorType(context.get_value_type(row.number), row.width)
     return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
 
 
 @intrinsic
 def load(_: Any, rows: Any, i: Any) -> Any:
     """rows[i]."""
+    row = Vector.of(rows)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=1)
+        stored = builder.load(_address(context, builder, signature, args), align=1)
+        return _pick_lanes(builder, stored, range(row.width), row.lanes)
 
-    return Vector.of(rows)(rows, types.intp), generate
+    return row(rows, types.intp), generate
 
 
 @intrinsic
@@ -96,21 +107,16 @@ def store(_: Any, rows: Any, i: Any, row: Any) -> Any:
     """rows[i] = row."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        value = _pick_lanes(builder, args[2], range(row.width))
+        builder.store(value, _address(context, builder, signature, args), align=4)
 
     return types.void(rows, types.intp, Vector.of(rows)), generate
 
 
-@intrinsic
-def add_to(_: Any, rows: Any, i: Any, row: Any) -> Any:
+@part
+def add_to(rows: Array, i: int, row: Any) -> None:
     """rows[i] += row."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        place = _address(context, builder, signature, args)
-        total = builder.fadd(builder.load(place, align=4), args[2], flags=FASTMATH)
-        builder.store(total, place, align=4)
-
-    return types.void(rows, types.intp, Vector.of(rows)), generate
+    store(rows, i, load(rows, i) + row)
 
 
 @intrinsic
@@ -121,7 +127,8 @@ def zeros(_: Any, rows: Any) -> Any:
 
 
 def _sum(builder: Any, row: Vector, x: Any) -> Any:
-    name, number = f"llvm.vector.reduce.fadd.v{row.width}f{row.number.bitwidth}", x.type.element
+    x = _pick_lanes(builder, x, range(row.width), row.lanes)  # the padding may hold anything
+    name, number = f"llvm.vector.reduce.fadd.v{row.lanes}f{row.number.bitwidth}", x.type.element
     kind = ir.FunctionType(number, [number, x.type])
     function = cgutils.get_or_insert_function(builder.module, kind, name)
     return builder.call(function, [number(0), x], fastmath=FASTMATH)
@@ -143,17 +150,14 @@ def dot(_: Any, a: Any, b: Any) -> Any:
     return a.number(a, a), generate
 
 
-def _lanes(builder: Any, x: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(x, x, ir.VectorType(_INT, len(lanes))(lanes))
-
-
 @intrinsic
 def scale_heads(_: Any, weights: Any, row: Any) -> Any:
     """Each of the M heads of `row` times its entry of `weights`, a Vector of M numbers."""
     heads = [k * weights.width // row.width for k in range(row.width)]
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fmul(_lanes(builder, args[0], heads), args[1], flags=FASTMATH)
+        repeated = _pick_lanes(builder, args[0], heads, row.lanes)
+        return builder.fmul(repeated, args[1], flags=FASTMATH)
 
     return row(weights, row), generate
 
@@ -171,9 +175,11 @@ def dot_heads(_: Any, a: Any, b: Any, rows: Any) -> Any:
         while d > 1:  # cut each head into as few equal pieces as there can be, and add them
             piece = d // next(count for count in range(2, d + 1) if d % count == 0)
             lanes = [m * d + k for m in range(result.width) for k in range(piece)]
-            pieces = [_lanes(builder, x, [k + at for k in lanes]) for at in range(0, d, piece)]
+            pieces = [
+                _pick_lanes(builder, x, np.add(lanes, at).tolist()) for at in range(0, d, piece)
+            ]
             x, d = reduce(partial(builder.fadd, flags=FASTMATH), pieces), piece
-        return x
+        return _pick_lanes(builder, x, range(result.width), result.lanes)
 
     return result(a, b, rows), generate
 
@@ -227,7 +233,7 @@ def _entrywise(instruction: Callable[..., Any], *spellings: Any) -> Any:
                 return x
             x = context.cast(builder, x, kind, row.number)
             first = builder.insert_element(context.get_value_type(row)(None), x, _INT(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.width)(None))
+            return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.lanes)(None))
 
         return instruction(builder, *map(widen, args, signature.args))
 
