@@ -72,7 +72,7 @@ def test_attention_and_explanations_keep_both(tmp_path):
     into = predictor.attention().query("layer == 1 and target == '0'")
     assert dict(zip(into.source, into.edge_weight)) == {"0": 0.35, "2": 0.2, "3": 0.5}
     assert into.weight.sum() == pytest.approx(1)
-    assert set(predictor.explain(0).neighbours.id) == {"0", "2", "3"}
+    assert set(predictor.explain(0).nodes.id) == {"0", "2", "3"}
     assert "edge_weight" in str(predictor.explain(0))
 
 
