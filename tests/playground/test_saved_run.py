@@ -140,7 +140,7 @@ def test_every_model_is_described(name):
 def test_a_hub_shows_its_strongest_edges_and_counts_the_rest():
     data = small(ng.Graph.from_edges([0] * 39, range(1, 40), 40))
     predictor = ng.Predictor(untrained(ng.NGAT, data), data)
-    edges, expected = describe(predictor, "0")["edges"], predictor.explain("0").neighbours
+    edges, expected = describe(predictor, "0")["edges"], predictor.explain("0").nodes
     assert [edge["name"] for edge in edges["top"]] == list(expected.id[:12])
     layers = expected[["layer 1", "layer 2"]]
     np.testing.assert_allclose([edge["attention"] for edge in edges["top"]], layers[:12])
@@ -193,5 +193,5 @@ def test_in_a_browser_names_stay_text(model, visit, tmp_path):
     if model == "p-ngat":
         page.keyboard.press("ArrowRight")
         shares = [float(text[:-1]) for text in page.locator("#fan .amount").all_inner_texts()]
-        expected = 100 * predictor.explain(hub).neighbours["layer 1"][:12]
+        expected = 100 * predictor.explain(hub).nodes["layer 1"][:12]
         assert shares == pytest.approx(list(expected), rel=5e-3)
