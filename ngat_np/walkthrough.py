@@ -4,7 +4,8 @@
 
 Every step is a function in `ops/` that returns its output and a cache, and has a backward that
 takes the gradient of that output and the cache. Follow any name to see its equation. A test holds
-this file equal, bit for bit, to `fit(data, recipe="paper", backend="numpy")`.
+this file equal, bit for bit, to `fit(data, recipe="paper", backend="numpy")` on every node. (`fit`
+skips the nodes that cannot affect the loss, which changes only the rounding.)
 
 Shapes: N nodes, F features, d = HIDDEN, K = DEPTH, M = HEADS, C classes, R nodes that are scored.
 `d_x` is the gradient of the loss with respect to `x`, and has the shape of `x`.

@@ -1,5 +1,6 @@
 """Whatever is swapped or overridden runs, on both backends."""
 
+import dis
 import pickle
 from dataclasses import replace
 
@@ -98,9 +99,9 @@ def test_a_swapped_step_may_keep_a_cache_of_its_own(ops):
 def test_an_op_calls_other_entries_only_as_its_steps_and_comes_after_them():
     order = list(READABLE)
     for name, function in READABLE.items():
-        assert {n for n in function.__code__.co_names if n in function.__globals__}.isdisjoint(
-            order
-        )
+        assert {
+            x.argval for x in dis.get_instructions(function) if x.opname == "LOAD_GLOBAL"
+        }.isdisjoint(order)
         assert all(order.index(step) < order.index(name) for step in STEPS[name])
         assert all(function.__kwdefaults__[step] is READABLE[step] for step in STEPS[name])
 

@@ -13,7 +13,10 @@ from ngat_np import walkthrough
 
 @pytest.mark.parametrize(("data", "seed"), [(ng.load("karate"), 0), (ng.data.synthetic(350), 3)])
 def test_it_is_fit_bit_for_bit(data, seed):
-    run = ng.fit(data, recipe="paper", seed=seed, backend="numpy")
+    every_node = type("EveryNode", (ng.NGAT,), {})  # skipping nodes changes the order of sums
+    run = ng.fit(data, every_node, "paper", seed, backend="numpy")
+    skipping = ng.fit(data, "p-ngat", "paper", seed, backend="numpy", epochs=10)
+    assert np.allclose(skipping.history.train_loss, run.history.train_loss[:10], rtol=1e-4)
     with threadpool_limits(1):  # as in `fit`, since BLAS may round by its number of threads
         params = walkthrough.train(data, seed)
     assert 1 < run.best_epoch < run.epochs

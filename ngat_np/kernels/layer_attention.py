@@ -12,15 +12,10 @@ from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
 from ngat_np.kernels.runtime.team import block_number, for_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load, store, zeros
-from ngat_np.ops import layer_attention as readable
 from ngat_np.ops.activations import SLOPE
 from ngat_np.ops.layer_attention import ParametricCache
 
 STRIDE = 32  # nodes whose exps are taken together
-
-
-class KeptOutput(ParametricCache):
-    out: Array  # (N, M * d), beside the tuple, so that a readable backward can unpack that
 
 
 @part
@@ -68,45 +63,45 @@ def parametric_attention(states: Array, theta: Array) -> tuple[Array, Parametric
         as_vectors(floats(theta.T / d**0.5)), slopes, weights, weights.ravel(),
         as_vectors(out.reshape(-1, d)),
     )  # fmt: skip
-    cache = KeptOutput(states, theta, slopes, weights)
-    cache.out = out
-    return out, cache
+    return out, ParametricCache(states, theta, slopes, weights)
 
 
 @part
 def _backward(
     start: int, stop: int, bounds: Array, states: Array, queries: Array, slopes: Array,
-    weights: Array, heads: Array, d_heads: Array, d_states: Array, d_queries: Array,
+    weights: Array, d_weights: Array, d_heads: Array, d_states: Array, d_queries: Array,
 ) -> None:  # fmt: skip
     depth, n, n_heads = weights.shape
-    first = block_number(bounds, start, stop) * n_heads
+    block = block_number(bounds, start, stop)
     for i in range(max(start, 0), stop):
         for k in range(depth):
             store(d_states, k * n + i, zeros(states))
         for m in range(n_heads):
             d_head, d_query = load(d_heads, i * n_heads + m), zeros(states)
-            mean = dot(d_head, load(heads, i * n_heads + m))  # the softmax's Σ_k c_k d_c_k
+            mean = weights.dtype.type(0)  # the softmax's Σ_k c_k d_c_k
+            for k in range(depth):
+                d_weights[block, k] = dot(d_head, load(states, k * n + i))
+                mean += weights[k, i, m] * d_weights[block, k]
             for k in range(depth):
                 h, c = load(states, k * n + i), weights[k, i, m]
-                d_score = slopes[k, i, m] * c * (dot(d_head, h) - mean)
+                d_score = slopes[k, i, m] * c * (d_weights[block, k] - mean)
                 # h is used as a value, and in its score.
                 add_to(d_states, k * n + i, c * d_head + d_score * load(queries, m))
                 d_query += d_score * h
-            add_to(d_queries, first + m, d_query)
+            add_to(d_queries, block * n_heads + m, d_query)
 
 
 def parametric_attention_backward(d_out: Array, cache: ParametricCache) -> tuple[Array, Array]:
     """d_states (K, N, d) and d_theta (d, M)."""
-    if not (isinstance(cache, KeptOutput) and hasattr(cache, "out")):  # `_replace` loses it
-        return readable.parametric_attention_backward(d_out, cache)
-    (states, theta, slopes, weights), out = cache, cache.out
-    depth, n, d = states.shape
-    queries = floats(theta.T / d**0.5)
-    heads, d_heads = out.reshape(-1, d), floats(d_out, out.shape, out.dtype).reshape(-1, d)
-    d_states = empty(states.shape, states.dtype)
-    bounds = even_blocks(n, depth * queries.size)
-    d_queries = np.zeros((len(bounds) - 1, *queries.shape), queries.dtype)
-    vectors = map(as_vectors, (heads, d_heads, d_states, d_queries))
-    forward = as_vectors(states), as_vectors(queries), slopes, weights
-    for_blocks(_backward, bounds, bounds, *forward, *vectors)
+    states, theta, slopes, weights = map(floats, cache)
+    (depth, n, d), real = states.shape, states.dtype
+    queries, bounds = floats(theta.T / d**0.5, dtype=real), even_blocks(n, depth * theta.size)
+    d_heads, d_states = floats(d_out, (n, theta.size), real), empty(states.shape, real)
+    d_queries = np.zeros((len(bounds) - 1, *queries.shape), real)
+    d_weights = np.empty((len(bounds) - 1, depth + 16), real)  # a cache line apart for each thread
+    slopes, weights = (floats(x, (depth, n, len(queries)), real) for x in (slopes, weights))
+    for_blocks(
+        _backward, bounds, bounds, as_vectors(states), as_vectors(queries), slopes, weights,
+        d_weights, *map(as_vectors, (d_heads.reshape(-1, d), d_states, d_queries)),
+    )  # fmt: skip
     return d_states, np.add.reduce(d_queries).T / d**0.5

@@ -38,3 +38,7 @@ class SAGE(GCN):
         d_around = super().propagate_backward(d_out, cache)
         d_self = pad_rows(d_out, len(d_around))  # in a block, only the targets kept their left half
         return np.hstack([d_self, d_around])
+
+    def used_settings(self) -> set[str]:
+        """Its middle layers are not square, but their right halves start as if they were."""
+        return super().used_settings() | ({"init"} if self.recipe.depth > 2 else set())

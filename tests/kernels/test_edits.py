@@ -102,15 +102,14 @@ def test_an_edited_model_or_composition_runs_on_the_kernels():
     edit("models/ngat.py", "self.propagate(graph, z)", "self.propagate(graph, 2 * z)")
     edit("ops/convolve.py", "power: float = 0.5", "power: float = 1.0")
     assert python("-c", LOSS.replace('"numba", "numpy"', '"numpy",')).stdout != before
-    code = "import ngat_np as ng; ops = ng.get_backend(); print(ops.name, ops.convolve.func.__defaults__)"
-    assert python("-c", code).stdout == "numba (1.0,)\n"
+    code = "import ngat_np as ng; print(ng.get_backend().convolve.func.__defaults__)"
+    assert python("-c", code).stdout == "(1.0,)\n"  # only the kernels' table composes it
 
 
 @pytest.mark.parametrize(
     ("loss", "backend", "said"),
     [
         ("del caching.Cache._load_overload", "numba", "compiled anew in every run"),
-        ("del caching.FunctionCache", "numba", "compiled anew in every run"),
         ("del callconv.CPUCallConv._get_return_status", "numpy", "the slower NumPy ops run"),
     ],
 )

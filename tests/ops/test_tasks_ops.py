@@ -61,7 +61,7 @@ def test_indices_that_do_not_fit_are_refused(ops):
     for pairs in ([[0, 8]], [[-1, 0]], [[0.0, 1.0]], [0, 1]):
         with pytest.raises(ng.InputError, match="pairs must"):
             ops.pair_scores(np.array(pairs), H)
-    with pytest.raises(ng.InputError, match="at least one node"):
+    with pytest.raises(ng.InputError, match="must rise"):
         ops.sum_pool(np.array([0, 3, 3, 8]), H)
 
 

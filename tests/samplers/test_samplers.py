@@ -15,7 +15,7 @@ from ngat_np.tasks.nodes import Nodes
 NUMPY, DATA = ng.get_backend("numpy"), ng.data.synthetic(210, 900)
 QUIET = {"input_dropout": 0, "node_dropout": 0, "embedding_dropout": 0, "dropout": 0}
 each_sampler = pytest.mark.parametrize("sampler", SAMPLERS)
-each_model = pytest.mark.parametrize("model", ["p-ngat", "gcn", "sage"])
+each_model = pytest.mark.parametrize("model", ["p-ngat", "gcn", "sage", "gat", "agnn", "sgc"])
 
 
 def weighted(graph, directed):
@@ -120,8 +120,8 @@ def test_what_cannot_be_sampled_says_so():
         def first_layer(self, inputs, rng):
             return super().first_layer(inputs, rng) if inputs.graph else None
 
-    with pytest.raises(ng.InputError, match="gat cannot be trained on samples"):
-        ng.fit(small_dataset(), "gat", sampler="ladies", backend=NUMPY)
+    with pytest.raises(ng.InputError, match="gin cannot be trained on samples"):
+        ng.fit(small_dataset(), "gin", sampler="ladies", backend=NUMPY)
     with pytest.raises(ng.InputError, match="graph_for"):
         ng.fit(small_dataset(), Whole, sampler="ladies", backend=NUMPY)
     with pytest.raises(ng.InputError, match="did you mean 'neighbour'"):

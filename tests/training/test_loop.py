@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_info
 
 import ngat_np as ng
 from ngat_np.data import synthetic
-from ngat_np.kernels.runtime import team, threads
+from ngat_np.kernels.runtime import team
 from ngat_np.recipes import RECIPES
 from ngat_np.tasks.nodes import Nodes
+from ngat_np.threads import use_threads
 from ngat_np.training import Interrupted
 
 DATA = synthetic(1400)
@@ -56,7 +57,7 @@ def test_training_works_after_a_fork():
 
 
 def test_an_error_in_a_helper_thread_reaches_the_caller():
-    with threads.use_threads(2), pytest.raises(ZeroDivisionError):
+    with use_threads(2), pytest.raises(ZeroDivisionError):
         team.for_blocks(lambda start, stop: 1 / (3 - start), np.arange(5))
 
 
