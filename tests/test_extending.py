@@ -44,6 +44,7 @@ def test_the_page_runs_without_a_private_name(capsys):
     reference = (Path(__file__).parents[1] / "docs" / "reference.md").read_text("utf-8")
     assert all(f"`{name}`" in reference for name in re.findall(r"from (ngat_np\S*)", PAGE))
     assert not re.findall(r"\._[a-z]", "".join(BLOCKS))
+    assert ng.fit(CLUB, names["Skipping"], **QUICK).epochs == 3  # and no warning
     weights = ng.Predictor.load("my-run", model=names["Mine"]).attention()
     assert weights.groupby(["layer", "target"], observed=True).weight.std().mean() > 0.01
     assert sum(map(bool, BLOCKS[0].partition("class")[2].splitlines())) <= 21
@@ -74,7 +75,7 @@ def test_the_new_parameter_learns_and_its_attention_is_what_is_reported(ops):
     p, graph = model.params, CLUB.graph
     z = np.maximum(p["w0"], 0) @ p["w1"]
     z /= np.linalg.norm(z, axis=1, keepdims=True)
-    exps = np.exp(-((z[graph.targets] - z[graph.sources]) ** 2) @ p["a"])
+    exps = np.exp((z[graph.targets] * z[graph.sources]) @ p["a"])
     expected = exps / graph.sum_by_target(exps)[graph.targets]
     np.testing.assert_allclose(ng.Predictor(model, CLUB).attention().weight, expected, rtol=1e-4)
 
@@ -82,17 +83,13 @@ def test_the_new_parameter_learns_and_its_attention_is_what_is_reported(ops):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('{"a": -d_scores', '{"a": d_scores', "of a: backward"),
-        ('{"a": -d_scores @ cache.gap**2}', "{}", "no gradient for the parameter 'a'"),
-        ('{"a": -d_scores', '{"b": -d_scores', "'b', which is no parameter"),
-        ("@ cache.gap**2}", "@ cache.gap[:, :1]}", r"shape \(1,\), not \(4,\)"),
-        (
-            "= -cache.graph.sum_by_s",
-            "= cache.graph.sum_by_s",
-            "w0, w1, w2, a. Right: theta",
-        ),
-        (', {"a": -d_scores @ cache.gap**2}', "", "propagate_backward must return d_z, grads"),
-        ('{"a": -d_scores @ cache.gap**2}', "d_z", "grads is a dict"),
+        ('{"a": d_a}', '{"a": -d_a}', "of a: backward"),
+        ('{"a": d_a}', "{}", "no gradient for the parameter 'a'"),
+        ('{"a": d_a}', '{"b": d_a}', "'b', which is no parameter"),
+        ('{"a": d_a}', '{"a": d_a[:1]}', r"shape \(1,\), not \(4,\)"),
+        (" + d_key", "", "w0, w1, w2, a. Right: theta"),
+        (', {"a": d_a}', "", "propagate_backward must return d_z, grads"),
+        ('{"a": d_a}', "d_z", "grads is a dict"),
         ("return out, cache", "return out", "propagate must return out, cache"),
     ],
 )
@@ -103,7 +100,7 @@ def test_a_mistake_fails_the_check_by_name(old, new, message, ops):
 
 
 def test_training_refuses_a_gradient_that_would_broadcast(ops):
-    wrong = defined(BLOCKS[0].replace("@ cache.gap**2}", "@ cache.gap[:, :1]}"))
+    wrong = defined(BLOCKS[0].replace("d_a}", "d_a[:1]}"))
     with pytest.raises(ng.InputError, match="gradient of shape"):
         ng.fit(CLUB, wrong, backend=ops)
 
@@ -131,7 +128,7 @@ def test_a_run_never_loads_as_something_else(ops):
     mine = defined()
     ng.Predictor(ng.fit(CLUB, mine, backend=ops, epochs=5).model, CLUB).save("run")
     ng.Predictor(ng.fit(CLUB, backend=ops, epochs=2).model, CLUB).save("stock")
-    edited = defined(BLOCKS[0].replace("-(gap**2) @", "99 * (gap**2) @"))
+    edited = defined(BLOCKS[0].replace("(graph, scores)", "(graph, -99 * scores)"))
     for folder, model, message in [
         ("run", None, "your class Mine"),
         ("run", ng.NGAT, "holds the model Mine, not p-ngat"),
@@ -201,8 +198,8 @@ def test_what_is_no_model_is_refused(model, message):
         ("mine.py", "", "", "try mine.py:Mine"),
         ("mine.py:Nine", "", "", "try mine.py:Mine"),
         ("yours.py:Mine", "", "", "no Python file yours.py"),
-        ("mine.py:Mine", "(ng.NGAT):", "(ng.NGAT)", "mine.py, line 9"),
-        ("mine.py:Mine", "u[graph.sources]", "u[graph.source]", "mine.py, line 18"),
+        ("mine.py:Mine", "(ng.NGAT):", "(ng.NGAT)", "mine.py, line 8"),
+        ("mine.py:Mine", "ops.normalise(z)", "ops.normalize(z)", "mine.py, line 17"),
     ],
 )
 def test_a_mistake_in_a_file_is_two_lines(name, old, new, message, capsys):

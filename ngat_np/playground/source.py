@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ngat_np.ops.activations import relu, relu_backward
 from ngat_np.ops.aggregate import aggregate, aggregate_backward
-from ngat_np.ops.cosine import cosine_scores, cosine_scores_backward
+from ngat_np.ops.cosine import cosine_scores_backward
 from ngat_np.ops.cross_entropy import cross_entropy, cross_entropy_backward
+from ngat_np.ops.edge_dot import edge_dot
 from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
 from ngat_np.ops.layer_attention import parametric_attention, parametric_attention_backward
 from ngat_np.ops.linear import embed, embed_backward, linear, linear_backward
@@ -23,7 +24,7 @@ LINES: dict[str, tuple[Callable, str]] = {
     "z": (linear, "return"),
     "norm": (normalise, "norms"),
     "u": (normalise, "u"),
-    "s": (cosine_scores, "scores"),
+    "s": (edge_dot, "scores"),
     "a": (edge_softmax, "weights"),
     "mix": (aggregate, "out"),
     "h1": (relu, "out"),
@@ -46,7 +47,7 @@ LINES: dict[str, tuple[Callable, str]] = {
     "d_z_message": (aggregate_backward, "d_z"),
     "mean": (edge_softmax_backward, "mean"),
     "d_s": (edge_softmax_backward, "return"),
-    "d_u": (cosine_scores_backward, "d_u"),
+    "d_u": (cosine_scores_backward, "as_target, d_u"),
     "along": (normalise_backward, "along"),
     "d_z_score": (normalise_backward, "return"),
     "d_z": (node_attention_backward, "return"),
