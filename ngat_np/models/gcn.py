@@ -9,7 +9,7 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import LAYERS, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
@@ -19,14 +19,14 @@ class HiddenCache(NamedTuple):
     activate: ActivationCache
     dropout: DropoutCache
     linear: LinearCache
-    convolve: AggregateCache
+    convolve: ConvolveCache
 
 
 class GCNCache(NamedTuple):
     rows: Rows
     n_nodes: int
     embed: EmbedCache
-    convolve: AggregateCache
+    convolve: ConvolveCache
     layers: list[HiddenCache]  # layers[k - 1] used w_k
     embedding: Array  # (R, d) the last hidden state
 
@@ -82,11 +82,11 @@ class GCN(Model):
         grads["w0"] = ops.embed_backward(d_z, cache.embed)
         return grads
 
-    def propagate(self, graph: Graph, z: Array) -> tuple[Array, AggregateCache]:
+    def propagate(self, graph: Graph, z: Array) -> tuple[Array, ConvolveCache]:
         """Mix each node with its neighbours by their degrees, Â z: (N, d) -> (N, d)."""
         return self.ops.convolve(graph, z, self.power)
 
-    def propagate_backward(self, d_out: Array, cache: AggregateCache) -> Array:
+    def propagate_backward(self, d_out: Array, cache: ConvolveCache) -> Array:
         """d_z = Âᵀ d_out, shape (N, d)."""
         return self.ops.convolve_backward(d_out, cache)
 

@@ -16,7 +16,7 @@ from ngat_np.arrays import Array, Params, Rows, Sparse, sum_rows
 from ngat_np.data.dataset import Dataset
 from ngat_np.graph import Graph
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, all_rows
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.linear import EmbedCache
 
 FADING = 0.8  # what is k edges away counts FADING ** k
@@ -27,7 +27,7 @@ class GrandCache(NamedTuple):
     rows: Rows
     n_nodes: int
     embed: EmbedCache
-    rounds: list[AggregateCache]
+    rounds: list[ConvolveCache]
 
 
 class GrandLinear(Model):
@@ -52,7 +52,7 @@ class GrandLinear(Model):
         parts = (columns[:, f : f + 32].toarray(order="C") for f in range(0, self.n_features, 32))
         return np.concatenate([self.smooth(graph, part)[0].var(axis=0) for part in parts])
 
-    def smooth(self, graph: Graph, z: Array) -> tuple[Array, list[AggregateCache]]:
+    def smooth(self, graph: Graph, z: Array) -> tuple[Array, list[ConvolveCache]]:
         """Σ_k FADING^k P^k z for k up to K, where P takes the neighbours' mean: (N, d)."""
         out, rounds = z, []
         for _ in range(self.recipe.depth):

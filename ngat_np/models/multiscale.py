@@ -17,7 +17,7 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import LAYERS, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.filter_bank import FilterBankCache
 from ngat_np.ops.glorot import glorot
@@ -34,7 +34,7 @@ class Spectrum(NamedTuple):
 class ScalesCache(NamedTuple):
     h: Array | Sparse  # (N, d_in); sparse in the first layer
     multiply: tuple[LinearCache | EmbedCache, ...]  # one for each short scale
-    convolve: AggregateCache
+    convolve: ConvolveCache
     basis: Array  # (N, L)
     bank: FilterBankCache
     filtered: Array  # (L, d_out)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Params, pad_rows
 from ngat_np.graph import Graph
 from ngat_np.models.gcn import GCN
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.glorot import glorot
 
 
@@ -24,7 +24,7 @@ class SAGE(GCN):
         self.square.clear()
         return {k: np.hstack([glorot(len(w), w.shape[1], rng), w]) for k, w in params.items()}
 
-    def propagate(self, graph: Graph, z: Array) -> tuple[Array, AggregateCache]:
+    def propagate(self, graph: Graph, z: Array) -> tuple[Array, ConvolveCache]:
         """A node keeps the left half of its row, and adds the mean of the right halves around it.
 
         (N, 2d) -> (N, d).
@@ -33,7 +33,7 @@ class SAGE(GCN):
         mean, cache = super().propagate(graph, z_around)
         return z_self[: graph.n_nodes] + mean, cache
 
-    def propagate_backward(self, d_out: Array, cache: AggregateCache) -> Array:
+    def propagate_backward(self, d_out: Array, cache: ConvolveCache) -> Array:
         """The left half gets d_out as it is, and the right half through the mean: d_z (N, 2d)."""
         d_around = super().propagate_backward(d_out, cache)
         d_self = pad_rows(d_out, len(d_around))  # in a block, only the targets kept their left half

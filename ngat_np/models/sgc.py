@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, all_rows
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache
 
@@ -20,7 +20,7 @@ class SGCCache(NamedTuple):
     rows: Rows
     n_nodes: int
     embed: EmbedCache
-    rounds: list[AggregateCache]
+    rounds: list[ConvolveCache]
     embedding: Array  # (R, C) the logits before the bias: there is no hidden state
 
 

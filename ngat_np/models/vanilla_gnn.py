@@ -17,8 +17,8 @@ from ngat_np.arrays import Array, Rows
 from ngat_np.graph import Graph
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
-from ngat_np.ops.aggregate import AggregateCache
 from ngat_np.ops.contraction import LimitNormCache
+from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
@@ -26,7 +26,7 @@ from ngat_np.ops.linear import EmbedCache, LinearCache
 
 class StepCache(NamedTuple):
     linear: LinearCache
-    convolve: AggregateCache
+    convolve: ConvolveCache
     activate: ActivationCache
 
 
