@@ -7,7 +7,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Inputs, Model, Params, all_rows
+from ngat_np.models.base import LAYERS, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.convolve import ConvolveCache
 from ngat_np.ops.dropout import DropoutCache
@@ -33,6 +33,7 @@ class GCNCache(NamedTuple):
 
 class GCN(Model):
     power = 0.5  # Â = D^-1/2 A D^-1/2
+    works_on_blocks = True
 
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d), K - 2 weights (d, d), and the last (d, C)."""
@@ -105,3 +106,8 @@ class GCN(Model):
     def conclude(self, states: list[Array]) -> tuple[Array, Array]:
         """The logits and the embedding of nodes whose states were worked out in pieces."""
         return states[-1], self.activate(states[-2])[0]
+
+    def used_settings(self) -> set[str]:
+        """With two layers, the only dropout between them is the embedding's."""
+        used = super().used_settings() | {*LAYERS, "embedding_dropout", "output_dropout"}
+        return used | {"dropout"} if self.recipe.depth > 2 else used

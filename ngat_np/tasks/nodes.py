@@ -1,23 +1,26 @@
 """Classify nodes, from the labels of a few: on the whole graph at once, or on samples of it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params, Rows
-from ngat_np.backend import Backend
+from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
+from ngat_np.metrics import Metrics
 from ngat_np.models import Model, model_name
 from ngat_np.models.pieces import answer
-from ngat_np.recipes import recipe_for
+from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
-from ngat_np.samplers.exact import Focus
+from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.settings import Recipe
-from ngat_np.tasks.base import Task, shuffled_batches
-from ngat_np.tasks.marks import Marks, of_classes
+from ngat_np.tasks.base import Outputs, Reasons, attention_of, no_attention, shuffled_batches
+from ngat_np.tasks.classes import Classification
 from ngat_np.tasks.objective import loss_and_gradients
 
 UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
@@ -30,35 +33,32 @@ class Batch(NamedTuple):
     everyone: Rows  # the rows that the consistency loss is taken over
 
 
-class Nodes(Task):
-    name = "nodes"
+class Nodes(Classification):
+    name, item = "nodes", "node"
+    settings = "passes", "consistency", "sampler"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
         if not (len(data.split.train) and len(data.split.val)):
             raise InputError("the split needs at least one training and one validation node")
         self.model, self.data, self.inputs = model, data, model.prepare(data)
-        self.sampler, self.focus = self._sampler(), Focus(model, self.inputs)
+        self.sampler = self._sampler()
 
-    @staticmethod
-    def recipe(name: str, model: type[Model], data: Any) -> Recipe:
+    @classmethod
+    def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The recipes were made for this task."""
         return recipe_for(name, model, data)
 
     @staticmethod
-    def build(
-        kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,
-        dtype: Any = np.float32,
-    ) -> Model:  # fmt: skip
-        """The model gives each node's logits itself."""
-        return kind(recipe, ops, data.n_features, data.n_classes, rng, dtype)
+    def step_share(data: Dataset, recipe: Recipe) -> float:
+        """With a sampler, evaluation is the peak. It keeps one array a layer, and not five."""
+        return 1 if recipe.sampler == "none" else 1 / 5
 
     def batches(self, rng: Generator) -> Iterator[Batch]:
         """The whole graph once, or a sample around each batch of the training nodes."""
         data, model = self.data, self.model
         if self.sampler is None:
             train = data.split.train
-            inputs = self.focus.on(ALL if model.recipe.consistency else train)
-            yield Batch(inputs, train, data.labels[train], ALL)
+            yield Batch(self.inputs, train, data.labels[train], ALL)
             return
         for train in shuffled_batches(data.split.train, model.recipe.batch_size, rng):
             nodes = train
@@ -72,18 +72,81 @@ class Nodes(Task):
         """Cross-entropy, plus the consistency loss, whose weight rises over the first epochs."""
         recipe, (inputs, train, labels, everyone) = self.model.recipe, batch
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
+        if not (weight or self.sampler):  # only the training nodes are scored
+            field = self.training_field
+            return loss_and_gradients(
+                self.model, field.inputs, field.rows, labels, 0, field.generator(rng)
+            )
         return loss_and_gradients(self.model, inputs, train, labels, weight, rng, everyone=everyone)
 
-    def evaluate(self, part: str) -> Marks:
+    def evaluate(self, part: str) -> Metrics:
         """On the whole graph, also after training on samples."""
         model, rows = self.model, getattr(self.data.split, part)
         if not len(rows):
-            return Marks()
-        if self.sampler is None:  # the graph fits for training, and one piece is fastest
-            logits, _ = model.forward(self.focus.on(rows) if part == "val" else self.inputs, rows)
-        else:
+            return Metrics()
+        if self.sampler:
             logits, _ = answer(model, self.inputs, rows)
-        return of_classes(logits, self.data.labels[rows], model.ops)
+        elif part == "val":  # which comes again in every epoch
+            logits, _ = model.forward(self.validation_field.inputs, self.validation_field.rows)
+        else:
+            logits, _ = model.forward(self.inputs, rows)
+        return self.measure(logits, self.data.labels[rows])
+
+    @cached_property
+    def training_field(self) -> ReceptiveField:
+        """The part of the graph that the training nodes depend on."""
+        return ReceptiveField(self.model, self.inputs, self.data.split.train, training=True)
+
+    @cached_property
+    def validation_field(self) -> ReceptiveField:
+        """The part of the graph that the validation nodes depend on."""
+        return ReceptiveField(self.model, self.inputs, self.data.split.val, training=False)
+
+    def used_settings(self) -> set[str]:
+        """Also those of the consistency loss and of the sampler, if they are on."""
+        used = super().used_settings()
+        used |= {"temperature", "confidence", "ramp"} if self.model.recipe.consistency else set()
+        return used | {"batch_size", self.sampler.size_setting} if self.sampler else used
+
+    @classmethod
+    def features_only(cls, data: Dataset) -> Recipe | None:
+        """A perceptron, if there are features."""
+        settings = FEATURES_ONLY.get(feature_kind(data))
+        return Recipe(**settings) if settings else None
+
+    @staticmethod
+    def edges_help(data: Dataset) -> bool:
+        """They do on the paper's graphs, and on the two that need no download."""
+        return data.name in (*BENCHMARKS, "synthetic", "karate")
+
+    @staticmethod
+    def published(model: Model, data: Dataset) -> Notes:
+        """The paper's accuracy."""
+        if claimed := claim(model_name(type(model)), data.name):
+            return Notes([("Paper's claim", f"{claimed:.1f}% (Hu & Zhang 2022, Table 2)")])
+        return Notes()
+
+    @staticmethod
+    def explain(model: Model, data: Any, outputs: Outputs, node: int) -> Reasons:
+        """The node's neighbours by their mean attention over the layers, and its layers."""
+        of_edges, of_layers = attention_of(model, data)
+        if not len(of_edges):
+            if not len(of_layers):
+                raise no_attention(model)
+            caption = "The model reports no attention over neighbours."
+            return Reasons(caption, {}, of_layers[:, node])
+        edges = data.graph.edges_into(node)
+        sources, weights = data.graph.sources[edges], of_edges[:, edges]
+        columns = {
+            "id": data.ids[sources],
+            "predicted": [data.classes[k] for k in outputs.probabilities[sources].argmax(axis=1)],
+            "weight": weights.mean(axis=0),
+        }
+        if data.graph.weights is not None:
+            columns["edge_weight"] = data.graph.weights[edges]
+        columns |= {f"layer {k}": row for k, row in enumerate(weights, 1)}
+        caption = f"Neighbours by attention (equal weights would be {1 / len(sources):.3f})"
+        return Reasons(caption, columns, of_layers[:, node])
 
     def _sampler(self) -> Sampler | None:
         model = self.model

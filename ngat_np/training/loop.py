@@ -10,13 +10,9 @@ from numpy.random import Generator
 
 from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
-from ngat_np.kernels.packed_adam import PackedAdam
-from ngat_np.kernels.runtime.memory import recycling
-from ngat_np.kernels.runtime.threads import use_threads
-from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, note_strays
-from ngat_np.optim import Adam
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, task_class
 from ngat_np.training.run import Interrupted, Run
@@ -25,7 +21,7 @@ from ngat_np.training.usage import Usage
 MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
 
 
-def fit(
+def train(
     data: Any,
     model: str | type[Model] = "p-ngat",
     recipe: str | Recipe = "tuned",
@@ -37,31 +33,23 @@ def fit(
     on_epoch: Callable[[Run], None] | None = None,
     **settings: Any,
 ) -> Run:
-    """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
-    if is_auto(model):
-        from ngat_np.studies.auto import fit_auto  # which calls `fit` for each entrant
-
-        options = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
-        run = fit_auto(data, recipe, seed, task, settings, options)
-        if run.race:
-            print(run.race)
-        return run
+    """Train one model, with early stopping. The arguments are those of `ng.fit`."""
     kind = model_class(model)
     note_strays(kind)
     job = task_class(task, kind, data)
     recipe = job.recipe(recipe, kind, data) if isinstance(recipe, str) else recipe
     if seed < 0:
         raise InputError(f"seed must be at least 0, not {seed}")
-    usage = Usage(recipe, settings, get_backend(backend))
+    usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    run = Run(job.build(kind, usage.recipe, usage.ops, data, rng), seed, task=job.name)
+    run = Run(job.build(kind, recipe.changed(**settings), usage.ops, data, rng), seed)
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
-    with use_threads(threads), recycling(), np.errstate(all="ignore"):
+    with usage.ops.training(threads), np.errstate(all="ignore"):
         work, stages = job(run.model, data.for_seed(seed), seed), run.model.stages()
         try:
             for stage in stages:
-                warn = usage.warn_once if stage is stages[-1] else None
+                warn = (lambda _: usage.warn(work, stacklevel=6)) if stage is stages[-1] else None
                 stop_early(run, stage, descend(work, stage, rng), work, warn, on_epoch)
         except KeyboardInterrupt:
             if not run.best_epoch:
@@ -69,11 +57,11 @@ def fit(
             raise Interrupted(run) from None
         except Exception as error:
             if kind not in MODELS.values() and not run.epochs:
-                error.add_note(_advice(kind, job.name, recipe.changed(**settings).sampler))
+                error.add_note(_advice(kind, work))
             raise
         finally:
             if run.best_epoch:
-                _, run.test_accuracy, run.test_auc, run.test_ap = work.evaluate("test")
+                run.test = work.evaluate("test")
     return run
 
 
@@ -82,8 +70,7 @@ def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
     model, start = task.model, task.model.params
     current = average = {name: start[name] for name in stage.moving}
     running = {name: start[name] for name in model.running}
-    optimiser = PackedAdam if model.ops.is_kernel("adam_step") else Adam
-    adam = optimiser(current, stage.lr, model.ops.adam_step)
+    adam = model.ops.adam(current, stage.lr)
     for epoch in range(1, stage.epochs + 1):
         losses = []
         for batch in task.batches(rng):
@@ -113,13 +100,13 @@ def stop_early(
     try:
         start = time.perf_counter()
         for epoch, loss in enumerate(epochs, start=run.epochs + 1):
-            marks = task.evaluate("val")
-            _require_finite(loss, marks.loss, epoch, model.recipe)
-            history.add(loss, marks, time.perf_counter() - start)
-            score = (0, loss) if stage.unsupervised_loss else marks.rank(model.recipe.monitor)
+            val = task.evaluate("val")
+            _require_finite(loss, val["loss"], epoch, model.recipe)
+            history.add(loss, val, time.perf_counter() - start)
+            score = (0, loss) if stage.unsupervised_loss else val.rank(model.recipe.monitor)
             if score < best_score:
                 best_params, best_score = model.params, score
-                run.best_epoch, run.val_accuracy, run.val_auc = epoch, marks.accuracy, marks.auc
+                run.best_epoch, run.val = epoch, val
             for listener in filter(None, listeners):
                 listener(run)
             if epoch - run.best_epoch >= stage.patience:
@@ -129,11 +116,11 @@ def stop_early(
         model.params = best_params
 
 
-def _advice(kind: type[Model], task: str, sampler: str) -> str:
+def _advice(kind: type[Model], task: Task) -> str:
     """Where to look when a user's model fails in its first epoch."""
-    if task == "nodes" and sampler != "none":
+    if task.sampler:
         return "In a sample, a layer has more sources than targets; see docs/sampling.md."
-    keyword = "" if task == "nodes" else f', task="{task}"'
+    keyword = f', task="{task.name}"' if task.head else ""
     return f"ng.check_model({kind.__name__}{keyword}) may name the cause."
 
 

@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 from tqdm import tqdm
 
-from ngat_np.backend import READABLE, Backend, Op
+from ngat_np.arrays import Op
+from ngat_np.backend import READABLE, Backend
 from ngat_np.data import Dataset
 from ngat_np.diagnosis.watch import explain
 from ngat_np.errors import InputError, InputWarning
@@ -24,7 +25,8 @@ from ngat_np.exercises.judging.results import NOT_STARTED, Result, Results, imag
 from ngat_np.exercises.judging.session import NotebookSession, Session
 from ngat_np.exercises.judging.submission import judge_submission
 from ngat_np.models import MODELS, Model
-from ngat_np.training import Run, fit
+from ngat_np.studies.dispatch import fit
+from ngat_np.training import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -183,6 +185,7 @@ def _wire(namespaces: dict[str, dict[str, Any]], used: set[str]) -> dict[str, Op
                 table[key] = FunctionType(
                     ours.__code__, swapped(ours.__globals__), key, ours.__defaults__
                 )
+                table[key].__kwdefaults__ = swapped(ours.__kwdefaults__ or {})  # its steps
             elif ours:
                 own = namespace[key]
                 table[key] = _noted(name, own, used) if key == exercise.function_name else own

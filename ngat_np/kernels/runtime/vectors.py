@@ -4,15 +4,17 @@
     total += weight * load(z, j)          # + - * / work between Vectors, and with a number
     store(out, i, total)
     dot(load(z, i), load(z, j))           # a number
+    scale_heads(a, x), dot_heads(x, y, a) # the same, for M heads that lie side by side
 
 That is all there is to know to read the kernels. The rest of this file teaches it to numba.
 A loop over the d entries would do the same, but it keeps its sums in memory and tests its
 bounds at every edge. The price is that each width d is compiled separately.
 """
 
+import math
 import operator
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic
+from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic, part
 
 LOOK_AHEAD = 16  # edges; about as long as main memory takes to answer
 _INT = ir.IntType(32)
@@ -34,14 +36,29 @@ def as_vectors(x: Array) -> Array:
     return np.frombuffer(x, _vector_dtype(x.dtype, x.shape[-1]))
 
 
+def as_rows(x: Array) -> Array:
+    """The same for x (R, ...), with all that belongs to one of its R rows in one item."""
+    return np.frombuffer(x, _vector_dtype(x.dtype, *x.shape[1:]))
+
+
 @cache
-def _vector_dtype(dtype: np.dtype, width: int) -> np.dtype:
-    return np.dtype([("row", dtype, (width,))])
+def _vector_dtype(dtype: np.dtype, *shape: int) -> np.dtype:
+    return np.dtype([("row", dtype, (math.prod(shape),))])
+
+
+@part
+def pick(numbers: Any, k: int) -> Any:
+    """numbers[k], or k itself without them."""
+    if numbers is None:
+        return np.uint64(k)
+    return np.uint64(numbers[k])
 
 
 class Vector(types.Type):
     def __init__(self, number: Any, width: int) -> None:
         self.number, self.width = number, width
+        # In registers it is padded to a power of 2, or LLVM would take it apart number by number.
+        self.lanes = 1 << (width - 1).bit_length()
         super().__init__(f"Vector({number}, {width})")
 
     @classmethod
@@ -55,25 +72,34 @@ class Vector(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: Vector) -> None:
         number = manager.lookup(row.number).get_value_type()
-        super().__init__(manager, row, ir.VectorType(number, row.width))
+        super().__init__(manager, row, ir.VectorType(number, row.lanes))
+
+
+def _pick_lanes(builder: Any, x: Any, lanes: Iterable[int], count: int = 0) -> Any:
+    """These entries of x, and then zeros up to `count`."""
+    lanes = list(lanes)
+    lanes += [x.type.count] * (count - len(lanes))
+    return builder.shuffle_vector(x, x.type(None), ir.VectorType(_INT, len(lanes))(lanes))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Where row args[1] of args[0] starts."""
-    rows = signature.args[0]
+    rows, row = signature.args[0], Vector.of(signature.args[0])
     data = context.make_array(rows)(context, builder, args[0]).data
-    vector = context.get_value_type(Vector.of(rows))
+    vector = ir.VectorType(context.get_value_type(row.number), row.width)
     return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
 
 
 @intrinsic
 def load(_: Any, rows: Any, i: Any) -> Any:
     """rows[i]."""
+    row = Vector.of(rows)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=1)
+        stored = builder.load(_address(context, builder, signature, args), align=1)
+        return _pick_lanes(builder, stored, range(row.width), row.lanes)
 
-    return Vector.of(rows)(rows, types.intp), generate
+    return row(rows, types.intp), generate
 
 
 @intrinsic
@@ -81,21 +107,16 @@ def store(_: Any, rows: Any, i: Any, row: Any) -> Any:
     """rows[i] = row."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        value = _pick_lanes(builder, args[2], range(row.width))
+        builder.store(value, _address(context, builder, signature, args), align=4)
 
     return types.void(rows, types.intp, Vector.of(rows)), generate
 
 
-@intrinsic
-def add_to(_: Any, rows: Any, i: Any, row: Any) -> Any:
+@part
+def add_to(rows: Array, i: int, row: Any) -> None:
     """rows[i] += row."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        place = _address(context, builder, signature, args)
-        total = builder.fadd(builder.load(place, align=4), args[2], flags=FASTMATH)
-        builder.store(total, place, align=4)
-
-    return types.void(rows, types.intp, Vector.of(rows)), generate
+    store(rows, i, load(rows, i) + row)
 
 
 @intrinsic
@@ -106,7 +127,8 @@ def zeros(_: Any, rows: Any) -> Any:
 
 
 def _sum(builder: Any, row: Vector, x: Any) -> Any:
-    name, number = f"llvm.vector.reduce.fadd.v{row.width}f{row.number.bitwidth}", x.type.element
+    x = _pick_lanes(builder, x, range(row.width), row.lanes)  # the padding may hold anything
+    name, number = f"llvm.vector.reduce.fadd.v{row.lanes}f{row.number.bitwidth}", x.type.element
     kind = ir.FunctionType(number, [number, x.type])
     function = cgutils.get_or_insert_function(builder.module, kind, name)
     return builder.call(function, [number(0), x], fastmath=FASTMATH)
@@ -129,13 +151,46 @@ def dot(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def scale_heads(_: Any, weights: Any, row: Any) -> Any:
+    """Each of the M heads of `row` times its entry of `weights`, a Vector of M numbers."""
+    heads = [k * weights.width // row.width for k in range(row.width)]
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        repeated = _pick_lanes(builder, args[0], heads, row.lanes)
+        return builder.fmul(repeated, args[1], flags=FASTMATH)
+
+    return row(weights, row), generate
+
+
+@intrinsic
+def dot_heads(_: Any, a: Any, b: Any, rows: Any) -> Any:
+    """a · b in each of M heads, as a Vector of M numbers like those of `rows`."""
+    result = Vector.of(rows)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        x, d = builder.fmul(*args[:2], flags=FASTMATH), a.width // result.width
+        if result.width == 1:
+            empty = context.get_value_type(result)(None)
+            return builder.insert_element(empty, _sum(builder, a, x), _INT(0))
+        while d > 1:  # cut each head into as few equal pieces as there can be, and add them
+            piece = d // next(count for count in range(2, d + 1) if d % count == 0)
+            lanes = [m * d + k for m in range(result.width) for k in range(piece)]
+            pieces = [
+                _pick_lanes(builder, x, np.add(lanes, at).tolist()) for at in range(0, d, piece)
+            ]
+            x, d = reduce(partial(builder.fadd, flags=FASTMATH), pieces), piece
+        return _pick_lanes(builder, x, range(result.width), result.lanes)
+
+    return result(a, b, rows), generate
+
+
+@intrinsic
 def cast(_: Any, row: Any, number: Any) -> Any:
     """The Vector in the type of this number: float32 or float64."""
     result = Vector(number, row.width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         convert = builder.fpext if number.bitwidth > row.number.bitwidth else builder.fptrunc
-        convert = builder.uitofp if isinstance(row.number, types.Integer) else convert
         return convert(args[0], context.get_value_type(result))
 
     return result(row, number), generate
@@ -178,7 +233,7 @@ def _entrywise(instruction: Callable[..., Any], *spellings: Any) -> Any:
                 return x
             x = context.cast(builder, x, kind, row.number)
             first = builder.insert_element(context.get_value_type(row)(None), x, _INT(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.width)(None))
+            return builder.shuffle_vector(first, first, ir.VectorType(_INT, row.lanes)(None))
 
         return instruction(builder, *map(widen, args, signature.args))
 
@@ -193,5 +248,9 @@ _entrywise(lambda code, a, b: code.fadd(a, b, flags=FASTMATH), operator.add, ope
 _entrywise(lambda code, a, b: code.fsub(a, b, flags=FASTMATH), operator.sub)
 _entrywise(lambda code, a, b: code.fmul(a, b, flags=FASTMATH), operator.mul)
 _entrywise(lambda code, a, b: code.fdiv(a, b, flags=FASTMATH), operator.truediv)
-maximum = _entrywise(lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
-greater = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
+equal = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered("==", a, b), a.type))
+maximum = _entrywise(  # a NaN on either side wins, as in NumPy
+    lambda code, a, b: code.select(
+        code.or_(code.fcmp_ordered(">", a, b), code.fcmp_unordered("uno", a, a)), a, b
+    )
+)
