@@ -9,6 +9,7 @@ from ngat_np.errors import InputError, InputWarning, guard_start_up
 if TYPE_CHECKING:
     from ngat_np.backend import get_backend
     from ngat_np.data import Dataset, Split, load
+    from ngat_np.diagnosis.models.check import check_model
     from ngat_np.graph import Graph
     from ngat_np.models import NGAT, Model
     from ngat_np.models.base import Attention
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from ngat_np.runs.scores import assess
     from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
-    from ngat_np.training.checks import check_model
 
 __version__ = "0.2.0"
 __all__ = [
@@ -47,7 +47,7 @@ _HOMES = {
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
     "studies.dispatch": ("fit",),
-    "training.checks": ("check_model",),
+    "diagnosis.models.check": ("check_model",),
     "studies.sweep": ("sweep",),
 }
 

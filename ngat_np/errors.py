@@ -11,6 +11,10 @@ class InputError(ValueError):
     """A name, value or file that cannot be used. The message names the cause."""
 
 
+class DirectedGraphError(InputError):
+    """A model, or a step of one, holds only for undirected graphs."""
+
+
 class InputWarning(UserWarning):
     """Something that a user passed or changed does not have the effect that they may expect."""
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array
 
 from ngat_np.arrays import Array, Sparse, floats
-from ngat_np.errors import InputError
+from ngat_np.errors import DirectedGraphError, InputError
 from ngat_np.segments import HUB, add_up, largest
 
 
@@ -142,7 +142,7 @@ class Graph:
     def reverse(self) -> Array:
         """(E,) the number of the edge that joins the same two nodes the other way."""
         if self.directed:
-            raise InputError("a directed graph's edges have no reverse; use sum_by_source")
+            raise DirectedGraphError("a directed graph's edges have no reverse; use sum_by_source")
         return self.transpose.edges
 
     @cached_property

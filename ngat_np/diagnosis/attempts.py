@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -140,14 +141,23 @@ def arrays_in(name: str, value: Any) -> Iterator[tuple[str, Array]]:
             yield f"{name}.{key}", getattr(value, key)
     elif isinstance(value, Model):
         yield from arrays_in(f"{name}.params", value.params)
-    elif hasattr(value, "_asdict"):
-        for key, part in value._asdict().items():
-            yield from arrays_in(f"{name}.{key}", part)
-    elif isinstance(value, tuple | list):
-        yield from arrays_in(name, dict(enumerate(value)))
     elif isinstance(value, dict):
         for key, part in value.items():
             yield from arrays_in(f"{name}[{key!r}]", part)
+    elif parts := parts_of(value):
+        for key, part in parts.items():
+            yield from arrays_in(f"{name}.{key}", part)
+    elif isinstance(value, tuple | list):
+        yield from arrays_in(name, dict(enumerate(value)))
+
+
+def parts_of(cache: Any) -> dict[Any, Any]:
+    """What a cache holds by name, be it a named tuple, a namespace, a dataclass or a dict."""
+    if isinstance(cache, SimpleNamespace) or (
+        is_dataclass(cache) and not isinstance(cache, Graph | type)
+    ):
+        return vars(cache)
+    return cache if isinstance(cache, dict) else getattr(cache, "_asdict", dict)()
 
 
 class Probe:

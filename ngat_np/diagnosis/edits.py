@@ -1,11 +1,13 @@
 """Small changes to a function's code, each the undoing of a kind of slip."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from ngat_np.backend import READABLE
+from ngat_np.diagnosis.attempts import parts_of
 from ngat_np.diagnosis.rewrites import (
     DROP,
     SIGN,
@@ -17,7 +19,12 @@ from ngat_np.diagnosis.rewrites import (
     in_statement,
     slots,
 )
+from ngat_np.graph import Graph
+from ngat_np.models.base import Model
 
+GRAPH_FIELDS = ("n_nodes", "n_edges", "degrees")
+# The derivative of each usual activation, from its output or its input.
+SLOPES = {"(1 - {0} ** 2)": "tanh", "{0} * (1 - {0})": "the sigmoid", "({0} > 0)": "a ReLU"}
 WRAPPERS = {
     "-({})": SIGN,
     "({}).T": "needs a transpose",
@@ -32,8 +39,13 @@ WRAPPERS = {
 }
 
 
-def edits(tree: ast.FunctionDef, known: dict[str, Any]) -> Iterator[Edit]:
-    """The likeliest slips first. `known` holds the values that the function's code could name."""
+def edits(
+    tree: ast.FunctionDef, known: dict[str, Any], factors: Iterable[Edit] = ()
+) -> Iterator[Edit]:
+    """The likeliest slips first. `known` holds the values that the function's code could name.
+
+    `factors` are changes by a fitted constant, which say less than a factor with a name.
+    """
     places = list(slots(tree))
     read = [s for s in places if isinstance(s.node, ast.expr) and not _is_written(s)]
     values = [s for s in read if _is_value(s)]
@@ -49,10 +61,47 @@ def edits(tree: ast.FunctionDef, known: dict[str, Any]) -> Iterator[Edit]:
         for name in known if value is not None else ():
             if _look_alike(value, known[name]) and name != ast.unparse(slot.node):
                 yield Edit([(slot, name)], f"is the wrong value: this step needs `{name}`")
-    product = ast.Mult | ast.Div  # a factor needs trying only once in each
-    yield from _missing(
-        [s for s in values if not isinstance(getattr(s.parent, "op", None), product)], known
-    )
+    numbers = {name: value for name, value in known.items() if isinstance(value, float)}
+    yield from _missing(factor_slots(tree), numbers)
+    yield from factors
+    yield from _missing_steps(places, factor_slots(tree), known)
+    yield from _missing(factor_slots(tree), {k: v for k, v in known.items() if k not in numbers})
+    yield from _missing_slopes(factor_slots(tree), known)
+
+
+def factor_slots(tree: ast.FunctionDef) -> list[Slot]:
+    """The values that a factor could be missing from. It needs trying only once in a product."""
+    return [
+        slot
+        for slot in slots(tree)
+        if isinstance(slot.node, ast.expr)
+        and not _is_written(slot)
+        and _is_value(slot)
+        and not isinstance(getattr(slot.parent, "op", None), ast.Mult | ast.Div)
+    ]
+
+
+def nameable(variables: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
+    """A function's variables, their fields and the constants around it, by the code for each."""
+    constants = {k: v for k, v in namespace.items() if k.isupper() and np.isscalar(v)}
+    return dict(pair for item in (variables | constants).items() for pair in _with_fields(*item))
+
+
+def _with_fields(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
+    yield name, value
+    if not depth:
+        return
+    if isinstance(value, Model):
+        yield from ((f"{name}.params[{key!r}]", p) for key, p in value.params.items())
+        numbers = [key for key in dir(type(value)) if type(getattr(type(value), key)) is float]
+        yield from ((f"{name}.{key}", getattr(value, key)) for key in numbers)
+    elif isinstance(value, Graph):
+        yield from ((f"{name}.{key}", getattr(value, key)) for key in GRAPH_FIELDS)
+    for key, part in parts_of(value).items():
+        if not isinstance(value, dict):
+            yield from _with_fields(f"{name}.{key}", part, depth - 1)
+        elif isinstance(key, str):
+            yield from _with_fields(f"{name}[{key!r}]", part, depth - 1)
 
 
 def _rank(edit: Edit) -> int:
@@ -100,10 +149,42 @@ def _missing(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
         if not isinstance(value, np.ndarray | float):
             continue
         forms = {f"* {name}": f"the factor `{name}`", f"/ {name}": f"a division by `{name}`"}
-        if np.ndim(value) == 1:
-            forms |= {f"{form}[:, None]": text for form, text in forms.items()}
-        forms |= {f"{sign} {name}": f"the term `{name}`" for sign in "+-"}
+        if np.ndim(value) in (1, 2):
+            forms |= {f"{form}[..., None]": text for form, text in forms.items()}
+        if isinstance(value, float):
+            forms[f"* (1 - {name})"] = f"the factor `1 - {name}`"
+        else:
+            forms |= {f"{sign} {name}": f"the term `{name}`" for sign in "+-"}
         for slot in places:
             code = ast.unparse(slot.node)
             for form, text in forms.items():
                 yield Edit([(slot, f"({code}) {form}")], f"lacks {text}")
+
+
+def _missing_steps(places: list[Slot], values: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
+    """A model's op whose backward is left out, or is that of another op."""
+    if not isinstance(known.get("self"), Model):
+        return
+    takes = {name: list(f.__annotations__.values())[1] for name, f in READABLE.items()}
+    backwards = [name for name in READABLE if name.endswith("_backward")]
+    for slot in places:
+        if isinstance(node := slot.node, ast.Attribute) and node.attr in backwards:
+            for other in (name for name in backwards if takes[name] is takes[node.attr]):
+                yield Edit([(slot, f"{ast.unparse(node.value)}.{other}")], f"should be `{other}`")
+    for cache, value in known.items():
+        for name in (name for name in backwards if takes[name] is type(value)):
+            for slot in values:
+                new = f"self.ops.{name}({ast.unparse(slot.node)}, {cache})"
+                yield Edit(
+                    [(slot, new)], f"has not been taken back through `{name}`, with `{cache}`"
+                )
+
+
+def _missing_slopes(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
+    """An activation that was written out by hand, and whose derivative is left out."""
+    for name, value in known.items():
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+            for slot in places:
+                for form, what in SLOPES.items():
+                    new = f"({ast.unparse(slot.node)}) * {form.format(name)}"
+                    yield Edit([(slot, new)], f"lacks the slope of {what}, `{form.format(name)}`")

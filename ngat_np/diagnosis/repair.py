@@ -17,7 +17,7 @@ import numpy as np
 
 from ngat_np.arrays import Array, Op
 from ngat_np.diagnosis.attempts import Attempt, Probe, attempt, most_telling, same
-from ngat_np.diagnosis.edits import edits
+from ngat_np.diagnosis.edits import edits, nameable
 from ngat_np.diagnosis.known import Findings, replay, single_mistakes
 from ngat_np.diagnosis.problem import Problem, Values
 from ngat_np.diagnosis.rewrites import DROP, REPEATS, Edit, added_at, slots
@@ -227,21 +227,10 @@ class EditableCopy:
             probe(self.function(*self.trees))
         finally:
             sys.setprofile(previous)
-        for name, values in seen.items():
-            values |= {k: v for k, v in self.namespace.items() if k.isupper() and np.isscalar(v)}
-            seen[name] = dict(pair for item in values.items() for pair in _with_fields(*item))
-        return seen
+        return {name: nameable(values, self.namespace) for name, values in seen.items()}
 
 
 def _parallel(a: Array, b: Array) -> bool:
     if a.shape != b.shape or not a.any():
         return False
     return bool(np.isclose(np.sum(a * b) ** 2, np.sum(a * a) * np.sum(b * b), 1e-7, 0))
-
-
-def _with_fields(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
-    yield name, value
-    fields = ("n_nodes", "n_edges", "degrees") if hasattr(value, "indptr") else ()
-    for field in getattr(value, "_fields", fields) if depth else ():
-        if hasattr(value, field):
-            yield from _with_fields(f"{name}.{field}", getattr(value, field), depth - 1)

@@ -6,10 +6,11 @@ from functools import partial
 from ngat_np import cli
 from ngat_np.backend import BACKENDS, Backend, get_backend
 from ngat_np.cli import model_file
+from ngat_np.diagnosis.models.check import check_model
 from ngat_np.errors import choose
 from ngat_np.gradcheck import Report
 from ngat_np.models import Model
-from ngat_np.training.checks import all_checks, check_model
+from ngat_np.training.checks import all_checks
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -9,7 +9,7 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "9552c151c282cf15",
+    "graph.py": "889257d977aa226f",
     "ops/activations.py": "b42875a4a46d8547",
     "ops/aggregate.py": "c20030adfb7c3a54",
     "ops/batch_norm.py": "a6e5a606cdb0ae61",

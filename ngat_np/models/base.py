@@ -11,7 +11,7 @@ from ngat_np.arrays import ALL, Array, Params, Rows, Sparse
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
-from ngat_np.errors import InputError
+from ngat_np.errors import DirectedGraphError, InputError
 from ngat_np.graph import Graph
 from ngat_np.models.inputs import Inputs
 from ngat_np.models.pieces import answer
@@ -121,7 +121,7 @@ class Model(ABC):
     def check_graph(self, graph: Graph) -> None:
         """Refuse a graph that the model's mathematics does not hold on."""
         if self.needs_symmetry and graph.directed:
-            raise InputError(
+            raise DirectedGraphError(
                 f"{type(self).__name__} needs a symmetric graph, and this one is directed. "
                 "Read it without its directions, or choose another model"
             )

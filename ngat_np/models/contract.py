@@ -1,8 +1,14 @@
 """What a user's model must do, checked so that a slip gets a message that names the method."""
 
+import linecache
+import os
+import sysconfig
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -11,6 +17,9 @@ from ngat_np.arrays import Array, Params
 from ngat_np.backend import READABLE
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.models.base import Model
+
+_FOLDERS = Path(__file__).parents[1], sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
+_NOT_OWN = tuple(f"{folder}{os.sep}" for folder in _FOLDERS)
 
 # What each method returns. `grads` is a dict, and `*grads` one that may be left out.
 RETURNS = {
@@ -22,22 +31,74 @@ RETURNS = {
 }
 
 
+def is_users(kind: type, name: str) -> bool:
+    """Whether this attribute of a model's class was written outside the package."""
+    owners = [base for base in kind.__mro__ if name in vars(base) and not vars(base).get("_small")]
+    return bool(owners) and not owners[0].__module__.startswith("ngat_np.")
+
+
+def claims_blocks(model: Model) -> bool:
+    """Whether the model's very class says `works_on_blocks`."""
+    return "works_on_blocks" in vars(type(model)) and model.works_on_blocks
+
+
+def users_functions(kind: type) -> list[FunctionType]:
+    """The methods that a user wrote for this class, and the functions of theirs that those name."""
+    theirs = [base for base in kind.__mro__ if not base.__module__.startswith("ngat_np.")]
+    waiting = [value for base in theirs for value in vars(base).values()]
+    found: list[FunctionType] = []
+    while waiting:
+        value = waiting.pop()
+        function = getattr(value, "fget", None) or getattr(value, "__func__", value)
+        if (
+            isinstance(function, FunctionType)
+            and function not in found
+            and _is_own(function.__code__)
+        ):
+            found.append(function)
+            waiting += [function.__globals__.get(name) for name in names_in(function.__code__)]
+    return found
+
+
+def _is_own(code: CodeType) -> bool:
+    """Whether this code is neither the package's nor an installed library's."""
+    return not code.co_filename.startswith(_NOT_OWN)
+
+
+def names_in(code: CodeType) -> set[str]:
+    """The attributes, globals and pieces of text in this code and in the functions inside it."""
+    inner = [names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return {*code.co_names, *(x for x in code.co_consts if isinstance(x, str))}.union(*inner)
+
+
 def note_strays(kind: type[Model]) -> None:
-    """Warn of a method that was probably meant to override one, and that nothing will call."""
+    """Stop at a method that was meant to override a step, and that nothing will call."""
     ours = [base for base in kind.__mro__ if base.__module__.startswith("ngat_np.")]
     known = {name for base in ours for name in vars(base)}
     theirs = {k: v for base in kind.__mro__[:-1] if base not in ours for k, v in vars(base).items()}
-    called = {n for f in theirs.values() for n in _names_used(f)}
+    called = {name for f in users_functions(kind) for name in names_in(f.__code__)}
     for name in sorted(theirs.keys() - known - called):
         close = get_close_matches(name, known, n=1, cutoff=0.8)
-        if (close or name in READABLE) and not name.startswith("_"):
-            hint = f"did you mean {close[0]}?" if close else "see docs/extending.md"
-            message = f"{kind.__name__}.{name} overrides nothing, so it is not used; {hint}"
-            warnings.warn(message, InputWarning, stacklevel=3)
+        if name.startswith("_") or not (close or name in READABLE):
+            continue
+        hint = f"did you mean {close[0]}?" if close else "an op is swapped as in docs/extending.md."
+        message = f"{kind.__name__}.{name} overrides nothing, so it would never be used; {hint}"
+        if callable(theirs[name]):
+            raise InputError(f"{message} If it is a helper, begin its name with an underscore")
+        warnings.warn(message, InputWarning, stacklevel=4)
 
 
-def _names_used(function: Any) -> tuple[str, ...]:
-    return function.__code__.co_names if hasattr(function, "__code__") else ()
+def explained(error: Exception) -> str:
+    """An error in a user's model, with the op that raised it and the user's line that led there."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    own = [k for k, (frame, _) in enumerate(frames) if _is_own(frame.f_code)]
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    if not own:
+        return text
+    (frame, line), below = frames[own[-1]], [f.f_code.co_name for f, _ in frames[own[-1] + 1 :]]
+    op = next((f"in {name}, " for name in below if name in READABLE), "")
+    source = linecache.getline(frame.f_code.co_filename, line).strip()
+    return f"{op}{text.strip()}\nIn {frame.f_code.co_name}, line {line}: {source}".rstrip(": ")
 
 
 def guards(kind: type[Model]) -> dict[str, Callable[..., Any]]:
@@ -55,9 +116,7 @@ def guards(kind: type[Model]) -> dict[str, Callable[..., Any]]:
 
         return call
 
-    methods = {name: getattr(kind, name) for name in RETURNS if hasattr(kind, name)}
-    theirs = [name for name, f in methods.items() if not str(f.__module__).startswith("ngat_np.")]
-    return {name: guard(name, methods[name]) for name in theirs}
+    return {name: guard(name, getattr(kind, name)) for name in RETURNS if is_users(kind, name)}
 
 
 def checked_logits(logits: Array, model: Model, n_rows: int) -> Array:

@@ -43,10 +43,7 @@ class GraphClassifier(Head):
     def initial_params(self, rng: Generator) -> Params:
         """A perceptron from d to C, and the query (d,) of attention pooling, at first 0: a mean."""
         if isinstance(self.encoder, _MIX_ALL_NODES):
-            raise InputError(
-                f"{type(self.encoder).__name__} mixes nodes that no edge joins, so a graph's class "
-                "would depend on the others in its batch. Choose a model such as p-ngat, gcn or gin"
-            )
+            raise _mixes_graphs(self.encoder)
         d, c = self.recipe.embedding_size, self.n_classes
         params = dict(zip(_MLP, (glorot(d, d, rng), np.zeros(d), glorot(d, c, rng), np.zeros(c))))
         return params | ({"head_query": np.zeros(d)} if self.recipe.pooling == "attention" else {})
@@ -87,6 +84,14 @@ class GraphClassifier(Head):
         for some in runs_of(graphs, np.diff(data.starts), PIECE):
             yield self.prepare(data, some)
 
+    def require_independence(self, data: GraphSet) -> None:
+        """Refuse an encoder that lets a graph's vector depend on the others in its batch."""
+        graphs = np.arange(min(len(data), 4))
+        together = self.forward(self.prepare(data, graphs), ALL)[1].embedding
+        alone = [self.forward(self.prepare(data, graphs[[k]]), ALL)[1].embedding for k in graphs]
+        if np.abs(np.concatenate(alone) - together).max() > 1e-3 * np.abs(together).max():
+            raise _mixes_graphs(self.encoder)
+
     def predict(self, data: Any) -> Array:
         """(G, C) class probabilities of every graph of a `GraphSet`."""
         pieces = self.pieces(data, np.arange(len(data)))
@@ -96,3 +101,10 @@ class GraphClassifier(Head):
         """(G, d) the pooled vector of every graph."""
         pieces = self.pieces(data, np.arange(len(data)))
         return np.concatenate([self.forward(one, ALL)[1].embedding for one in pieces])
+
+
+def _mixes_graphs(encoder: Any) -> InputError:
+    return InputError(
+        f"{type(encoder).__name__} mixes nodes that no edge joins, so a graph's class would depend "
+        "on the others in its batch. Choose a model such as p-ngat, gcn or gin"
+    )

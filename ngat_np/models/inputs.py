@@ -24,6 +24,10 @@ class Sample(NamedTuple):
 
     def graph_for(self, k: int) -> Graph:
         """The edges of the k-th round of mixing, counted from 1."""
+        if k not in self.blocks:
+            raise InputError(
+                f"the model asks for graph_for({k}), but its `rounds` is {len(self.blocks)}"
+            )
         return self.blocks[k]
 
     @property

@@ -18,6 +18,7 @@ from ngat_np.errors import InputWarning
 from ngat_np.graph import Graph
 from ngat_np.masks import MaskGenerator
 from ngat_np.models import Model
+from ngat_np.models.contract import claims_blocks
 from ngat_np.models.inputs import Inputs, Sample
 
 Shape = tuple[int, ...]
@@ -30,8 +31,11 @@ class ReceptiveField:
         self.whole, self.inputs = inputs, inputs
         self.rows: Rows = rows
         self.mask_shapes: list[Shape] = []  # of the masks that a pass over the whole graph draws
-        claimed = "works_on_blocks" in vars(type(model)) and model.works_on_blocks
-        if not (claimed and type(inputs) is Inputs and len(rows) < inputs.graph.n_nodes):
+        if (
+            not claims_blocks(model)
+            or type(inputs) is not Inputs
+            or len(rows) == inputs.graph.n_nodes
+        ):
             return
         sample = self._cut(model, rows)
         if self._gives_the_same(model, sample, rows, training):

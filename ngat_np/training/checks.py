@@ -1,6 +1,5 @@
 """Gradient checks of whole models and of the training objective, and the list of all checks."""
 
-import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,19 +8,18 @@ from typing import Any
 import numpy as np
 
 from ngat_np.arrays import Array
-from ngat_np.backend import Backend, get_backend
+from ngat_np.backend import Backend
 from ngat_np.errors import InputError, choose
 from ngat_np.gradcheck.cases import SMALL, op_arguments, small_dataset, small_graph, small_graph_set
 from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
-from ngat_np.models.contract import checked_gradients, checked_logits, guards, note_strays
+from ngat_np.models.contract import checked_gradients, checked_logits, guards
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task
 from ngat_np.tasks.objective import loss_and_gradients
-from ngat_np.training.usage import Usage
 
 # Sizes that are class constants, cut down likewise: each parameter costs four forward passes.
 SMALL_CONSTANTS = {
@@ -32,57 +30,59 @@ SMALL_CONSTANTS = {
     "kernel_width": 3,
 }
 WITH_HEADS = ("edge_dot", "edge_add", "edge_softmax", "aggregate", "segment_sum", "segment_max")
-OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 
 
-def check_model(
-    model: str | type[Model] | Model, *, backend: str | Backend | None = None, task: str = "nodes",
-    **settings: Any,
-) -> Report:  # fmt: skip
-    """Check a model's whole backward, from the logits of some nodes to every parameter.
+def small_task(
+    ops: Backend, model: str | type[Model], task: str, recipe: Recipe, data: Any = None,
+    seed: int = 1,
+) -> Task:  # fmt: skip
+    """A float64 model at work on some small data, with random parameters."""
+    job, full = TASKS[choose("task", task, TASKS)], model_class(model)
+    rng = np.random.default_rng(seed)
+    if data is None:
+        data = small_dataset() if isinstance(small_dataset(), job.takes) else small_graph_set()
+    constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
+    changes = constants | guards(full)
+    if changes and "works_on_blocks" in vars(full):
+        changes["works_on_blocks"] = vars(full)["works_on_blocks"]
+    kind = type(full.__name__, (full,), changes | {"_small": True}) if changes else full
+    small = job.build(kind, recipe, ops, data, rng, np.float64)
+    # Off the start, where a bias of 0 would sit on a kink.
+    small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
+    return job(small, data, 0)
 
-    A small float64 model of that class is built for the check, so a given one is not touched.
-    For another task, the check starts from that task's loss.
-    """
-    recipe = SMALL
-    if isinstance(model, Model):
-        backend = backend or model.ops
-        words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
-        model, recipe = type(model.encoder), SMALL.changed(**words)
-    note_strays(kind := model_class(model))
-    usage = Usage(settings, get_backend(backend or "numpy"))
-    work = small_task(usage.ops, kind, task, recipe.changed(**settings))
-    batch = next(iter(work.batches(np.random.default_rng(0))))  # any sample is then held fixed
+
+def _step(work: Task) -> tuple[Callable[..., tuple[Any, Any]], Callable[..., Params]]:
+    """The forward and the backward of one fixed batch: to the logits, or under a head the loss."""
+    batch = next(iter(work.batches(np.random.default_rng(0))))
 
     def logits(model: Model, rng: Any) -> tuple[Array, Any]:
         found, cache = model.forward(batch.inputs, batch.train, rng)
         return checked_logits(found, model, len(batch.train)), cache
 
     def loss(model: Model, rng: Any) -> tuple[float, Params]:
-        work.model = model
         return work.loss_and_gradients(batch, 1, rng)
 
-    if work.head is None:
-        report = check_params(work.model, logits, type(work.model).backward)
-    else:
-        report = check_params(work.model, loss, _scaled)
-    if report:
-        usage.warn(work, stacklevel=3, skipped=OF_DESCENT)
-    return report
+    return (loss, _scaled) if work.head else (logits, lambda model, *given: model.backward(*given))
 
 
-def small_task(ops: Backend, model: str | type[Model], task: str, recipe: Recipe) -> Task:
-    """A float64 model at work on the small data."""
-    job, full = TASKS[choose("task", task, TASKS)], model_class(model)
-    rng = np.random.default_rng(1)
-    data = small_dataset() if isinstance(small_dataset(), job.takes) else small_graph_set()
-    constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
-    changes = constants | guards(full)
-    kind = type(full.__name__, (full,), changes) if changes else full
-    small = job.build(kind, recipe, ops, data, rng, np.float64)
-    # Off the start, where a bias of 0 would sit on a kink.
-    small.params = {k: np.array(p + rng.normal(0, 0.2, p.shape)) for k, p in small.params.items()}
-    return job(small, data, 0)
+def one_step(work: Task) -> Params:
+    """The gradients that `check_task` checks, under some upstream gradient."""
+    (forward, backward), model = _step(work), work.model
+    out, cache = forward(model, np.random.default_rng(2))
+    grads = backward(model, np.random.default_rng(3).standard_normal(np.shape(out)), cache)
+    learned = [name for name in model.params if name not in model.running]
+    return checked_gradients(add_gradients(grads), model, learned)
+
+
+def check_task(work: Task, directions: int = 0) -> Report:
+    """Check the model's whole backward on one batch."""
+    return check_params(work.model, *_step(work), directions=directions)
+
+
+def failure(problem: str) -> Report:
+    """The report of a check that could not compare anything."""
+    return Report(np.inf, 0, (), np.nan, np.nan, 0, 0, 1e-6, problem)
 
 
 def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tuple[Model, Any]:
@@ -93,26 +93,39 @@ def small_model(ops: Backend, model: str | type[Model], **settings: Any) -> tupl
 
 def check_params(
     model: Model, forward: Callable[..., tuple[Any, Any]], backward: Callable[..., Params],
-    names: Sequence[str] = (),
+    names: Sequence[str] = (), directions: int = 0,
 ) -> Report:  # fmt: skip
-    """Check `forward(model, rng)` and `backward(model, d_out, cache)` by the named parameters."""
+    """Check `forward(model, rng)` and `backward(model, d_out, cache)` by the named parameters.
+
+    Each parameter is nudged entry by entry or, far sooner, along so many random `directions`.
+    """
     start, names = model.params, list(names or [k for k in model.params if k not in model.running])
     if not names:
         raise InputError(f"{type(model).__name__} has no parameters, and so no gradient to check")
-    model = copy.copy(model)
+    rng, sizes = np.random.default_rng(4), [start[name].size for name in names]
+    bases = [rng.standard_normal((directions, size)) / size**0.5 for size in sizes]
 
     def run(*values: Array) -> tuple[Any, Any]:
+        if directions:
+            moves = zip(names, values, bases)
+            values = tuple(start[k] + (t @ basis).reshape(start[k].shape) for k, t, basis in moves)
         model.params = start | dict(zip(names, values))
         return forward(model, np.random.default_rng(2))
 
     def gradients(d_out: Array, cache: Any) -> list[Array]:
-        grads = add_gradients(backward(model, d_out, cache))
-        return list(checked_gradients(grads, model, names).values())
+        grads = checked_gradients(add_gradients(backward(model, d_out, cache)), model, names)
+        return [b @ g.ravel() if directions else g for b, g in zip(bases, grads.values())]
 
     try:
-        report = check(run, gradients, *(start[name] for name in names))
+        report = check(
+            run, gradients, *(np.zeros(directions) if directions else start[k] for k in names)
+        )
     except InputError as error:
-        report = Report(np.inf, 0, (), np.nan, np.nan, 0, 0, 1e-6, str(error))
+        report = failure(str(error))
+    finally:
+        model.params = start
+    if directions and report.wrong:  # an entry of the report would be a direction's number
+        report = replace(report, problem=f"relative error {report.error:.1e}")
     return replace(report, names=tuple(names))
 
 
@@ -153,15 +166,15 @@ def _scaled(model: Model, d_loss: Array, grads: Params) -> Params:
 def all_checks() -> dict[str, Callable[[Backend], Report]]:
     """Every check, by name. Label propagation has no parameters, and so no gradient."""
 
-    def of_model(name: str, ops: Backend) -> Report:
-        return check_model(name, backend=ops)
+    def of_model(name: str, ops: Backend, task: str = "nodes", **settings: Any) -> Report:
+        return check_task(small_task(ops, name, task, SMALL.changed(**settings)))
 
     return {
         **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
         **{f"{name}+heads": partial(check_op, name=name, heads=(3,)) for name in WITH_HEADS},
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
-        "links": lambda ops: check_model("p-ngat", backend=ops, task="links", length=2),
-        "graphs": lambda ops: check_model("gin", backend=ops, task="graphs", pooling="attention"),
+        "links": partial(of_model, "p-ngat", task="links", length=2),
+        "graphs": partial(of_model, "gin", task="graphs", pooling="attention"),
         "dgi-contrast": partial(check_unsupervised_loss, name="dgi"),
         "objective": partial(check_objective, weight=0.0),
         "objective+consistency": partial(check_objective, weight=0.7),

@@ -4,13 +4,13 @@ import inspect
 import warnings
 from collections.abc import Collection
 from dataclasses import replace
-from types import CodeType
 from typing import Any
 
 from ngat_np.arrays import Op
 from ngat_np.backend import Backend
 from ngat_np.errors import InputWarning
 from ngat_np.models import Model, model_name
+from ngat_np.models.contract import names_in, users_functions
 from ngat_np.tasks import Task
 
 
@@ -49,21 +49,7 @@ class Usage:
 
 def _names_in_own_code(kind: type[Model]) -> set[str]:
     """A user's class declares no settings, so it counts as using any that its code names."""
-    theirs = [base for base in kind.__mro__ if not base.__module__.startswith("ngat_np.")]
-    waiting = [value for base in theirs for value in vars(base).values()]
-    names: set[str] = set()
-    seen: set[CodeType] = set()
-    while waiting:
-        value = waiting.pop()
-        function = getattr(value, "fget", None) or getattr(value, "__func__", value)
-        if inspect.isfunction(function) and function.__code__ not in seen:
-            seen.add(function.__code__)
-            names |= (found := _names_in(function.__code__))
-            # It may leave the reading to a function or method that it calls.
-            waiting += [getattr(kind, name, function.__globals__.get(name)) for name in found]
-    return names
-
-
-def _names_in(code: CodeType) -> set[str]:
-    inner = [_names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
-    return {*code.co_names, *(x for x in code.co_consts if isinstance(x, str))}.union(*inner)
+    names = {name for function in users_functions(kind) for name in names_in(function.__code__)}
+    # It may leave the reading to a method of ours that it calls, such as `activate`.
+    ours = [getattr(kind, name, None) for name in names]
+    return names.union(*(names_in(f.__code__) for f in ours if inspect.isfunction(f)))

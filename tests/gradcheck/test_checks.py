@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import ngat_np as ng
+from ngat_np import check_model
 from ngat_np.gradcheck import __main__ as command
 from ngat_np.gradcheck import check
 from ngat_np.gradcheck.cases import small_graph
-from ngat_np.training.checks import all_checks, check_model
+from ngat_np.training.checks import all_checks
 
 NUMPY = ng.get_backend("numpy")
 X = np.random.default_rng(0).standard_normal((5, 3))

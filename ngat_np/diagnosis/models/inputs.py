@@ -1,0 +1,68 @@
+"""The small data sets on which a model is checked."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+from ngat_np.data.dataset import Dataset, Split
+from ngat_np.data.graph_set import GraphSet
+from ngat_np.gradcheck.cases import small_dataset, small_graph_set
+from ngat_np.graph import Graph
+from ngat_np.tasks import Task
+
+PART_NODES, PART_GRAPHS = 24, 4  # of a user's data
+DIRECTED = "a directed graph"
+
+
+def generated(task: type[Task]) -> dict[str, Any]:
+    """The task's small data set, and the same with directions and with weights, by description."""
+    data = small_dataset() if isinstance(small_dataset(), task.takes) else small_graph_set()
+    graph = task.nodes_of(data).graph
+    once = graph.sources < graph.targets
+    a, b, n = graph.sources[once], graph.targets[once], graph.n_nodes
+    # Every third edge is turned round, and the first runs both ways.
+    arrows = np.where(np.arange(len(a)) % 3 == 2, [b, a], [a, b])
+    arrows = np.column_stack([arrows, [b[0], a[0]]])
+    weights = np.random.default_rng(0).uniform(0.3, 3, len(a))
+    return {
+        "an undirected graph": data,
+        DIRECTED: _with_graph(data, Graph.from_edges(arrows[0], arrows[1], n, directed=True)),
+        "a weighted graph": _with_graph(data, Graph.from_edges(a, b, n, weights=weights)),
+    }
+
+
+def _with_graph(data: Any, graph: Graph) -> Any:
+    if isinstance(data, GraphSet):
+        return replace(data, nodes=replace(data.nodes, graph=graph))
+    return replace(data, graph=graph)
+
+
+def small_part(data: Any) -> Any:
+    """A few nodes or graphs of a user's data, with all of its columns and as many classes.
+
+    The labels are made up, since a gradient is right or wrong whatever they are.
+    """
+    if isinstance(data, GraphSet):
+        sizes = np.diff(data.starts)
+        chosen = np.argsort(np.abs(sizes - PART_NODES // PART_GRAPHS), kind="stable")[:PART_GRAPHS]
+        nodes, starts = data.batch(chosen)
+        return GraphSet(data.name, nodes, starts, *_labels_and_split(len(chosen), data.n_classes))
+    adjacency = data.graph.matrix(data.graph.edge_weights(float))
+    # From a node with a few neighbours, so that the part is neither a star nor a lone node.
+    start = np.argmin(np.abs(data.graph.degrees - 6))
+    near = breadth_first_order(adjacency, start, directed=False, return_predecessors=False)
+    nodes = np.sort(near[:PART_NODES])
+    nodes = nodes if len(nodes) > 3 else np.arange(min(data.graph.n_nodes, PART_NODES))
+    part = adjacency[nodes][:, nodes].sorted_indices()
+    weights = None if data.graph.weights is None else part.data
+    graph = Graph(part.indptr, part.indices, data.graph.directed, weights)
+    labels, split = _labels_and_split(len(nodes), data.n_classes)
+    return Dataset(data.name, graph, data.features[nodes], labels, split)
+
+
+def _labels_and_split(count: int, n_classes: int) -> tuple[Any, Split]:
+    """All but one are trained on. The labels count down, so that the last class is among them."""
+    labels = np.arange(-1, -1 - count, -1) % max(n_classes, 2)
+    return labels, Split(np.arange(1, count), np.arange(1), np.arange(0))

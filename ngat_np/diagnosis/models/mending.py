@@ -1,0 +1,166 @@
+"""Find the small change to a user's method after which its pair agrees with finite differences.
+
+The changes are those that the exercises try. Each is put into the running function and taken out
+again, and one that works is then proved on every call that was recorded.
+"""
+
+import ast
+import io
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from itertools import zip_longest
+from types import CodeType, FrameType, FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ngat_np.diagnosis.attempts import arrays_in
+from ngat_np.diagnosis.edits import edits, factor_slots, nameable
+from ngat_np.diagnosis.models.calls import Call, leaves
+from ngat_np.diagnosis.rewrites import Edit, Slot
+from ngat_np.diagnosis.source import tree_of
+from ngat_np.diagnosis.watch import OutOfTime, Watch
+from ngat_np.models.contract import users_functions
+
+EFFORT = 5.0  # seconds of processor time, of which a search is given a share
+RIVALS = 1.5  # of those, for other lines that would mend it too, once one has
+PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
+
+
+class Mend(NamedTuple):
+    function: FunctionType
+    line: int
+    message: str
+
+
+class Search:
+    """`calls` are all those of one backward, and the first of them is wrong."""
+
+    def __init__(self, calls: list[Call], share: float) -> None:
+        self.calls, self.end = calls, time.process_time() + share * EFFORT
+        given = [x for call in calls for _, x in arrays_in("", (call.given, call.model.params))]
+        self.kept = [(x, x.copy()) for x in {id(x): x for x in given}.values() if x.flags.writeable]
+        self.known = self._variables()
+        self.trees = {f: tree for f in self.known if (tree := tree_of(f))}
+        self.loops = any(isinstance(x, ast.While) for t in self.trees.values() for x in ast.walk(t))
+        # An input whose gradient the method never returns, such as a constant, is not asked for.
+        self.allowed = {call: self._unanswered(call) for call in calls}
+
+    def mends(self) -> list[Mend]:
+        """One for each line in which a change would do, the likeliest first."""
+        found: dict[tuple[Any, int], Mend] = {}
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            for function, edit in self._candidates():
+                if time.process_time() > self.end:
+                    break
+                place = function, edit.changes[0][0].statement.lineno
+                if place not in found and self._is_mended(function, edit):
+                    found[place] = Mend(*place, edit.message(function))
+                    self.end = min(self.end, time.process_time() + RIVALS)
+        return list(found.values())
+
+    def _candidates(self) -> Iterator[tuple[FunctionType, Edit]]:
+        """The functions take turns, so that a long one cannot use up all the time."""
+        lists = [edits(tree, self.known[f], self._factors(f)) for f, tree in self.trees.items()]
+        for turn in zip_longest(*lists):
+            yield from ((f, edit) for f, edit in zip(self.trees, turn) if edit)
+
+    def _factors(self, function: FunctionType) -> Iterator[Edit]:
+        """Any constant factor in any place. Each place costs a few tries, by the secant method."""
+        call = self.calls[0]
+        for slot in factor_slots(self.trees[function]):
+            points = [1.0, 0.9]
+            gaps = [call.gap(call.returned), self._gap(function, slot, 0.9)]
+            while len(points) < 8 and np.isfinite(gaps[-1]) and abs(gaps[-1] - gaps[-2]) > 1e-11:
+                step = gaps[-1] * (points[-1] - points[-2]) / (gaps[-1] - gaps[-2])
+                points.append(points[-1] - step)
+                gaps.append(self._gap(function, slot, points[-1]))
+            if abs(gaps[-1]) < 1e-7 and abs(points[-1]) > 1e-5:
+                yield _times(slot, points[-1])
+
+    def _gap(self, function: FunctionType, slot: Slot, factor: float) -> float:
+        return self.calls[0].gap(self._tried(function, _times(slot, factor), self.calls[0]))
+
+    def _is_mended(self, function: FunctionType, edit: Edit) -> bool:
+        for call in self.calls:
+            returned = self._tried(function, edit, call)
+            if returned is None or call.wrong(returned):
+                return False
+            if not set(call.missing(returned)) <= self.allowed[call]:
+                return False
+        return True
+
+    def _unanswered(self, call: Call) -> set[Any]:
+        """The inputs that have no result of their shape, or of their name, as the method stands."""
+        if call.d_out is None:
+            return set(call.inputs)
+        if call.returned is None or call.backward == "backward":
+            return set()
+        results = dict(leaves(call.returned))
+        names = {path[-1] for path in results if path and isinstance(path[-1], str)}
+        shapes = {x.shape for path, x in results.items() if not (path and path[-1] in names)}
+        return {k for k, x in call.inputs.items() if k[-1] not in names and x.shape not in shapes}
+
+    def _tried(self, function: FunctionType, edit: Edit, call: Call) -> Any:
+        """What the backward returns with this change, or None if it then fails."""
+        try:
+            with edit.applied(), _running(function, self.trees[function]):
+                if self.loops:
+                    return Watch(function.__globals__, PATIENCE).run(call.replay)
+                with redirect_stdout(io.StringIO()):
+                    return call.replay()
+        except (Exception, OutOfTime):
+            return None
+        finally:
+            for array, old in self.kept:
+                array[...] = old
+
+    def _variables(self) -> dict[FunctionType, dict[str, Any]]:
+        """The user's functions that the wrong call runs, with the values that each could name."""
+        functions = {f.__code__: f for f in users_functions(type(self.calls[0].model))}
+        seen: dict[FunctionType, dict[str, Any]] = {}
+
+        def note(frame: FrameType, event: str, _: Any) -> None:
+            if event == "return" and frame.f_code in functions:
+                seen[functions[frame.f_code]] = dict(frame.f_locals)
+
+        previous = sys.getprofile()
+        sys.setprofile(note)
+        try:
+            with redirect_stdout(io.StringIO()):
+                self.calls[0].replay()
+        except Exception:  # it may be the mistake; the variables up to it have been noted
+            pass
+        finally:
+            sys.setprofile(previous)
+        # The method itself returned last, and comes first.
+        return {f: nameable(values, f.__globals__) for f, values in reversed(seen.items())}
+
+
+def _times(slot: Slot, factor: float) -> Edit:
+    fault = f"is off by a constant factor: it should be multiplied by {factor:.4g}"
+    return Edit([(slot, f"({ast.unparse(slot.node)}) * {factor!r}")], fault)
+
+
+@contextmanager
+def _running(function: FunctionType, tree: ast.FunctionDef) -> Iterator[None]:
+    """While this is open, the function has the tree's code, for whoever calls it."""
+    old = function.__code__
+    # It has to share the same variables with its surroundings, such as the one behind super().
+    shared = ", ".join(old.co_freevars)
+    lines = [f"def outer({shared}):", " def inner():", "  import numpy as _np"]
+    module: Any = ast.parse("\n".join([*lines, f"  nonlocal {shared}" if shared else ""]))
+    inner = module.body[0].body[0]
+    inner.args, inner.body = tree.args, inner.body + tree.body
+    function.__code__ = _inner_code(_inner_code(compile(module, old.co_filename, "exec")))
+    try:
+        yield
+    finally:
+        function.__code__ = old
+
+
+def _inner_code(code: CodeType) -> CodeType:
+    return [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]
