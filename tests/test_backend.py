@@ -23,7 +23,7 @@ USED_BY = {
     "tanh": {"activation": "tanh"},
     "convolve": {"model": "gcn"},
     "scaled_attention": {"model": "agnn"},
-    **dict.fromkeys(("edge_add", "leaky_relu"), {"model": "gat"}),
+    **dict.fromkeys(("edge_add", "leaky_relu", "additive_attention"), {"model": "gat"}),
     "nonparametric_attention": {"model": "np-ngat"},
     "last_layer": {"aggregator": "none"},
     **{f"{name}_layers": {"aggregator": name} for name in ("max", "mean", "concat")},
@@ -60,8 +60,7 @@ def losses(table, data=DATA, **options):
     return history.train_loss + history.val_loss
 
 
-# `gat` spells out the steps of additive_attention, which is for models of one's own.
-@pytest.mark.parametrize("name", [name for name in READABLE if "additive" not in name])
+@pytest.mark.parametrize("name", READABLE)
 def test_every_entry_is_called_when_swapped_and_can_read_its_cache(name):
     options, calls = USED_BY.get(name.removesuffix("_backward"), {}), []
     table = replace(ng.get_backend("numba"), **{name: spy(READABLE[name], calls)})

@@ -58,7 +58,7 @@ def relu_backward(d_out: Array, cache: ActivationCache) -> Array:
 
 def leaky_relu(x: Array, slope: float = SLOPE) -> tuple[Array, LeakyCache]:
     """out = x where x > 0, else slope x."""
-    x = floats(x)
+    x, slope = floats(x), float(floats(slope, ()))
     return _gated(x, x, off=slope), LeakyCache(x, slope)
 
 

@@ -1,6 +1,7 @@
 """Matrix products by blocks of rows: sparse and narrow ones in a kernel, the others in BLAS."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
 from ngat_np.kernels.runtime.blocks import IN_PYTHON, STRIDE, edge_blocks, even_blocks
@@ -66,17 +67,14 @@ def _narrow_backward(
 
 def _is_narrow(x: Array, w: Array) -> bool:
     """Whether a kernel beats BLAS, which spends its time packing so small a matrix."""
-    return x.shape[1] == len(w) <= 4 * NARROW and w.shape[1] <= NARROW and x.dtype == w.dtype
-
-
-def _is_small(x: Array, w: Array) -> bool:
-    return x.ndim != 2 or w.ndim != 2 or len(x) * w.size < SMALL
+    return len(w) <= 4 * NARROW and w.shape[1] <= NARROW and x.dtype == w.dtype
 
 
 def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     """out = x w: (N, d_in), (d_in, d_out) -> (N, d_out)."""
-    x, w = floats(x), floats(w)
-    if _is_small(x, w):
+    x = floats(x, (-1, -1))
+    w = floats(w, (x.shape[1], -1))
+    if len(x) * w.size < SMALL:
         return x @ w, LinearCache(x, w)
     out = empty((len(x), w.shape[1]), np.promote_types(x.dtype, w.dtype))
     if _is_narrow(x, w):
@@ -94,7 +92,7 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
     """d_x = d_out wᵀ, and d_w = xᵀ d_out as the sum of each block's part."""
     x, w = cache
     d_out = floats(d_out, (len(x), w.shape[1]))
-    if _is_small(x, w):
+    if len(x) * w.size < SMALL:
         return d_out @ w.T, x.T @ d_out
     d_x = empty(x.shape, np.promote_types(d_out.dtype, w.dtype))
     if _is_narrow(x, w) and len(w) <= NARROW and d_out.dtype == w.dtype:
@@ -143,7 +141,7 @@ def _csr(features: Sparse, dtype: np.dtype) -> tuple[Array, Array, Array]:
 
 def embed(features: Sparse, w: Array) -> tuple[Array, EmbedCache]:
     """Eq. 1 before the activation: each node adds up the rows of w (F, d) for its words."""
-    features = features.tocsr()
+    features = features if isinstance(features, csr_array) else csr_array(features)
     w = floats(w, (features.shape[1], -1))
     out = empty((features.shape[0], w.shape[1]), w.dtype)
     blocks = edge_blocks(features.indptr, w.shape[1] / 2)

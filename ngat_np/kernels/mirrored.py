@@ -10,7 +10,7 @@ from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
     "graph.py": "9552c151c282cf15",
-    "ops/activations.py": "b42875a4a46d8547",
+    "ops/activations.py": "747f5367d79deef3",
     "ops/aggregate.py": "c20030adfb7c3a54",
     "ops/batch_norm.py": "a6e5a606cdb0ae61",
     "ops/cosine.py": "ee428965d0c0fca2",
@@ -21,12 +21,12 @@ FINGERPRINTS = {
     "ops/edge_softmax.py": "60a8f97781598535",
     "ops/layer_attention.py": "512547eb96699f11",
     "ops/layer_norm.py": "b0cfc163c8f1ecf7",
-    "ops/linear.py": "ca28c5c813e409f9",
+    "ops/linear.py": "438863690051517d",
     "ops/node_attention.py": "866282a887624dbb",
     "ops/normalise.py": "390c379cc07db763",
     "ops/pair_scores.py": "98685ddf03283728",
     "ops/renumber.py": "9d24a27bdcba6a8d",
-    "ops/segment.py": "a0c9a34439a54f83",
+    "ops/segment.py": "f595144b9c63a105",
     "ops/softmax.py": "0a8938a8711fbad8",
     "optim.py": "d15d28a1787c2c17",
     "segments.py": "0f6677df1530b6c1",

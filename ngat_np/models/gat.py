@@ -1,10 +1,11 @@
 """GAT (Veličković et al. 2018): M heads of additive attention in each of K layers.
 
-    z     = h W
-    e_ij  = LeakyReLU(a_target · z_i + a_source · z_j)
-    α     = softmax of e over each neighbourhood
-    out_i = Σ_j α_ij z_j + b
+    z     = h W                                           linear
+    e_ij  = LeakyReLU(a_target · z_i + a_source · z_j)    edge_add, leaky_relu
+    α     = softmax of e over each neighbourhood          edge_softmax
+    out_i = Σ_j α_ij z_j + b                              aggregate
 
+The last three lines are `ops/additive_attention.py`, which calls those ops one after another.
 Hidden layers concatenate their heads; the last averages them into the logits. As in the
 authors' code, dropout falls on h, on the attention α and on the messages z.
 """
@@ -18,11 +19,9 @@ from ngat_np.arrays import Array, Params, Rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import LAYERS, Attention, Inputs, Model, all_rows
-from ngat_np.ops.activations import ActivationCache, LeakyCache
-from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.additive_attention import AdditiveCache
 from ngat_np.ops.dropout import DropoutCache
-from ngat_np.ops.edge_add import EdgeAddCache
-from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.linear import EmbedCache, LinearCache
 from ngat_np.settings import Recipe
@@ -31,11 +30,7 @@ from ngat_np.settings import Recipe
 class HeadsCache(NamedTuple):
     z: Array  # (N, M, d)
     drop_messages: DropoutCache
-    add: EdgeAddCache
-    bend: LeakyCache
-    softmax: EdgeSoftmaxCache  # `softmax.weights` is the attention (E, M)
-    drop_weights: DropoutCache
-    mix: AggregateCache
+    attend: AdditiveCache  # `attend.weights` is the attention (E, M)
 
 
 class GATCache(NamedTuple):
@@ -71,21 +66,16 @@ class GAT(Model):
         z = z.reshape(len(z), *b.shape)
         messages, drop_messages = ops.dropout(z, self.recipe.dropout, rng)
         as_target, as_source = (z.swapaxes(0, 1) @ a).T  # (N, M) each
-        sums, add = ops.edge_add(graph, as_target, as_source)
-        scores, bend = ops.leaky_relu(sums)
-        weights, softmax = ops.edge_softmax(graph, scores)
-        kept, drop_weights = ops.dropout(weights, self.recipe.attention_dropout, rng)
-        out, mix = ops.aggregate(graph, kept, messages)
-        return out + b, HeadsCache(z, drop_messages, add, bend, softmax, drop_weights, mix)
+        out, attend = ops.additive_attention(  # e, α and the sum
+            graph, messages, as_target, as_source, self.recipe.attention_dropout, rng
+        )
+        return out + b, HeadsCache(z, drop_messages, attend)
 
     def attend_backward(self, k: int, d_out: Array, cache: HeadsCache) -> tuple[Array, Params]:
         """z is the message and is in the scores: d_z (N, M * d), and the gradients of a and b."""
         ops, a = self.ops, self.params[f"a{k}"]
-        d_kept, d_messages = ops.aggregate_backward(d_out, cache.mix)
-        d_weights = ops.dropout_backward(d_kept, cache.drop_weights)
-        d_scores = ops.edge_softmax_backward(d_weights, cache.softmax)
-        d_sums = ops.leaky_relu_backward(d_scores, cache.bend)
-        d_ends = np.stack(ops.edge_add_backward(d_sums, cache.add)).T  # (M, N, 2)
+        d_messages, d_as_target, d_as_source = ops.additive_attention_backward(d_out, cache.attend)
+        d_ends = np.stack([d_as_target, d_as_source]).T  # (M, N, 2)
         d_z_scores = (d_ends @ a.swapaxes(1, 2)).swapaxes(0, 1)
         d_z = d_z_scores + ops.dropout_backward(d_messages, cache.drop_messages)
         grads = {f"a{k}": cache.z.transpose(1, 2, 0) @ d_ends, f"b{k}": d_out.sum(axis=0)}
@@ -127,7 +117,7 @@ class GAT(Model):
 
     def attention(self, cache: GATCache) -> Attention:
         """The weights of each layer and head."""
-        return Attention([heads.softmax.weights for heads in cache.heads])
+        return Attention([heads.attend.weights for heads in cache.heads])
 
     @property
     def rounds(self) -> int:

@@ -54,7 +54,7 @@ class LeakyCache(NamedTuple):
 
 def leaky_relu(x: Array, slope: float = SLOPE) -> tuple[Array, LeakyCache]:
     """A ReLU that lets a little of the negative side through: out = x where x > 0, else slope x."""
-    x = floats(x)
+    x, slope = floats(x), float(floats(slope, ()))
     return x * leaky_slope(x, slope), LeakyCache(x, slope)
 
 

@@ -1,4 +1,4 @@
-"""GAT's attention over neighbours (Section 3.2) in one call. `models/gat.py` spells it out."""
+"""GAT's attention over neighbours (Section 3.2), with M heads and dropout on the weights."""
 
 from typing import NamedTuple
 

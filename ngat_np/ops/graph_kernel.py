@@ -4,41 +4,47 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngat_np.arrays import Array, floats
+from ngat_np.arrays import Array, Op, floats
 from ngat_np.graph import Graph
+from ngat_np.ops.edge_add import EdgeAddCache, edge_add, edge_add_backward
 
 MIN_WIDTH = 1e-20  # keeps 0 / 0 away when all nodes are alike
 
 
 class GaussianCache(NamedTuple):
     graph: Graph
+    add: EdgeAddCache
     differences: Array  # (E, d)
     width: float  # ε
     ratios: Array  # (E,) squared distance / ε
     weights: Array  # (E,)
 
 
-def gaussian_kernel(graph: Graph, z: Array) -> tuple[Array, GaussianCache]:
+def gaussian_kernel(
+    graph: Graph, z: Array, *, edge_add: Op = edge_add
+) -> tuple[Array, GaussianCache]:
     """Weigh an edge by how close its two ends are.
 
     k_ij = exp(-|z_i - z_j|² / ε): (N, d) -> (E,). ε is the mean |z_i - z_j|², loops left out.
     """
     z = floats(z, (graph.n_nodes, -1))
-    differences = z.take(graph.targets, axis=0) - z.take(graph.sources, axis=0)
+    differences, add = edge_add(graph, z, -z)
     squares = np.einsum("ed,ed->e", differences, differences)
     width = float(squares.sum()) / max(graph.n_edges - graph.n_nodes, 1) + MIN_WIDTH
     ratios = squares / width
     weights = np.exp(-ratios)
-    return weights, GaussianCache(graph, differences, width, ratios, weights)
+    return weights, GaussianCache(graph, add, differences, width, ratios, weights)
 
 
-def gaussian_kernel_backward(d_weights: Array, cache: GaussianCache) -> Array:
+def gaussian_kernel_backward(
+    d_weights: Array, cache: GaussianCache, *, edge_add_backward: Op = edge_add_backward
+) -> Array:
     """A distance acts on the weight of its edge, and through ε on all. Returns d_z (N, d)."""
-    graph, differences, width, ratios, weights = cache
+    graph, add, differences, width, ratios, weights = cache
     d_ratios = -floats(d_weights, weights.shape) * weights
     d_squares = (d_ratios - d_ratios @ ratios / max(graph.n_edges - graph.n_nodes, 1)) / width
-    d_differences = 2 * d_squares[:, None] * differences
-    return graph.sum_by_target(d_differences) - graph.sum_by_source(d_differences)
+    as_target, as_source = edge_add_backward(2 * d_squares[:, None] * differences, add)
+    return as_target - as_source
 
 
 class DegreeCache(NamedTuple):

@@ -12,7 +12,8 @@ class LinearCache(NamedTuple):
 
 def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
     """Send every row through the same matrix, out = x w: (N, d_in), (d_in, d_out) -> (N, d_out)."""
-    x, w = floats(x), floats(w)
+    x = floats(x, (-1, -1))
+    w = floats(w, (x.shape[1], -1))
     return x @ w, LinearCache(x, w)
 
 

@@ -57,5 +57,5 @@ def segmented(starts: Array, values: Array, shortest: int) -> tuple[Array, Array
         raise InputError("starts must be a list of integers that begins with 0")
     starts = starts.astype(np.int64)
     if len(short := np.flatnonzero(np.diff(starts) < shortest)):
-        raise InputError(f"starts must rise, and it does not after position {short[0]}")
+        raise InputError(f"starts must rise, but segment {short[0]} has no rows")
     return starts, floats(values, (int(starts[-1]), *np.shape(values)[1:]))

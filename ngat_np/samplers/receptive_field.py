@@ -4,6 +4,7 @@ Layer k of K matters only within K - k edges of the nodes that are scored. Those
 are their receptive field, and a model that says `works_on_blocks` is given nothing else.
 """
 
+import copy
 import warnings
 from functools import cached_property
 from itertools import cycle
@@ -30,18 +31,15 @@ class ReceptiveField:
         self.whole, self.inputs = inputs, inputs
         self.rows: Rows = rows
         self.mask_shapes: list[Shape] = []  # of the masks that a pass over the whole graph draws
+        self.fault = ""  # why a model that says `works_on_blocks` gets the whole graph after all
         claimed = "works_on_blocks" in vars(type(model)) and model.works_on_blocks
-        if not (claimed and type(inputs) is Inputs and len(rows) < inputs.graph.n_nodes):
+        # The claim is the class's, and does not cover an op that a user has swapped in.
+        if not claimed or model.ops.swapped or type(inputs) is not Inputs:
             return
-        sample = self._cut(model, rows)
-        if self._gives_the_same(model, sample, rows, training):
-            self.inputs, self.rows = sample, slice(len(rows))
-        elif not model.ops.swapped:  # nobody has claimed anything for an op of the user's
-            message = (
-                f"{type(model).__name__} says that it works on blocks, but it does not give the "
-                "same result on them, so every node is computed"
-            )
-            warnings.warn(message, InputWarning, stacklevel=2)
+        self.fault = self._try_blocks(model, rows, training)
+        if self.fault:
+            message = f"{type(model).__name__} says works_on_blocks, but {self.fault}"
+            warnings.warn(f"{message}, so every node is computed", InputWarning, stacklevel=2)
 
     def generator(self, rng: Generator) -> Generator:
         """The same stream of numbers, from which each node gets the masks that it always would."""
@@ -59,8 +57,19 @@ class ReceptiveField:
         self.nodes = nodes  # the nodes of every layer are the first of these
         return Sample(blocks, self.whole.features[nodes])
 
-    def _gives_the_same(self, model: Model, sample: Sample, rows: Array, training: bool) -> bool:
-        """Try one pass each way, since the model's file may have been edited or an op swapped."""
+    def _try_blocks(self, model: Model, rows: Array, training: bool) -> str:
+        """Take the blocks if one pass on them equals one on the whole graph, or else say why not.
+
+        The claim may be false, if only because a student has edited the model's file.
+        """
+        if model.rounds is None:
+            return "it has no `rounds` (see docs/sampling.md)"
+        sample, model, rng = self._cut(model, rows), copy.copy(model), np.random.default_rng(0)
+        # Off the start, where a gate or a bias of 0 could hide a step that reads other nodes.
+        model.params = {
+            name: p + rng.uniform(0, 0.02, p.shape).astype(p.dtype)
+            for name, p in model.params.items()
+        }
 
         def results(inputs: Any, rows: Rows, rng: Generator) -> list[Array]:
             logits, cache = model.forward(inputs, rows, rng if training else None)
@@ -70,14 +79,23 @@ class ReceptiveField:
             return [logits, np.concatenate([grads[name] for name in sorted(grads)], axis=None)]
 
         expected = results(self.whole, rows, _Noting(np.random.default_rng(0), self.mask_shapes))
+        if len(rows) == self.whole.graph.n_nodes or not np.isfinite(expected[0]).all():
+            return ""  # there is nothing to skip, or training is about to stop anyway
         try:
             rng = _PartOfEachMask(np.random.default_rng(0), self)
             found = results(sample, slice(len(rows)), rng)
-            gaps = [np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in zip(found, expected)]
-        except Exception:  # such as adding a layer's S inputs to its N outputs
-            return False
+            gaps = [np.linalg.norm(a - b) for a, b in zip(found, expected)]
+        except Exception as error:  # such as adding a layer's S inputs to its N outputs
+            return f"on blocks it fails ({type(error).__name__}: {str(error).strip()})"
         # Rounding can move an entry across a ReLU's kink, which shows more in the gradients.
-        return not any(gap > limit for gap, limit in zip(gaps, (1e-4, 1e-2)))
+        limits = [share * np.linalg.norm(x) for share, x in zip((1e-4, 1e-2), expected)]
+        if not np.less_equal(gaps, limits).all():
+            return (
+                "on blocks it gives another result (does it read other nodes, or draw random "
+                "numbers other than through `dropout`?)"
+            )
+        self.inputs, self.rows = sample, slice(len(rows))
+        return ""
 
     def part_of(self, whole: Shape, part: Shape) -> Array | None:
         """Which rows of an array over the graph's features, nodes or edges this field has."""

@@ -88,3 +88,18 @@ def test_ends_or_heads_that_do_not_match_are_refused(ops):
 def test_the_leaky_relu_takes_a_slope(ops):
     out, cache = ops.leaky_relu([-2.0, 3], 0.25)
     assert (out.tolist(), ops.leaky_relu_backward([1, 1], cache).tolist()) == ([-0.5, 3], [0.25, 1])
+    with pytest.raises(ng.InputError, match="shape"):
+        ops.leaky_relu([-2.0, 3], np.array([0.1, 0.2]))
+
+
+@pytest.mark.parametrize(("x", "w"), [((9, 2, 4), (4, 1)), ((9, 4), (4,)), ((9, 4), (3, 2))])
+def test_linear_refuses_in_the_forward_what_its_backward_cannot_undo(ops, x, w):
+    with pytest.raises(ng.InputError, match="shape"):
+        ops.linear(normal(*x), normal(*w))
+
+
+def test_features_may_be_embedded_as_a_dense_array(ops):
+    x, w = normal(9, 4), normal(4, 3)
+    out, cache = ops.embed(x, w)
+    assert_allclose(out, x @ w)
+    assert_allclose(ops.embed_backward(out, cache), x.T @ out)

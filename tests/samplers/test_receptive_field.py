@@ -85,6 +85,20 @@ class Centred(ng.NGAT):
         return super().propagate(graph, z - z.mean(axis=0))
 
 
+class Gated(ng.NGAT):
+    def initial_params(self, rng):
+        return super().initial_params(rng) | {"gate": np.zeros(1)}
+
+    def propagate(self, graph, z):
+        return super().propagate(graph, z + self.params["gate"] * z.sum(axis=0))
+
+
+class Undefined(ng.NGAT):
+    def propagate(self, graph, z):
+        out, cache = super().propagate(graph, z)
+        return out if len(out) == len(z) else out + np.nan, cache
+
+
 def test_a_subclass_does_not_inherit_the_claim():
     for kind in (Residual, type("Same", (ng.NGAT,), {})):
         field = field_of(kind)[1]
@@ -107,9 +121,9 @@ def test_a_subclass_that_claims_it_trains_on_blocks_as_it_would_without():
     assert sizes.count(len(DATA.split.train)) >= 8
 
 
-@pytest.mark.parametrize("kind", [Residual, Centred])
+@pytest.mark.parametrize("kind", [Residual, Centred, Gated, Undefined])
 def test_a_false_claim_is_named_and_changes_nothing(kind):
-    with pytest.warns(ng.InputWarning, match="Claiming says that it works on blocks"):
+    with pytest.warns(ng.InputWarning, match="Claiming says works_on_blocks, but on blocks"):
         field = field_of(type("Claiming", (kind,), {"works_on_blocks": True}))[1]
     assert field.inputs is field.whole
 
@@ -119,12 +133,8 @@ def test_batch_normalisation_sees_every_node():
     assert field.inputs is field.whole
 
 
-def test_a_swapped_op_that_needs_the_whole_graph_gets_it():
-    def by_reverse_edges(d_out, cache):
-        graph, weights, z = cache
-        return NUMPY.edge_dot(graph, d_out, z)[0], graph.matrix(weights[graph.reverse]) @ d_out
-
-    field = field_of(ng.NGAT, ops=replace(NUMPY, aggregate_backward=by_reverse_edges))[1]
+def test_the_claim_does_not_cover_a_swapped_op():
+    field = field_of(ng.NGAT, ops=replace(NUMPY, relu=lambda x: NUMPY.relu(x)))[1]
     assert field.inputs is field.whole
 
 
