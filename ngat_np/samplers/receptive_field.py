@@ -65,9 +65,9 @@ class ReceptiveField:
         if model.rounds is None:
             return "it has no `rounds` (see docs/sampling.md)"
         sample, model, rng = self._cut(model, rows), copy.copy(model), np.random.default_rng(0)
-        # Off the start, where a gate or a bias of 0 could hide a step that reads other nodes.
+        # A gate that starts at 0 could hide a step that reads other nodes.
         model.params = {
-            name: p + rng.uniform(0, 0.02, p.shape).astype(p.dtype)
+            name: p if p.any() else rng.uniform(0, 0.1, p.shape).astype(p.dtype)
             for name, p in model.params.items()
         }
 
