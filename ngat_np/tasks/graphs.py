@@ -42,6 +42,7 @@ class Graphs(Classification):
         if not (len(data.split.train) and len(data.split.val)):
             raise InputError("the split needs at least one training and one validation graph")
         self.model, self.data = model, data
+        model.require_independence(data)
         self.validation = list(model.pieces(data, data.split.val))
 
     @classmethod

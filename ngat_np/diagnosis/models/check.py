@@ -140,10 +140,11 @@ def _check(build: Build, first: bool) -> tuple[Task, Report, set[str]]:
         ranked.append((len(untested), zeros, seed, work, untested))
         if not (untested or zeros):
             break
-    for *_, work, untested in [*sorted(ranked)[:1], (build(SEEDS[-1] + 1), set())]:
-        report = check_task(work, directions=0 if first else 3)
-        if report or not (report.error < ROUNDING or "not smooth" in report.problem):
-            break
+    *_, work, untested = min(ranked)
+    report = check_task(work, directions=0 if first else 3)
+    if not report and (report.error < ROUNDING or "not smooth" in report.problem):
+        again = check_task(build(SEEDS[-1] + 1), directions=0 if first else 3)
+        report = again if again else report
     return work, report, untested
 
 

@@ -1,4 +1,4 @@
-"""What a passed gradient check does not show: that it tested each backward, and a model's claims."""
+"""What finite differences do not show: that each backward was tested, and a model's claims."""
 
 import warnings
 from typing import Any
@@ -78,9 +78,4 @@ def wrong_blocks(work: Task) -> str:
             field = ReceptiveField(work.model, work.inputs, np.array([1, 5]), training=False)
     except Exception:  # as above
         return ""
-    if field.inputs is not field.whole:
-        return ""
-    return (
-        "it says works_on_blocks, but on blocks it fails or gives another result than on the whole "
-        "graph. There, z has more rows than the output, and not all nodes; see docs/sampling.md"
-    )
+    return field.fault and f"it says works_on_blocks, but {field.fault}"
