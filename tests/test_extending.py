@@ -210,11 +210,14 @@ def test_a_mistake_in_a_file_is_two_lines(name, old, new, message, capsys):
 
 
 @pytest.mark.parametrize("name", ["propogate", "Layer", "cosine_scores", "propagation"])
-def test_a_method_that_overrides_nothing_gets_a_warning(name):
-    misspelt = type("Mine", (ng.NGAT,), {name: lambda self, graph, z: None})
-    for call in (lambda: ng.check_model(misspelt), lambda: ng.fit(CLUB, misspelt, **QUICK)):
-        with pytest.warns(ng.InputWarning, match=f"Mine.{name} overrides nothing"):
-            call()
+def test_a_method_that_overrides_nothing_stops_the_run(name):
+    with pytest.raises(ng.InputError, match=f"Mine.{name} overrides nothing"):
+        ng.fit(CLUB, type("Mine", (ng.NGAT,), {name: lambda self: None}), **QUICK)
+
+
+def test_an_attribute_that_is_a_near_miss_gets_a_warning():
+    with pytest.warns(ng.InputWarning, match="did you mean works_on_blocks"):
+        ng.fit(CLUB, type("Mine", (ng.NGAT,), {"works_on_block": True}), **QUICK)
 
 
 def test_a_forward_that_ignores_its_rows_is_told_so():

@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -95,10 +96,19 @@ def explained(error: Exception) -> str:
     text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     if not own:
         return text
-    (frame, line), below = frames[own[-1]], [f.f_code.co_name for f, _ in frames[own[-1] + 1 :]]
-    op = next((f"in {name}, " for name in below if name in READABLE), "")
+    frame, line = frames[own[-1]]
     source = linecache.getline(frame.f_code.co_filename, line).strip()
-    return f"{op}{text.strip()}\nIn {frame.f_code.co_name}, line {line}: {source}".rstrip(": ")
+    return f"{in_op(error)}{text.strip()}\nIn {frame.f_code.co_name}, line {line}: {source}".rstrip(
+        ": "
+    )
+
+
+def in_op(error: Exception) -> str:
+    """The words that name the op in which this error was raised, if it was in one."""
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    below = takewhile(lambda code: not _is_own(code), reversed(codes))
+    ops = [code.co_name for code in below if code.co_name in READABLE]
+    return f"in {ops[-1]}, " if ops else ""
 
 
 def guards(kind: type[Model]) -> dict[str, Callable[..., Any]]:

@@ -12,7 +12,7 @@ from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
-from ngat_np.models.contract import checked_gradients, note_strays
+from ngat_np.models.contract import checked_gradients, in_op, note_strays
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, task_class
 from ngat_np.training.run import Interrupted, Run
@@ -57,6 +57,8 @@ def train(
             raise Interrupted(run) from None
         except Exception as error:
             if kind not in MODELS.values() and not run.epochs:
+                if isinstance(error, InputError):
+                    error.args = (f"{in_op(error)}{error}",)
                 error.add_note(_advice(kind, work))
             raise
         finally:

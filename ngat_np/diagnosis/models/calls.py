@@ -93,7 +93,7 @@ class Call:
     def replay(self) -> Any:
         """What the backward returns now."""
         args, keywords = self.given
-        fresh = [x.copy() if x is self.d_out else x for x in args]
+        fresh = [copy.copy(x) if x is self.d_out else x for x in args]
         return getattr(self.model, self.backward)(*fresh, **keywords)
 
     def wrong(self, returned: Any) -> list[Path]:
@@ -227,12 +227,12 @@ def _note_arguments(call: Call, args: tuple[Any, ...], keywords: dict[str, Any])
     """Find d_out. With a second gradient coming in, the pair cannot be judged alone."""
     parts = call.result if type(call.result) is tuple else (call.result,)
     known = [x for _, x in leaves(call.arguments)]
-    new = [
+    new: list[Any] = [
         x
         for x in args
         if isinstance(x, np.ndarray | dict)
         and not any(x is part for part in parts)
-        and not any(np.array_equal(x, old) for old in known)
+        and (isinstance(x, dict) or not any(np.array_equal(x, old) for old in known))
         and (isinstance(x, dict) or x.dtype.kind == "f")
     ]
     if len(new) == 1 and isinstance(call.out, np.ndarray) and np.shape(new[0]) == call.out.shape:

@@ -58,26 +58,33 @@ def _verdict(call: Call, calls: list[Call]) -> str:
     right = [name for name in dict.fromkeys(right) if name != call.forward]
     text = f"The first wrong pair is {pair}"
     if call.returned is not None and (paths := call.wrong(call.returned)):
-        names = [_result_name(path) for path in paths]
-        text += f", in {' and '.join(dict.fromkeys(names))}"
+        text += f", in {_results(paths)}"
     return text + (f". Checked alone, no fault shows in {', '.join(right)}." if right else ".")
 
 
-def _result_name(path: tuple) -> str:
-    if path and isinstance(path[-1], str):
-        return f"the gradient of {path[-1]!r}"
-    return f"result {path[0] + 1}" if path else "its result"
+def _results(paths: list[tuple]) -> str:
+    names = [path[-1] for path in paths if path and isinstance(path[-1], str)]
+    places = [
+        f"result {p[0] + 1}" if p else "its result" for p in paths if not p or p[-1] not in names
+    ]
+    gradients = [f"the gradient of {', '.join(names)}"] if names else []
+    return " and ".join([*dict.fromkeys(places), *gradients])
 
 
 def _lines(mends: list[Mend]) -> list[str]:
     """With several lines that would each mend it, the numbers cannot tell which one is meant."""
-    texts = [f"In {_file(mend)}{mend.function.__name__}: {mend.message}" for mend in mends]
+    texts = [
+        f"In {_file(mend)}{mend.function.__name__}, {mend.message[0].lower()}{mend.message[1:]}"
+        for mend in mends
+    ]
     if len(mends) == 1:
-        return [texts[0], "With that one change, the pair agrees with finite differences."]
+        first = f"Probably here. {texts[0]}" if mends[0].adds else texts[0]
+        return [first, "With that one change, the pair agrees with finite differences."]
     places = [line_in(mend.function.__code__.co_filename, mend.line) for mend in mends[1:]]
+    others = " or ".join(dict.fromkeys(places))
     return [
         f"Probably here. {texts[0]}",
-        f"The numbers cannot settle that, since a change in {' or '.join(places)} mends it too.",
+        f"The numbers cannot settle that, since a change in {others} mends it too.",
     ]
 
 

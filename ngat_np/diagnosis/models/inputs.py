@@ -47,8 +47,9 @@ def small_part(data: Any) -> Any:
     if isinstance(data, GraphSet):
         sizes = np.diff(data.starts)
         chosen = np.argsort(np.abs(sizes - PART_NODES // PART_GRAPHS), kind="stable")[:PART_GRAPHS]
-        nodes, starts = data.batch(chosen)
-        return GraphSet(data.name, nodes, starts, *_labels_and_split(len(chosen), data.n_classes))
+        return GraphSet(
+            data.name, *data.batch(chosen), *_labels_and_split(len(chosen), data.n_classes)
+        )
     adjacency = data.graph.matrix(data.graph.edge_weights(float))
     # From a node with a few neighbours, so that the part is neither a star nor a lone node.
     start = np.argmin(np.abs(data.graph.degrees - 6))

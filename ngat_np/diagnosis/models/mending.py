@@ -27,6 +27,7 @@ from ngat_np.models.contract import users_functions
 
 EFFORT = 5.0  # seconds of processor time, of which a search is given a share
 RIVALS = 1.5  # of those, for other lines that would mend it too, once one has
+ADDS = ("lacks", "is off by a", "is twice", "has not been")  # how the faults of such changes begin
 PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
@@ -34,6 +35,7 @@ class Mend(NamedTuple):
     function: FunctionType
     line: int
     message: str
+    adds: bool  # it puts in something new, which an earlier or later line might do as well
 
 
 class Search:
@@ -58,7 +60,7 @@ class Search:
                     break
                 place = function, edit.changes[0][0].statement.lineno
                 if place not in found and self._is_mended(function, edit):
-                    found[place] = Mend(*place, edit.message(function))
+                    found[place] = Mend(*place, edit.message(function), edit.fault.startswith(ADDS))
                     self.end = min(self.end, time.process_time() + RIVALS)
         return list(found.values())
 
