@@ -1,5 +1,6 @@
 """NGAT from scratch in NumPy. The public interface is listed in docs/reference.md."""
 
+import time
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from ngat_np.training.checks import check_model
 
 __version__ = "0.2.0"
+IMPORTED_AT = time.time()  # a file that was edited since may not be the code that runs
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
     "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_file",

@@ -1,10 +1,13 @@
 """python -m ngat_np.reproduce: rerun the paper's tables and figures, ours beside its claims."""
 
 import argparse
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ngat_np import cli
 from ngat_np.errors import InputError, choose
+from ngat_np.runs.staging import check_renewable, renew
 from ngat_np.studies.paper import beyond, tables
 from ngat_np.studies.paper.grid import Grid
 from ngat_np.studies.paper.probes import ProbingRunner
@@ -20,6 +23,7 @@ def main(argv: list[str] | None = None) -> int:
     add("items", nargs="*", metavar="ITEM", help=f"{', '.join(ITEMS)}, or all (the default)")
     add("--quick", action="store_true", help="a rough version on Cora, written to DIR/quick")
     add("--out", type=Path, default="figures", metavar="DIR", help="rows and results (figures)")
+    add("--overwrite", action="store_true", help="also replace files that it did not write")
     add("--jobs", type=int, metavar="J", help="runs at a time (one a core)")
     add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask cluster")
     add("--data-dir", metavar="DIR", help="folder of the data sets ($NGAT_DATA, or your cache)")
@@ -30,29 +34,48 @@ def _reproduce(args: argparse.Namespace) -> None:
     asked = [choose("item", item, (*ITEMS, "all")) for item in args.items or ["all"]]
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"jobs must be at least 1, not {args.jobs}")
-    folder = args.out / "quick" if args.quick else args.out
-    grid, results = Grid(args.quick), Results(folder / "runs.csv")
-    studies = {
-        item: beyond.cells(grid) if item == "beyond" else getattr(grid, item)()
+    out = args.out.expanduser()
+    folder = out / "quick" if args.quick else out
+    files = {
+        item: folder / (f"{item}.png" if item.startswith("fig") else f"{item}.md")
         for item in (ITEMS if "all" in asked else asked)
     }
-    jobs = [job for cells in studies.values() for seeds in cells.values() for job in seeds]
-    run_missing(jobs, results, ProbingRunner(args.data_dir), args.jobs or -1, args.scheduler)
+    for path in files.values():
+        check_renewable(path, args.overwrite)
+    grid, results = Grid(args.quick), Results(folder / "runs.csv")
+    studies = {
+        item: beyond.cells(grid) if item == "beyond" else getattr(grid, item)() for item in files
+    }
+    jobs = {item: [job for one in cells.values() for job in one] for item, cells in studies.items()}
+    runner = ProbingRunner(args.data_dir)
+    run_missing(chain(*jobs.values()), results, runner, args.jobs or -1, args.scheduler)
 
     for item, cells in studies.items():
         runs = {key: [results[job] for job in seeds] for key, seeds in cells.items()}
-        if item.startswith("table"):
-            text = getattr(tables, item)(runs)
-            (folder / f"{item}.md").write_text(text, "utf-8")
-            print(f"## Table {item[-1]}\n\n{text}")
-        elif item == "beyond":
-            (folder / "beyond.md").write_text(text := beyond.table(runs), "utf-8")
-            print(f"## Beyond the paper\n\n{text}")
-        else:
-            from ngat_np.studies.paper import figures
+        show = _figure if item.startswith("fig") else _table
+        show(item, runs, results.made_by(jobs[item]), files[item], args.overwrite)
+    if results.made_by(chain(*jobs.values())):
+        cli.note("To train the stored runs again with the code as it is now, name a new --out DIR.")
 
-            getattr(figures, item)(runs).savefig(folder / f"{item}.png", dpi=140)
-            print(f"Fig. {item[-1]} is in {folder / item}.png")
+
+def _table(item: str, runs: tables.Runs, source: str, path: Path, overwrite: bool) -> None:
+    if item == "beyond":
+        title, text = "Beyond the paper", beyond.table(runs)
+    else:
+        title, text = f"Table {item[-1]}", getattr(tables, item)(runs)
+    if source:
+        text += f"\n{source}\n"
+    renew(path, lambda to: to.write_text(text, "utf-8"), overwrite)
+    print(f"## {title}\n\n{text}")
+
+
+def _figure(item: str, runs: tables.Runs, source: str, path: Path, overwrite: bool) -> None:
+    from ngat_np.studies.paper import figures
+
+    figure = getattr(figures, item)(runs)
+    figure.text(1, 0, source, ha="right", va="top", size=8)
+    renew(path, partial(figure.savefig, dpi=140, bbox_inches="tight"), overwrite)
+    print(f"Fig. {item[-1]} is in {path}. {source}".strip())
 
 
 if __name__ == "__main__":

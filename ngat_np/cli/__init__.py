@@ -16,12 +16,24 @@ from ngat_np.errors import InputError, InputWarning, stop_at_once
 from ngat_np.runs.staging import uninterrupted
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action lets the last value win in silence."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        given = vars(namespace).setdefault("_given", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.error(f"{flag} is given twice, and only one can count")
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
     """Flags cannot be abbreviated, so that a new one never breaks an old command line."""
 
     def __init__(self, command: str = "", description: str = "", **options: object) -> None:
         defaults = {"prog": f"python -m ngat_np.{command}", "allow_abbrev": False}
         super().__init__(description=description, **defaults | options)  # type: ignore[arg-type]
+        for default_action in (None, "store"):
+            self.register("action", default_action, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message}\nSee {self.prog} --help\n")

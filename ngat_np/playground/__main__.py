@@ -10,7 +10,7 @@ from ngat_np.cli import model_file
 from ngat_np.errors import InputError
 from ngat_np.playground.assemble import assemble
 from ngat_np.playground.source import python_lines
-from ngat_np.runs.staging import check_free, staged
+from ngat_np.runs.staging import check_free, write_file
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -34,11 +34,9 @@ def _write(args: argparse.Namespace) -> None:
     out = args.out.expanduser()
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out needs a name that ends in .html, not {out}")
-    names = [glob.escape(out.name)]
-    check_free(out.parent, names, args.overwrite)
+    check_free(out.parent, [glob.escape(out.name)], args.overwrite)
     page = _of_run(args) if args.run else _of_example(args)
-    with staged(out.parent, names, args.overwrite) as new:
-        (new / out.name).write_text(page, encoding="utf-8", newline="\n")
+    write_file(out, lambda to: to.write_text(page, "utf-8", newline="\n"), args.overwrite)
     cli.note(f"Wrote {out}. Open it in a browser.")
 
 

@@ -1,7 +1,8 @@
-"""A model and its data on disk, as JSON and plain arrays. docs/your-data.md has the format."""
+"""A model and its data on disk, as JSON and plain arrays. docs/saved-runs.md has the format."""
 
 import json
 from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +20,30 @@ from ngat_np.graph import Graph
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
 from ngat_np.runs import needs
-from ngat_np.runs.staging import reading
+from ngat_np.runs.staging import checksum, reading
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS
 
-FORMAT, VERSION = "ngat_np run", 2
+FORMAT, VERSION = "ngat_np run", 3
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
-    "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "predictions.csv",
-    "embeddings.npy", "metrics.json", "curves.png", "confusion.png", "embeddings.png",
-    "explain-*.png", "graphs.npz", "graphs.json",
+    "run.json",
+    "model.npz",
+    "scaling.npz",
+    "data.npz",
+    "ids.json",
+    "predictions.csv",
+    "embeddings.npy",
+    "metrics.json",
+    "curves.png",
+    "confusion.png",
+    "embeddings.png",
+    "explain-*.png",
+    "graphs.npz",
+    "graphs.json",
+)
+# Those that `read_run` reads, besides run.json.
+INPUTS = ("model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
 )  # fmt: skip
 
 
@@ -62,7 +77,6 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "columns": data.columns,
         "reading": data.reading,
     }
-    (folder / "run.json").write_text(json.dumps(about, indent=1) + "\n")
     (folder / "ids.json").write_text(json.dumps(data.ids.tolist()) + "\n")
     graph, features = data.graph, data.features
     once = graph.sources != graph.targets if graph.directed else graph.sources < graph.targets
@@ -81,6 +95,9 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     }  # fmt: skip
     for name, content in arrays.items():
         np.savez(folder / name, **content)
+    about["checksums"] = {path.name: checksum(path) for path in sorted(folder.iterdir())}
+    about["checksum"] = _own_checksum(about)
+    (folder / "run.json").write_text(json.dumps(about, indent=1) + "\n")
 
 
 def read_run(
@@ -88,7 +105,12 @@ def read_run(
 ) -> tuple[Model, Any]:
     """The model, on the backend that trained it unless one is named, and the data it saw."""
     with reading(folder) as whole:
-        return _read(whole, backend, kind)
+        try:
+            return _read(whole, backend, kind)
+        except OSError as error:
+            raise InputError(
+                f"the run in {folder} is damaged: {error.filename}: {error.strerror}"
+            ) from None
 
 
 def _read(
@@ -108,6 +130,8 @@ def _read(
                 f"{folder} has format version {about['version']}, and this ngat_np reads up to "
                 f"{VERSION}; upgrade it"
             )
+        if about["version"] >= 3 or "checksums" in about:
+            _verify(folder, about)
         if (task := about.get("task", Model.task)) not in TASKS:
             raise InputError(f"{folder} holds the task {task!r}; upgrade ngat_np to use it")
         data: Any = _data(folder, about)
@@ -126,6 +150,20 @@ def _read(
     if answers.size:  # version 1 has none
         needs.compare(folder, answers, model, data, about.get("needs", {}))
     return model, data
+
+
+def _verify(folder: Path, about: dict[str, Any]) -> None:
+    """A changed letter in a name would else go unnoticed, as would a file from another run."""
+    if about["checksum"] != _own_checksum(about):
+        raise InputError(f"{folder / 'run.json'} is damaged; train the run again")
+    for name in INPUTS:
+        if name in about["checksums"] and about["checksums"][name] != checksum(folder / name):
+            raise InputError(f"{folder / name} is damaged; train the run again")
+
+
+def _own_checksum(about: dict[str, Any]) -> str:
+    rest = {key: value for key, value in about.items() if key != "checksum"}
+    return sha256(json.dumps(rest).encode()).hexdigest()
 
 
 def _data(folder: Path, about: dict[str, Any]) -> OwnData:

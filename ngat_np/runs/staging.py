@@ -5,20 +5,23 @@ the new set takes the old one's place. They are then linked into the folder itse
 So a kill leaves a whole set in the folder or in WHOLE, and the next save finishes the job.
 """
 
+import glob
+import json
 import os
 import shutil
 import signal
 import tempfile
 import threading
-import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import file_digest
 from pathlib import Path
 
 from ngat_np.errors import InputError
 
 DRAFT, WHOLE, LOCK = ".ngat-unfinished", ".ngat-finished", ".ngat-lock"
 REPLACED = ".replaced"  # in WHOLE: an empty file in the name of each one that has to go
+WRITTEN = ".ngat-written.json"  # the checksum of each file that may be written again unasked
 PATIENCE = 300  # seconds to wait for another process
 
 
@@ -43,6 +46,41 @@ def check_free(folder: Path, patterns: Sequence[str], overwrite: bool) -> list[P
     return earlier
 
 
+def check_not_input(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    """Refuse to replace one of the inputs, or a file in a folder that is one."""
+    existing = [path for path in inputs if path.exists()]
+    for path in filter(Path.exists, outputs):
+        if any(path.samefile(one) or path.parent.samefile(one) for one in existing):
+            raise InputError(f"{path} is an input of this command; write to another place")
+
+
+def write_file(path: Path, write: Callable[[Path], object], overwrite: bool) -> None:
+    """One file, whole or not at all."""
+    with staged(path.parent, [glob.escape(path.name)], overwrite) as new:
+        write(new / path.name)
+
+
+def check_renewable(path: Path, overwrite: bool) -> None:
+    """Without `overwrite`, a file that is there must be just as `renew` left it."""
+    ours = path.is_file() and _written(path.parent).get(path.name) == checksum(path)
+    check_free(path.parent, [glob.escape(path.name)], overwrite or ours)
+
+
+def renew(path: Path, write: Callable[[Path], object], overwrite: bool) -> None:
+    """Write a file whose name the command chose itself, and which it may have written before."""
+    check_renewable(path, overwrite)
+    with staged(path.parent, [glob.escape(path.name), WRITTEN], overwrite=True) as new:
+        write(new / path.name)
+        written = _written(path.parent) | {path.name: checksum(new / path.name)}
+        (new / WRITTEN).write_text(json.dumps(written, indent=1, sort_keys=True) + "\n")
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file."""
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
 def staged(folder: Path, patterns: Sequence[str], overwrite: bool) -> Iterator[Path]:
     """Yield a hidden folder to write into. If nothing fails, its files then appear in `folder`.
@@ -55,7 +93,7 @@ def staged(folder: Path, patterns: Sequence[str], overwrite: bool) -> Iterator[P
         before, is_new, draft = _stamp(folder, patterns[0]), not folder.exists(), folder / DRAFT
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with _locked(folder):
+            with locked(folder):
                 if _stamp(folder, patterns[0]) not in (before, None):
                     raise InputError(
                         f"another process saved into {folder} at the same time, so this one did "
@@ -67,7 +105,9 @@ def staged(folder: Path, patterns: Sequence[str], overwrite: bool) -> Iterator[P
                     yield draft
                     _commit(folder, check_free(folder, patterns, overwrite), patterns[0])
                 except OSError as error:
-                    raise _naming_its_file(error, draft) from None
+                    # A full disk's error has no file name, and the draft's means nothing to a user.
+                    name = str(error.filename or folder).replace(str(draft), str(folder))
+                    raise OSError(error.errno, error.strerror or str(error), name) from None
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)
         finally:
@@ -82,7 +122,7 @@ def reading(folder: Path) -> Iterator[Path]:
     with ExitStack() as stack:
         if folder.is_dir() and os.access(folder, os.W_OK):
             with suppress(OSError):  # a full disk is no reason not to read
-                stack.enter_context(_locked(folder))
+                stack.enter_context(locked(folder))
         yield folder / WHOLE if (folder / WHOLE).is_dir() else folder
 
 
@@ -104,8 +144,8 @@ def uninterrupted() -> Iterator[None]:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock of a process that is killed."""
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out. The system frees the lock of a process that is killed."""
     from filelock import FileLock, Timeout
 
     try:
@@ -118,6 +158,13 @@ def _locked(folder: Path) -> Iterator[None]:
         finally:
             with suppress(OSError):  # on Windows, filelock removes it
                 (folder / LOCK).unlink()
+
+
+def _written(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / WRITTEN).read_bytes()))
+    except (OSError, ValueError, TypeError):  # then no file counts as ours
+        return {}
 
 
 def _stamp(folder: Path, mark: str) -> tuple[int, int] | None:
@@ -159,14 +206,3 @@ def _finish(folder: Path, mark: str) -> None:
             shutil.copy2(path, folder / path.name)
     whole.rename(draft)
     shutil.rmtree(draft)
-
-
-def _naming_its_file(error: OSError, draft: Path) -> OSError:
-    """A full disk's error has no file name, but the call that met it was given one."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    given = [error.filename, *(value for f in frames[:0:-1] for value in f.f_locals.values())]
-    inside = (Path(v) for v in given if isinstance(v, str | Path) and Path(v).parent.name == DRAFT)
-    name = next((path.name for path in inside), "")
-    if error.filename and not name:
-        return error
-    return OSError(error.errno, error.strerror or str(error), str(draft.parent / name))

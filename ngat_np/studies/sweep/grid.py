@@ -9,9 +9,10 @@ from itertools import product
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import issparse
 
 from ngat_np.backend import BACKENDS
@@ -23,9 +24,6 @@ from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
 from ngat_np.studies.sweep.workers import run_missing
 from ngat_np.tasks import task_class
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_RUNS = 100_000
 
@@ -53,14 +51,12 @@ def sweep(
     backend: str = "numba",
     data_dir: str | PathLike[str] | None = None,
     **settings: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Train every combination, and return a row for each run: sweep(data, lr=[0.01, 0.02]).
 
     `data`, `models`, `seeds` and each setting are one value or a list. With `out`, a CSV file,
-    each finished run is kept at once, and a run that the file already has is not trained again.
+    each finished run is kept at once, and is not trained again unless its code has changed.
     """
-    import pandas as pd
-
     if slip := min({"model", "seed"} & settings.keys(), default=None):
         raise InputError(f"a sweep takes {slip}s=, which is one value or a list, and not {slip}=")
     if not isinstance(recipe, str | Recipe):
@@ -92,13 +88,19 @@ def sweep(
             job = Job(key, model_name(kind), changed, int(seed))
             grid[job] = {"dataset": label, "task": work.name}
 
-    results = Results(None if out is None else _writable(out))
+    results = Results(None if out is None else _writable(out), runner.classes)
     run_missing(grid, results, runner, jobs or -1, scheduler)
     rows = [job.columns() | labels | results[job] for job, labels in grid.items()]
     _tell_of_failures(rows)
+    if stored := results.made_by(grid):
+        for row, job in zip(rows, grid):
+            row["version"] = results.releases.get(job, "this code")
+        message = f"{stored} The column `version` marks them; to train them again, name another out"
+        warnings.warn(message, InputWarning, stacklevel=2)
     tasks = ["task"] if len({row["task"] for row in rows}) > 1 else []
     columns = ["dataset", *tasks, "model", *names, "seed", "epochs_run", "best_epoch", *SCORES]
-    return pd.DataFrame(rows, columns=[*columns, "error"]).dropna(axis="columns", how="all")
+    frame = pd.DataFrame(rows, columns=[*columns, "version", "error"])
+    return frame.dropna(axis="columns", how="all")
 
 
 def _tell_of_failures(rows: list[dict[str, Any]]) -> None:

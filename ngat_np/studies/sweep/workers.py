@@ -54,10 +54,11 @@ def _on_cores(jobs: list[Job], workers: int, runner: Runner) -> Finished:
         return
     from joblib import Parallel, delayed
 
+    # The backend is named, since one that the caller has configured may not take these options.
     # Without max_nbytes, large arrays would arrive read-only, and the kernels be compiled anew.
     parallel = Parallel(
-        workers, return_as="generator_unordered", batch_size=1, initializer=_end_with,
-        initargs=(os.getpid(),), max_nbytes=None,
+        workers, backend="loky", return_as="generator_unordered", batch_size=1,
+        initializer=_end_with, initargs=(os.getpid(),), max_nbytes=None,
     )  # fmt: skip
     try:
         yield from parallel(delayed(runner.run)(job) for job in jobs)
