@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -78,6 +79,11 @@ class Confusion:
         return self.counts.sum(axis=1)
 
     @property
+    def precision(self) -> Array:
+        """(C,) the share of each class's predictions that is right; NaN if it is never named."""
+        return _share(self.counts.diagonal(), self.counts.sum(axis=0))
+
+    @property
     def recall(self) -> Array:
         """(C,) the share of each class that was found; NaN for a class without cases."""
         return _share(self.counts.diagonal(), self.sizes)
@@ -86,6 +92,16 @@ class Confusion:
     def f1(self) -> Array:
         """(C,) 2 right / (true + predicted); NaN for a class that is neither."""
         return _share(2 * self.counts.diagonal(), self.sizes + self.counts.sum(axis=0))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """For each class its name, precision, recall and F1, and how many cases it has."""
+        columns = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        return [
+            {"class": name}
+            | {key: float(values[k]) for key, values in columns.items()}
+            | {"count": int(size)}
+            for k, (name, size) in enumerate(zip(self.classes, self.sizes))
+        ]
 
     def metrics(self) -> Metrics:
         """The means over the classes, in which a rare one counts in full."""

@@ -15,9 +15,11 @@ from ngat_np.backend import BACKENDS
 from ngat_np.cli import data_flags, model_file
 from ngat_np.errors import InputError
 from ngat_np.readers.limits import require_memory
-from ngat_np.runs.staging import check_free, staged
+from ngat_np.runs.folder import INPUTS
+from ngat_np.runs.scores import score, trial_on
+from ngat_np.runs.staging import check_free, check_not_input, renew, write_file
 from ngat_np.tasks import tasks_with
-from ngat_np.training.memory import memory_needed
+from ngat_np.training.memory import BYTES_A_ROW, memory_needed
 
 if TYPE_CHECKING:
     from ngat_np.runs.predictor import Predictor
@@ -42,7 +44,9 @@ def main(argv: list[str] | None = None) -> int:
     add("--overwrite", action="store_true", help="replace files that are there")
     add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
     add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
-    data_flags.add_flags(parser, without=data_flags.SETTLED_BY_THE_RUN)
+    scored = "score a second graph against this column, or alone against the file's own labels"
+    add("--label", nargs="?", const=True, metavar="COLUMN", help=scored)
+    data_flags.add_flags(parser, without=set(data_flags.SETTLED_BY_THE_RUN) - {"unlabelled"})
     return cli.run(_predict, parser, argv)
 
 
@@ -50,30 +54,44 @@ def _predict(args: argparse.Namespace) -> None:
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.spreadsheet import write_csv
 
-    _check_outputs(args)
+    args.run = args.run.expanduser()
     kind = model_file.load(args.model) if args.model else None
+    _check_outputs(args)
+    is_new = data_flags.names_own_graph(args)
     with cli.compile_notice(args.backend or "numba"):
-        predictor = Predictor.load(args.run, args.backend, model=kind)
-    if data_flags.names_own_graph(args):
+        predictor = Predictor.load(args.run, args.backend, model=kind, max_memory=args.max_memory)
+    if args.label and not predictor.task.needs_labels:
+        raise InputError(f"a model of {predictor.task.name} predicts no labels; leave out --label")
+    if is_new:
         predictor = _on_new_graph(predictor, args)
-    model = predictor.model
-    needed = memory_needed(
-        predictor.data, type(model.encoder), model.recipe, model.ops.name, model.task
-    )
-    require_memory(needed, "predicting", args.max_memory)
+    _require_memory(predictor, args)
 
     table = _question(predictor, args)
     asked = any(getattr(args, name) is not None for name in _ABOUT_PAIRS)
-    with cli.compile_notice(model.ops.name):
+    with cli.compile_notice(predictor.model.ops.name):
+        if args.label:
+            trial = trial_on(predictor, predictor.given, whole=True)
+            print(score([trial], [], trial.run.seed), flush=True)
         if args.explain is not None:
             _explain(predictor, args)
         if args.attention:
             _write(args.attention, lambda to: write_csv(predictor.attention(), to), args.overwrite)
         if args.out:
             _write(args.out, lambda to: write_csv(table(), to), args.overwrite)
-        elif asked or (args.explain is None and not args.attention):
+        elif asked or (args.explain is None and not (args.attention or args.label)):
             with suppress(BrokenPipeError):  # as with `| head`
                 write_csv(table(), sys.stdout)
+
+
+def _require_memory(predictor: "Predictor", args: argparse.Namespace) -> None:
+    """For the model's pass, and for the tables that are asked for."""
+    model, graph = predictor.model, predictor.task.nodes_of(predictor.data).graph
+    network = type(model.encoder), model.recipe, model.ops.name, model.task
+    rows = graph.n_edges * model.recipe.depth if args.attention else 0
+    if args.top is not None and args.node is None:
+        rows += graph.n_nodes * min(args.top, graph.n_nodes)
+    needed = memory_needed(predictor.data, *network) + BYTES_A_ROW * rows
+    require_memory(needed, "predicting", args.max_memory)
 
 
 def _question(predictor: Any, args: argparse.Namespace) -> Callable[[], Any]:
@@ -103,22 +121,23 @@ def _explain(predictor: "Predictor", args: argparse.Namespace) -> None:
     if not explanation.can_be_drawn:
         return
     path = args.plot or args.run / f"explain-{quote(explanation.id, safe='')[:200]}.png"
-    _write(path, lambda to: save(explanation.plot(), to), args.overwrite or not args.plot)
+    keep = write_file if args.plot else renew
+    keep(path, lambda to: save(explanation.plot(), to), args.overwrite)
+    cli.note(f"Wrote {path}")
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
+    if args.unlabelled is not None and not args.label:
+        raise InputError("--unlabelled needs --label")
     if args.plot and args.explain is None:
         raise InputError("--plot needs --explain ID")
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {args.plot}")
     outputs = [path for path in (args.out, args.attention, args.plot) if path]
-    inputs = [
-        Path(path).resolve()
-        for name in (*data_flags.FILES, "pairs")
-        if (path := getattr(args, name))
-    ]
+    inputs = cli.input_files(args, [*data_flags.FILES, "pairs"])
+    check_not_input(outputs, [*inputs, *(args.run / name for name in INPUTS)])
     for at, path in enumerate(outputs):
-        if path.resolve() in inputs + [other.resolve() for other in outputs[:at]]:
+        if path.resolve() in [other.resolve() for other in outputs[:at]]:
             raise InputError(f"{path} is named twice; give each output a file of its own")
         if path.is_dir() or (path.exists() and not path.is_file()):
             raise InputError(f"{path} is not a file; name one, such as predictions.csv")
@@ -132,8 +151,7 @@ def _on_new_graph(predictor: "Predictor", args: argparse.Namespace) -> "Predicto
 
 
 def _write(path: Path, write: Callable[[Path], None], overwrite: bool) -> None:
-    with staged(path.parent, [glob.escape(path.name)], overwrite) as new:
-        write(new / path.name)
+    write_file(path, write, overwrite)
     cli.note(f"Wrote {path}")
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import tempfile
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,13 @@ from ngat_np.recipes import RECIPES
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.reporting import Report
 from ngat_np.runs.scores import Trial
-from ngat_np.runs.staging import check_free, uninterrupted
+from ngat_np.runs.staging import check_free, check_not_input, uninterrupted
 from ngat_np.settings import Recipe
 from ngat_np.studies.auto import BEST, candidates_for, fit_auto
 from ngat_np.studies.dispatch import fit
 from ngat_np.tasks import TASKS, task_class
 from ngat_np.training import Interrupted, Run
-from ngat_np.training.memory import memory_needed
+from ngat_np.training.memory import memory_kept, memory_needed
 
 _KINDS = {int: "N", float: "X", str: "NAME"}
 
@@ -69,8 +70,10 @@ def _train(args: argparse.Namespace) -> int:
         raise InputError(f"runs must be at least 1, not {args.runs}")
     given = {f.name: value for f in fields(Recipe) if (value := getattr(args, f.name)) is not None}
     Recipe(**given)  # a wrong value or folder should show before the data is read
+    inputs = cli.input_files(args, data_flags.FILES)
     if args.out:
         args.out = args.out.expanduser()
+        check_not_input((path for name in FILES for path in args.out.glob(name)), inputs)
         check_free(args.out, FILES, args.overwrite)
 
     is_own = data_flags.names_own_graph(args)
@@ -83,19 +86,44 @@ def _train(args: argparse.Namespace) -> int:
     networks = [(model_class(m), its) for m, its in candidates.values()] or [(args.model, recipe)]
     backend = get_backend(args.backend).name
     needed = max(memory_needed(data, *one, backend, task.name) for one in networks)
-    require_memory(needed, "training", args.max_memory, "Lower --hidden or --depth")
+    # Every run's model is kept for the report, and so is every candidate's.
+    kept = args.runs * (args.folds or 1) + len(candidates)
+    needed += kept * max(memory_kept(data, *one, task.name) for one in networks)
+    require_memory(
+        needed, "training", args.max_memory, "Make the network smaller, as with --hidden"
+    )
 
-    report = Report(task, data, args.recipe, given, args.folds, auto)
+    report = Report(task, data, args.recipe, given, args.folds, auto, inputs)
     with cli.compile_notice(args.backend):
-        _fit_all(args, report, None if len(candidates) > 1 else recipe)
-        with uninterrupted():  # the training is done, and must not be lost now
-            print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
-            if args.out:
-                report.save(args.out, args.overwrite)
-                cli.note(f"Saved in {args.out}, for python -m ngat_np.predict")
+        try:
+            _fit_all(args, report, None if len(candidates) > 1 else recipe)
+        finally:  # whatever goes wrong after a training is done, that training must not be lost
+            if report.trials:
+                with uninterrupted():
+                    _report(args, report)
     if is_own and not args.out:
         cli.note("Nothing was saved: --out DIR keeps the predictions and the model.")
     return 130 if report.interrupted else 0
+
+
+def _report(args: argparse.Namespace, report: Report) -> None:
+    try:
+        print(json.dumps(report.metrics()) if args.json else report.summary(), flush=True)
+    finally:
+        if args.out:
+            _save(report, args.out, args.overwrite)
+
+
+def _save(report: Report, folder: Path, overwrite: bool) -> None:
+    try:
+        left_out = report.save(folder, overwrite)
+    except (InputError, OSError) as error:
+        spare = Path(tempfile.mkdtemp(prefix="ngat-run-"))
+        report.save(spare, overwrite=False)
+        raise InputError(f"{error}\nThe run was saved in {spare} instead.") from None
+    for text in left_out:
+        cli.note(f"warning: {text}")
+    cli.note(f"Saved in {folder}, for python -m ngat_np.predict")
 
 
 def _named_data(args: argparse.Namespace) -> Any:
@@ -111,6 +139,8 @@ def _named_data(args: argparse.Namespace) -> Any:
 def _own_data(args: argparse.Namespace) -> Any:
     if args.dataset is not None:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
+    if args.folds and (args.split is not None or args.split_seed is not None):
+        raise InputError("--folds makes its own splits, so leave out --split and --split-seed")
     labelled = TASKS[args.task or args.model.usual_task].needs_labels
     data = data_flags.read_for_training(args, labelled=labelled)
     if (args.graphs and args.folds) or not (args.graphs or labelled):
@@ -126,9 +156,11 @@ def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
     """Links and folds are split anew, so what the reader says of its own split does not hold."""
     notes[:] = [note for note in notes if note[0] != "Split by"]
     if args.graphs:
-        notes.add("Split by", "the folds; --split, --split-seed and the files' own have no effect")
+        notes.add("Split by", "the folds, in place of any split that the files have")
     elif args.label:
-        notes.add("Check", "links need no labels, so --label only keeps them out of the features")
+        notes.add(
+            "Ignored", "the labels: links need none, so --label only keeps them out of the features"
+        )
 
 
 def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe | None) -> None:

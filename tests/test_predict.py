@@ -53,7 +53,11 @@ def test_explain_and_export(capsys):
         ("run --out nodes.csv", "--overwrite"),
         ("run --out run", "not a file"),
         ("run --out a.csv --attention a.csv", "named twice"),
-        ("run --edges edges.csv --nodes nodes.csv --out nodes.csv --overwrite", "named twice"),
+        ("run --edges edges.csv --nodes nodes.csv --out nodes.csv --overwrite", "is an input"),
+        ("run --out run/model.npz --overwrite", "is an input"),
+        ("run --label team", "--label is for your own graph"),
+        ("run --max-memory 0.0001", "needs about"),
+        ("run --top 3", "--task links"),
         ("run --edges edges.csv", "both --edges and --nodes"),
         ("run --plot a.png", "needs --explain"),
         ("run --explain n004 --plot a.doc", ".png, .svg or .pdf"),
@@ -63,3 +67,10 @@ def test_a_mistake_is_a_short_message(line, message, capsys):
     assert main(line.split()) == 2
     out, err = capsys.readouterr()
     assert message in err and len(err.splitlines()) <= 2 and not out
+
+
+def test_a_picture_is_drawn_again_only_over_its_own_kind():
+    assert main(["run", "--explain", "n004"]) == main(["run", "--explain", "n004"]) == 0
+    Path("run/explain-n004.png").write_text("mine")
+    assert main(["run", "--explain", "n004"]) == 2
+    assert Path("run/explain-n004.png").read_text() == "mine"

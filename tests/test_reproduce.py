@@ -62,3 +62,13 @@ def test_t_tests_count_only_significant_wins():
 def test_mistakes(arguments, capsys):
     assert reproduce.main(arguments) == 2
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+def test_only_what_it_wrote_is_replaced_unasked(tmp_path, capsys):
+    shutil.copy(ROOT / "figures" / "runs.csv", tmp_path)
+    command, table = ["table1", "--out", str(tmp_path)], tmp_path / "table1.md"
+    assert reproduce.main(command) == reproduce.main(command) == 0
+    assert "runs were stored by ngat_np 0." in capsys.readouterr().out
+    table.write_text(mine := table.read_text("utf-8") + "My remark.", "utf-8")
+    assert reproduce.main(command) == 2 and table.read_text("utf-8") == mine
+    assert reproduce.main([*command, "--overwrite"]) == 0 and table.read_text("utf-8") != mine

@@ -186,6 +186,9 @@ def test_ctrl_c_before_training_leaves_nothing(capsys, monkeypatch):
         ("karate --threads 0", "threads must be"),
         ("karate --lr 1e30", "not finite at epoch"),
         ("karate --hidden 1000000 --max-memory 8", "training needs about"),
+        ("karate --model gat --output-heads 100000000", "training needs about"),
+        ("karate --task links --embedding-size 100000000", "training needs about"),
+        ("karate --runs 100000000", "training needs about"),
         ("--out nodes.csv", "is a file"),
         ("nodes.csv", "--edges and --nodes"),
         ("--edges edges.csv --label team", "both --edges and --nodes"),
@@ -207,3 +210,63 @@ def test_a_damaged_data_set(capsys):
     Path("ms_academic_cs.npz").write_text("<html>")
     assert train.main(["cs", "--data-dir", "."]) == 2
     assert "ms_academic_cs.npz is damaged" in capsys.readouterr().err
+
+
+def test_a_flag_that_is_given_twice_is_a_mistake(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        train.main(["karate", "--model", "gcn", "--model=gat"])
+    assert "--model is given twice" in capsys.readouterr().err
+
+
+def test_a_dead_run_stands_beside_the_majority_even_on_a_known_graph(capsys):
+    assert train.main(["karate", "--model", "gcn", "--epochs", "1", "--backend", "numpy"]) == 0
+    assert "did not learn" in (out := capsys.readouterr().out) and "Majority class" in out
+
+
+def test_an_input_is_not_replaced_even_with_overwrite(own, capsys):
+    np.save("embeddings.npy", np.eye(60))
+    assert train.main([*own, "--features", "embeddings.npy", "--out", ".", "--overwrite"]) == 2
+    assert "is an input" in capsys.readouterr().err
+
+
+def test_a_run_folder_does_not_name_the_folders_of_its_inputs(tmp_path, no_pictures):
+    flags = ["--edges", str(tmp_path / "edges.csv"), "--nodes", f"../{tmp_path.name}/nodes.csv"]
+    assert train.main([*flags, "--label", "team", *QUICK, "--out", "run"]) == 0
+    kept = b"".join(path.read_bytes() for path in Path("run").iterdir())
+    assert b"nodes.csv" in kept and tmp_path.name.encode() not in kept
+
+
+@pytest.mark.parametrize(
+    "step, status",
+    [
+        ("ngat_np.runs.scores.train", 2),
+        ("ngat_np.runs.reporting.Report.summary", 2),
+        ("ngat_np.plots.predictions.embedding_map", 0),
+        ("ngat_np.runs.predictor.write_csv", 0),
+    ],
+)
+def test_a_later_step_does_not_lose_the_training(
+    own, capsys, monkeypatch, no_pictures, step, status
+):
+    def fail(*_, **__):
+        raise MemoryError("too large")
+
+    monkeypatch.setattr(step, fail)
+    assert train.main([*own, *QUICK, "--out", "run"]) == status
+    assert "too large" in capsys.readouterr().err
+    assert len(ng.Predictor.load("run").predictions()) == 60
+
+
+def test_a_run_whose_folder_was_taken_meanwhile_is_saved_elsewhere(
+    capsys, monkeypatch, tmp_path, no_pictures
+):
+    def fit(*args, **options):
+        Path("predictions.csv").write_text("mine")
+        return ng.fit(*args, **options)
+
+    monkeypatch.setattr(train, "fit", fit)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert train.main(["karate", *QUICK, "--out", "."]) == 2
+    (spare,) = tmp_path.glob("ngat-run-*")
+    assert f"saved in {spare}" in capsys.readouterr().err and ng.Predictor.load(spare)
+    assert Path("predictions.csv").read_text() == "mine"

@@ -5,9 +5,10 @@ import io
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ngat_np.backend import get_backend
@@ -105,6 +106,12 @@ def _plain_warnings() -> Iterator[None]:
     with warnings.catch_warnings(action="always", category=InputWarning):
         warnings.showwarning = show  # type: ignore[assignment]
         yield
+
+
+def input_files(args: argparse.Namespace, flags: Iterable[str]) -> list[Path]:
+    """The files and folders that these flags name, and the file of a user's model."""
+    named = (getattr(args, flag) for flag in flags)
+    return [*(Path(path).expanduser() for path in named if path), *map(Path, model_file.files)]
 
 
 def note(text: str) -> None:

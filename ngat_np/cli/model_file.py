@@ -8,7 +8,7 @@ from pathlib import Path
 from ngat_np.errors import InputError
 from ngat_np.models import Model, model_class
 
-_files: set[str] = set()  # those that this command has run
+files: set[str] = set()  # those that this command has run
 
 
 def names_a_file(text: str) -> bool:
@@ -25,7 +25,7 @@ def load(text: str) -> type[Model]:
     spec = spec_from_file_location(f"your_{path.stem}", path)
     if not (path.is_file() and spec and spec.loader):
         raise InputError(f"there is no Python file {file}; a model of yours is FILE.py:CLASS")
-    _files.add(str(path))
+    files.add(str(path))
     sys.path.append(str(path.parent))  # for the files beside it
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -40,11 +40,11 @@ def load(text: str) -> type[Model]:
 def where_it_failed(error: BaseException) -> str:
     """The last line of the user's file on the way to an error, or "" if the command ran none."""
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if frame.filename in _files]
-    if isinstance(error, SyntaxError) and _files:
+    theirs = [frame for frame in frames if frame.filename in files]
+    if isinstance(error, SyntaxError) and files:
         line = (error.text or "").strip()
         return f"{Path(error.filename or '').name}, line {error.lineno}: {line}"
-    if theirs or (_files and not isinstance(error, InputError | OSError | MemoryError)):
+    if theirs or (files and not isinstance(error, InputError | OSError | MemoryError)):
         frame = (theirs or frames)[-1]
         return f"{Path(frame.filename).name}, line {frame.lineno}: {frame.line}"
     return ""
@@ -52,4 +52,4 @@ def where_it_failed(error: BaseException) -> str:
 
 def forget() -> None:
     """At the start of a command."""
-    _files.clear()
+    files.clear()

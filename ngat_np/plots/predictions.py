@@ -60,9 +60,8 @@ def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> F
     """Embeddings (N, any) on their first two principal components, coloured by label."""
     nodes = np.random.default_rng(0).permutation(len(labels))[:MAX_POINTS]
     centred = embeddings[nodes] - embeddings[nodes].mean(axis=0)
-    points = np.pad(
-        centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :2], ((0, 0), (0, 1))
-    )
+    directions = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    points = np.pad(centred @ directions.T, ((0, 0), (0, 1)))
     figure, ax = new_figure(size=(7.5, 4.4))
     present = np.unique(labels[nodes]).tolist()
     size = 28 if len(nodes) < 500 else 7

@@ -1,4 +1,4 @@
-"""Express a new or grown graph in the terms of the one that a model was trained on."""
+"""The one path from a trained model to any data: nodes, columns and classes go by their names."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,67 +8,213 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import Array, Sparse
-from ngat_np.data.dataset import Split
+from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
+from ngat_np.graph import Graph
 from ngat_np.readers.encodings import encode
 from ngat_np.readers.table import Table
 
 
 def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
-    """`new` with the trained classes and scaling. Both are an OwnData, or both a GraphSet."""
+    """`new` with the trained columns, scaling and classes. Both are one graph, or both a set.
+
+    Its labels and split are those that the training saw of it, so it has no test part.
+    """
+    if not isinstance(new, Dataset | GraphSet):
+        raise InputError(f"data comes from ng.load or a reader, and is not a {type(new).__name__}")
     if isinstance(new, GraphSet) != isinstance(trained, GraphSet):
         one, many = "one graph", "a set of graphs"
         needed, given = (many, one) if isinstance(trained, GraphSet) else (one, many)
         raise InputError(f"the model was trained on {needed}, and this is {given}")
     if isinstance(new, GraphSet):
-        return _like_set(new, trained, uses_features)
-    return _like_graph(new, trained, uses_features)
+        new = replace(new, nodes=_like_set(new.nodes, with_names(trained.nodes)))
+        before, notes = _same_graphs(new, trained), new.nodes.notes
+    else:
+        trained = with_names(trained)
+        new = _like_graph(new, trained, uses_features)
+        before, notes = same_nodes(new, trained, uses_features), new.notes
+        notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
+    train, val = (np.flatnonzero(np.isin(before, part)) for part in trained.split[:2])
+    labels, seen = np.full(len(before), -1), np.concatenate([train, val])
+    labels[seen] = trained.labels[before[seen]]
+    split = Split(train, val, np.empty(0, int))
+    return replace(new, labels=labels, split=split, classes=trained.classes, notes=notes)
 
 
-def _like_set(new: GraphSet, trained: GraphSet, uses_features: bool) -> GraphSet:
-    before = with_names(trained.nodes)
-    by_degree = bool(before.reading.get("degrees"))
-    nodes = _like_graph(with_names(new.nodes), before, uses_features and not by_degree)
-    notes = Notes(note for note in nodes.notes if not note[1].endswith("new to the model"))
-    return replace(
-        new, nodes=with_degrees(nodes) if by_degree else nodes, labels=np.full(len(new), -1),
-        split=Split(*np.empty((3, 0), int)), classes=trained.classes, notes=notes,
-    )  # fmt: skip
+def is_unchanged(alike: Any, trained: Any) -> bool:
+    """Whether what `like` made has just the nodes, edges and features of the training."""
+    if isinstance(alike, GraphSet):
+        same = np.array_equal(alike.ids, trained.ids) and np.array_equal(
+            alike.starts, trained.starts
+        )
+        return same and is_unchanged(alike.nodes, trained.nodes)
+    new, old = alike.graph, trained.graph
+    pairs = (
+        (alike.ids, with_names(trained).ids),
+        (new.indptr, old.indptr),
+        (new.sources, old.sources),
+    )
+    return (
+        all(np.array_equal(*pair) for pair in pairs)
+        and np.array_equal(new.edge_weights(np.float32), old.edge_weights(np.float32))
+        and bool(_equal_rows(alike.features, trained.features).all())
+    )
 
 
-def _like_graph(new: OwnData, trained: OwnData, uses_features: bool) -> OwnData:
-    """Training nodes keep their labels, by id."""
-    if trained.graph.directed and not new.graph.directed:
-        raise InputError("the model was trained on directed edges: read these with directed=True")
-    if trained.graph.weights is not None and new.graph.weights is None:
-        raise InputError("the model was trained on weighted edges: read these with weights= too")
-    before = pd.Index(trained.ids).get_indexer(pd.Index(new.ids))  # -1 for a new node
-    notes = Notes(new.notes)
+def with_truth(alike: Any, given: Any, whole: bool) -> Any:
+    """What `like` made of `given`, with a test part on which the model can fairly be scored.
+
+    That is given's own, unless it is empty, the training saw some of it, or the `whole` is asked
+    for. Then it is all that has a label, and that was neither trained nor validated on.
+    """
+    given = given if isinstance(given, GraphSet) else with_names(given)
+    unseen, test = np.flatnonzero((given.labels >= 0) & (alike.labels < 0)), given.split.test
+    if whole or not (len(test) and np.isin(test, unseen).all()):
+        test = unseen
+    present, truth = np.unique(given.labels[test], return_inverse=True)
+    numbers = [_class_number(given.classes[k], alike.classes) for k in present]
+    labels = alike.labels.copy()
+    labels[test] = np.array(numbers, int)[truth]
+    return replace(alike, labels=labels, split=alike.split._replace(test=test))
+
+
+def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> Array:
+    """(N,) each node's number in the training, or -1 for a new one.
+
+    Unrelated graphs share ids such as 0, 1, 2. So ids count only if edges or features agree too.
+    """
+    before = _numbers(alike.ids, trained.ids)
+    shared = np.flatnonzero(before >= 0)
+    by_id_alone = not uses_features or trained.scaling.kind == "none"  # `like` refuses any other
+    if by_id_alone or _shares_edges(alike.graph, trained.graph, before):
+        return before
+    equal = _equal_rows(alike.features[shared], trained.features[before[shared]])
+    return before if 2 * equal.sum() > len(shared) else np.full(len(before), -1)
+
+
+def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
+    """(G,) the same for whole graphs, which must agree in id, size and summed features."""
+
+    def traits(graphs: GraphSet) -> Sparse:
+        nodes, starts = graphs.nodes, graphs.starts
+        members = csr_array((np.ones(starts[-1]), np.arange(starts[-1]), starts))
+        sizes = np.column_stack([np.ones(starts[-1]), nodes.graph.degrees])
+        return csr_array(members @ hstack([csr_array(sizes), nodes.features]))
+
+    before = _numbers(alike.ids, trained.ids)
+    return np.where(_equal_rows(traits(alike), traits(trained)[before]), before, -1)
+
+
+def _like_set(new: Dataset, trained: OwnData) -> OwnData:
+    if trained.reading.get("degrees"):
+        _check_edges(new.graph, trained.graph)
+        return with_degrees(with_names(new))
+    return _like_graph(new, trained, uses_features=True)
+
+
+def _like_graph(given: Dataset, trained: OwnData, uses_features: bool) -> OwnData:
+    new = with_names(given)
+    _check_edges(new.graph, trained.graph)
+    notes = Notes(note for note in new.notes if note[0] != "Split by")
     if encoded := [encoding["column"] for encoding in trained.encodings]:
         _note_encoded(encoded, notes)
-    notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
-    if new.graph.directed and not trained.graph.directed:
-        notes.add("Check", "these edges are directed, and the model was trained on undirected ones")
-    if new.graph.weights is not None and trained.graph.weights is None:
-        notes.add("Check", "these edges have weights, and the model was trained without")
-    if not uses_features:
+    if not uses_features or trained.scaling.kind == "none":
+        _check_known(new, trained)
+    if _is_scaled_alike(given, trained):
+        features = new.features  # and not the raw ones, since a program may have changed these
+    elif not uses_features:
         features = csr_array((len(new.ids), trained.n_features))
     elif trained.scaling.kind == "none":
-        _same_columns(new, trained, notes)  # objects to a matrix that the model could not use
-        features = _neighbours(new, before, trained.n_features)
+        features = _neighbours(new, trained)
+        if new.raw is not None:
+            _same_columns(new, trained, notes)  # objects to a matrix that the model could not use
     else:
         features = trained.scaling.apply(_same_columns(new, trained, notes))
-    known = np.isin(before, trained.split.train)
     return replace(
-        new, features=features, labels=np.where(known, trained.labels[before], -1),
-        split=Split(np.flatnonzero(known), *np.empty((2, 0), int)), classes=trained.classes,
-        columns=trained.columns, scaling=trained.scaling, notes=notes,
-        reading=new.reading | {"encodings": trained.encodings},
+        new, features=features, columns=trained.columns, scaling=trained.scaling, raw=None,
+        notes=notes, reading=new.reading | {"encodings": trained.encodings},
     )  # fmt: skip
+
+
+def _is_scaled_alike(new: Dataset, trained: OwnData) -> bool:
+    """Whether its features are the model's already. Those without names go by their position."""
+    if new.n_features != trained.n_features:
+        return False
+    if not isinstance(new, OwnData):
+        return True
+    return (
+        (new.columns, new.encodings) == (trained.columns, trained.encodings)
+        and all(map(np.array_equal, new.scaling, trained.scaling))
+        and (trained.scaling.kind != "none" or np.array_equal(new.ids, trained.ids))
+    )
+
+
+def _check_edges(new: Graph, trained: Graph) -> None:
+    """They must be of the kind that the model knows, if there are any."""
+    if not new.n_links:
+        return
+    for kind, option, was, now in (
+        ("directed", "directed=True (--directed)", trained.directed, new.directed),
+        ("weighted", "weights= (--weights)", trained.weights is not None, new.weights is not None),
+    ):
+        if was and not now:
+            raise InputError(f"the model was trained on {kind} edges: read these with {option}")
+        if now and not was:
+            raise InputError(
+                f"the model was trained on un{kind} edges: read these without {option}"
+            )
+
+
+def _check_known(new: OwnData, trained: OwnData) -> None:
+    """A model without features knows a node only by its id, which another graph may reuse."""
+    if _shares_edges(new.graph, trained.graph, _numbers(new.ids, trained.ids)) is False:
+        raise InputError(
+            "this model uses no features, so it knows only the graph that it was trained on. "
+            "This one has the same ids, but few of the same edges.\nTrain a model on this graph, "
+            "or add its edges to those of the training."
+        )
+
+
+def _shares_edges(new: Graph, old: Graph, before: Array) -> bool | None:
+    """Whether most edges among the shared ids are in both graphs; None if either has none."""
+    n, shared = old.n_nodes, np.isin(np.arange(old.n_nodes), before)
+
+    def numbered(sources: Array, targets: Array, kept: Array) -> Array:
+        return (targets.astype(np.int64) * n + sources)[kept & (sources != targets)]
+
+    sources, targets = before[new.sources], before[new.targets]
+    now = numbered(sources, targets, (sources >= 0) & (targets >= 0))
+    then = numbered(old.sources, old.targets, shared[old.sources] & shared[old.targets])
+    fewer, more = sorted((len(now), len(then)))
+    if not fewer:
+        return None
+    by_chance = more / (shared.sum() * (shared.sum() - 1))
+    return bool(np.isin(now, then, assume_unique=True).sum() / fewer >= (1 + by_chance) / 2)
+
+
+def _numbers(ids: Array, known: Array) -> Array:
+    """Each id's place among the known ones, or -1."""
+    return pd.Index(known, dtype=object).get_indexer(pd.Index(ids, dtype=object))
+
+
+def _equal_rows(a: Sparse, b: Sparse) -> Array:
+    """(R,) whether the rows agree, apart from rounding."""
+    return abs(a - b).sum(axis=1) <= 1e-6 * abs(a).sum(axis=1)
+
+
+def _class_number(name: str, classes: list[str]) -> int:
+    """By its spelling, or else in any letter case if only one class fits."""
+    alike = [known for known in classes if known.casefold() == name.casefold()]
+    if name not in classes and len(alike) != 1:
+        raise InputError(
+            f"the model knows no class {quote(name)}, only {some([*map(quote, classes)])}.\n"
+            "Spell it as in training, or leave it out of the score with unlabelled= (--unlabelled)."
+        )
+    return classes.index(name if name in classes else alike[0])
 
 
 def _note_encoded(names: list[str], notes: Notes) -> None:
@@ -82,8 +228,9 @@ def _note_encoded(names: list[str], notes: Notes) -> None:
     notes.add("Features", f"{some(names)}, encoded as in training")
 
 
-def _neighbours(new: OwnData, before: Array, width: int) -> Sparse:
+def _neighbours(new: OwnData, trained: OwnData) -> Sparse:
     """The adjacency matrix, with each node in the column that it had in training."""
+    before = _numbers(new.ids, trained.ids)
     if (before < 0).any():
         raise InputError(
             "this model was trained without features, so it has a vector for each node that it "
@@ -93,13 +240,15 @@ def _neighbours(new: OwnData, before: Array, width: int) -> Sparse:
         )
     graph = new.graph
     entries = np.ones(graph.n_edges), (graph.targets, before[graph.sources])
-    return csr_array(entries, shape=(graph.n_nodes, width))
+    return csr_array(entries, shape=(graph.n_nodes, trained.n_features))
 
 
 def _same_columns(new: OwnData, trained: OwnData, notes: Notes) -> Sparse:
     """The raw features in the trained order: the columns by name, the matrix, the encoded."""
     if new.raw is None:
-        raise InputError("this data comes from a saved run, which keeps only scaled features")
+        raise InputError(
+            "this data has only the scaled features of another run; read it from its files"
+        )
     names = Table("the new data", pd.DataFrame(columns=range(len(new.columns))), new.columns)
     order = [names.find(name, "a numeric feature of the model") for name in trained.columns]
     wanted = len(trained.scaling.measured) - len(order) - trained.n_encoded

@@ -1,6 +1,7 @@
 """A model and its data on disk, as JSON and plain arrays. docs/saved-runs.md has the format."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
@@ -19,31 +20,20 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
+from ngat_np.readers.limits import require_memory
 from ngat_np.runs import needs
-from ngat_np.runs.staging import checksum, reading
+from ngat_np.runs.staging import WRITTEN, checksum, reading
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS
+from ngat_np.training.memory import memory_needed
 
 FORMAT, VERSION = "ngat_np run", 3
+# What is read when a run is opened.
+INPUTS = "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
-    "run.json",
-    "model.npz",
-    "scaling.npz",
-    "data.npz",
-    "ids.json",
-    "predictions.csv",
-    "embeddings.npy",
-    "metrics.json",
-    "curves.png",
-    "confusion.png",
-    "embeddings.png",
-    "explain-*.png",
-    "graphs.npz",
-    "graphs.json",
-)
-# Those that `read_run` reads, besides run.json.
-INPUTS = ("model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
+    *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
+    "embeddings.png", "explain-*.png", WRITTEN,
 )  # fmt: skip
 
 
@@ -67,6 +57,7 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "version": VERSION,
         "model": model_name(type(model.encoder)),
         "task": model.task,
+        "seed": model.training_seed,
         "needs": needs.of(model),
         "answers": answers.round(5).tolist(),
         "settings": asdict(model.recipe),
@@ -101,12 +92,15 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
 
 
 def read_run(
-    folder: Path, backend: str | Backend | None = None, kind: str | type[Model] | None = None
-) -> tuple[Model, Any]:
-    """The model, on the backend that trained it unless one is named, and the data it saw."""
+    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None,
+    max_memory: float | None,
+) -> Model:  # fmt: skip
+    """The model, with the data that it saw, on the backend that trained it unless one is named."""
     with reading(folder) as whole:
+        size = sum(path.stat().st_size for name in INPUTS if (path := whole / name).is_file())
+        require_memory(4 * size, "opening the run", max_memory, "Use a larger machine")
         try:
-            return _read(whole, backend, kind)
+            return _read(whole, backend, kind, max_memory)
         except OSError as error:
             raise InputError(
                 f"the run in {folder} is damaged: {error.filename}: {error.strerror}"
@@ -114,8 +108,9 @@ def read_run(
 
 
 def _read(
-    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None
-) -> tuple[Model, Any]:
+    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None,
+    max_memory: float | None,
+) -> Model:  # fmt: skip
     if not (folder / "run.json").is_file():
         raise InputError(
             f"{folder} is not a saved run: it has no run.json. "
@@ -145,11 +140,23 @@ def _read(
         raise
     except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
         raise InputError(f"the run in {folder} is damaged ({error!r}); train it again") from None
+    needed = memory_needed(data, kind, recipe, ops.name, task)
+    require_memory(needed, "predicting", max_memory, "Use a larger machine")
     model = TASKS[task].build(kind, recipe, ops, data, np.random.default_rng(0))
+    model.trained_on, model.training_seed = data, _seed(folder, about)
     _load_params(folder / "model.npz", model)
     if answers.size:  # version 1 has none
         needs.compare(folder, answers, model, data, about.get("needs", {}))
-    return model, data
+    return model
+
+
+def _seed(folder: Path, about: dict[str, Any]) -> int | None:
+    """Before version 3 only the command recorded it, among the metrics."""
+    if "seed" in about:
+        return about["seed"]
+    with suppress(InputError, OSError, KeyError, TypeError):
+        return _json(folder / "metrics.json")["kept_seed"]
+    return None
 
 
 def _verify(folder: Path, about: dict[str, Any]) -> None:

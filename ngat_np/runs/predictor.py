@@ -1,5 +1,8 @@
 """A trained model together with the names and the scaling of its data."""
 
+import math
+from collections.abc import Callable
+from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
 from os import PathLike
@@ -17,7 +20,7 @@ from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.models.base import Model
 from ngat_np.readers.pairs import read_pairs
 from ngat_np.readers.table import as_typed
-from ngat_np.readers.transfer import like
+from ngat_np.readers.transfer import is_unchanged, like
 from ngat_np.runs import needs
 from ngat_np.runs.explanation import Explanation
 from ngat_np.runs.folder import FILES, named, read_run, write_run
@@ -28,49 +31,69 @@ from ngat_np.tasks.base import Outputs, attention_of, no_attention
 
 
 class Predictor:
-    """Predictor(run.model, data) answers in the data's ids and class names, for any task."""
+    """Predictor(run.model, data) answers in the data's ids and class names, for any task.
+
+    The data may be that of the training, or any other with the same features. Those are matched by
+    name, and scaled as in training.
+    """
 
     def __init__(self, model: Model, data: Any) -> None:
         self.task = task_class(model.task, type(model), data)
-        self.model, self.data = model, named(data)
-        self._trained_on = self.data
-        if (model.n_features, model.n_classes) != (data.n_features, self.task.n_outputs(data)):
-            raise InputError("this is not the data that the model was trained on; see Predictor.on")
+        if model.trained_on is None:  # one that was built by hand
+            if (model.n_features, model.n_classes) != (data.n_features, self.task.n_outputs(data)):
+                raise InputError("this data does not have the model's features and classes")
+            model = copy(model)
+            model.trained_on = data
+        self.model, self.given = model, data
+        alike = model.as_trained(data)
+        self._is_own = alike is model.trained_on or is_unchanged(alike, model.trained_on)
+        self.data = named(model.trained_on) if self._is_own else alike
 
     @classmethod
     def load(
         cls, folder: str | PathLike[str], backend: str | Backend | None = None, *,
-        model: str | type[Model] | None = None,
+        model: str | type[Model] | None = None, max_memory: float | None = math.inf,
     ) -> "Predictor":  # fmt: skip
-        """Open a saved run. If it was trained with a class or ops of yours, pass those again."""
-        return cls(*read_run(Path(folder).expanduser(), backend, model))
+        """Open a saved run. If it was trained with a class or ops of yours, pass those again.
+
+        With `max_memory`, in GB or None for all there is, a run that needs more is refused.
+        """
+        loaded = read_run(Path(folder).expanduser(), backend, model, max_memory)
+        return cls(loaded, loaded.trained_on)
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         """Write the model, the data that it was trained on, its predictions and embeddings."""
+        own = Predictor(self.model, self.model.trained_on)
         with staged(Path(folder).expanduser(), FILES, overwrite) as new:
-            Predictor(self.model, self._trained_on).write(new)
+            own.write(new)
+            for name, write in own.by_products().items():
+                write(new / name)
 
     def write(self, folder: Path) -> None:
-        """Write the run and what it predicts into an empty folder."""
+        """Write all that `load` needs into an empty folder."""
         write_run(folder, self.model, self.data, needs.answers(self._outputs.probabilities))
+
+    def by_products(self) -> dict[str, Callable[[Path], None]]:
+        """What writes each of the run's files that can be made again."""
+        files = {"embeddings.npy": lambda to: np.save(to, self._outputs.embeddings)}
         if self.task.can_list(self.data):
-            write_csv(self.predictions(), folder / "predictions.csv")
-        np.save(folder / "embeddings.npy", self._outputs.embeddings)
+            files["predictions.csv"] = lambda to: write_csv(self.predictions(), to)
+        return files
 
     def on(self, data: Any) -> "Predictor":
-        """The same model on a new or grown graph with the same features, scaled as in training."""
-        task_class(self.task.name, type(self.model), data)
-        other = Predictor(self.model, like(named(data), self._trained_on, self.model.uses_features))
-        other._trained_on = self._trained_on
+        """The same model on a new or grown graph with the same features."""
+        other = Predictor(self.model, self.model.trained_on)
+        other.given, other._is_own = data, False
+        other.data = like(data, self.model.trained_on, self.model.uses_features)
         return other
 
     def predictions(self, *args: Any, **options: Any) -> pd.DataFrame:
         """A row a node or graph: id, predicted, confidence, label, split, and each p(class).
 
-        Label and split belong to the training, so a predictor from `on` leaves them out.
+        Label and split belong to the training, so `on` and other data leave them out.
         For links it is `missing` for every node in turn, and takes its `top`.
         """
-        known = self.data, self._outputs, self.data is self._trained_on
+        known = self.data, self._outputs, self._is_own
         return pd.DataFrame(self.task.predictions(*known, *args, **options))
 
     def embeddings(self) -> Array:

@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +33,7 @@ class Report:
     changes: dict[str, Any]  # to the recipe, by flags
     folds: int | None = None
     auto: bool = False  # whether the model was chosen for the user
+    inputs: Sequence[Path] = ()  # the user's files
     trials: list[Trial] = field(default_factory=list)
     features_only: list[Run] = field(default_factory=list)
     interrupted: bool = False
@@ -71,15 +74,15 @@ class Report:
                 for name in METRICS
                 for key, value in zip(("mean", "std"), self.mean_and_spread(name))
             },
-            "runs": [{key: _known(getattr(run, key)) for key in _OF_EACH_RUN} for run in self.runs],
+            "runs": [{key: getattr(run, key) for key in _OF_EACH_RUN} for run in self.runs],
             "interrupted": self.interrupted,
             "kept_seed": best.seed,
             "race": self.runs[0].race and self.runs[0].race.rows(),
             "folds": self.folds,
             **self.scores.as_json(),
-            "understood": getattr(self.data, "notes", []),
+            "understood": self._understood(),
         }
-        return {key: _known(value) for key, value in metrics.items()}
+        return _known(metrics)
 
     def summary(self) -> str:
         """A few lines to read."""
@@ -98,30 +101,57 @@ class Report:
         lines += self._results()
         return f"{race}\n\n{lines}" if race else str(lines)
 
-    def save(self, folder: Path, overwrite: bool) -> None:
-        """The best run's model and predictions, with the metrics and the plots."""
+    def save(self, folder: Path, overwrite: bool) -> list[str]:
+        """The best run, with the metrics and the plots. Returns what had to be left out, and why.
+
+        Only the model and its data are a must, since all else can be made again.
+        """
         with staged(folder, FILES, overwrite) as new:  # which holds Ctrl-C back, so it comes first
-            from ngat_np.plots.curves import learning_curves
-            from ngat_np.plots.predictions import embedding_map, save
             from ngat_np.runs.predictor import Predictor
 
-            (run, data), metrics, scores = self.best, self.metrics(), self.scores
-            predictor = Predictor(run.model, data)
+            predictor, left_out = Predictor(self.best.run.model, self.best.data), []
             predictor.write(new)
-            (new / "metrics.json").write_text(json.dumps(metrics, indent=2))
-            title = f"{metrics['model']} on {data.name}"
-            save(learning_curves(self.runs, title), new / "curves.png")
-            if scores.by_class:
-                figure = embedding_map(predictor.embeddings(), data.labels, scores.classes)
-                save(figure, new / "embeddings.png")
-            if scores.by_class and scores.tested:
-                save(scores.plot(), new / "confusion.png")
+            for name, write in (predictor.by_products() | self._by_products(predictor)).items():
+                try:
+                    write(new / name)
+                except Exception as error:
+                    (new / name).unlink(missing_ok=True)
+                    left_out.append(f"{name} is left out ({type(error).__name__}: {error})")
+        return left_out
 
     def mean_and_spread(self, name: str) -> tuple[float, float]:
         """Of one test metric over the runs. The spread is the sample standard deviation."""
         values = [run.test[name] for run in self.runs]
         spread = np.std(values, ddof=1) if len(values) > 1 else 0 * values[0]
         return float(np.mean(values)), float(spread)
+
+    def _by_products(self, predictor: Any) -> dict[str, Callable[[Path], object]]:
+        from ngat_np.plots.curves import learning_curves
+        from ngat_np.plots.predictions import embedding_map, save
+
+        data = predictor.data
+        title = f"{model_name(type(predictor.model.encoder))} on {data.name}"
+        files: dict[str, Callable[[Path], object]] = {
+            "metrics.json": lambda to: to.write_text(json.dumps(self.metrics(), indent=2)),
+            "curves.png": lambda to: save(learning_curves(self.runs, title), to),
+        }
+        if self.task.needs_labels:
+            labels = data.labels, data.classes
+            files["embeddings.png"] = lambda to: save(
+                embedding_map(predictor.embeddings(), *labels), to
+            )
+            if len(data.split.test):
+                files["confusion.png"] = lambda to: save(self.scores.plot(), to)
+        return files
+
+    def _understood(self) -> list[list[str]]:
+        """The reader's notes. A run is passed on, so they name the inputs without their folders."""
+        forms = (form for path in self.inputs for form in (path, path.expanduser(), path.resolve()))
+        folders = {f"{path.parent}{os.sep}" for path in forms if path.parent.name}
+        notes = [list(note) for note in getattr(self.data, "notes", [])]
+        for folder in sorted(folders, key=len, reverse=True):
+            notes = [[topic, text.replace(folder, "")] for topic, text in notes]
+        return notes
 
     def _split(self) -> str:
         sizes = self.task.sizes(self.best.data, self.best.run.seed)
@@ -142,14 +172,18 @@ class Report:
                 text = f"{mean:.1f}% (1 run)" if len(self.runs) == 1 else f"{mean:.1f} {several}"
                 lines.add(METRICS[name], text)
         lines += task.published(run.model, self.data)
-        if task.edges_help(self.data):
+        if task.edges_help(self.data) and not self.scores.failure:
             return lines
         if self.scores.by_class and len({one.seed for one in self.runs}) > 1:
             kept = f"seed {run.seed}, the best on validation"
-            lines.add("Kept", f"{kept}; macro-F1 and confusion are its")
+            lines.add("Kept", f"{kept}; the figures by class are its")
         return Notes(lines + self.scores.details())
 
 
 def _known(value: Any) -> Any:
-    """JSON has no NaN."""
+    """JSON has no NaN, at any depth."""
+    if isinstance(value, dict):
+        return {key: _known(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_known(part) for part in value]
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.kernels.runtime.threads import use_threads
 from ngat_np.metrics import METRICS, Confusion, Metrics
-from ngat_np.models import NGAT
-from ngat_np.runs.folder import named
+from ngat_np.models import NGAT, Model
 from ngat_np.tasks import TASKS, Task
 from ngat_np.training import Run, train
 
-MAX_PRINTED_CLASSES = 12
+MAX_PRINTED_CLASSES = 12  # in the confusion matrix
+MAX_LISTED_CLASSES = 100
 RARE = 2  # a class is rare if another is at least this many times as large
 _FEATURES_ONLY = {"features_only": ("Features only", "a perceptron, no edges")}
 _SHORT = {"accuracy": "accuracy", "auc": "AUC", "ap": "precision"}
@@ -38,6 +38,7 @@ class Scores:
     baselines: dict[str, Metrics]
     by_class: Confusion | None = None
     advice: str = ""  # if the features alone did better on validation
+    failure: str = ""  # if a run did not learn
 
     def __getattr__(self, name: str) -> float:
         if name not in (*METRICS, "macro_f1", "balanced_accuracy"):
@@ -55,8 +56,15 @@ class Scores:
         return self._by_class.counts
 
     @property
+    def per_class(self) -> Any:
+        """A data frame with a row for each class: precision, recall, f1 and count."""
+        import pandas as pd
+
+        return pd.DataFrame(self._by_class.rows()).set_index("class")
+
+    @property
     def majority_accuracy(self) -> float:
-        """That of always naming the commonest class."""
+        """That of always naming the commonest class of the test part."""
         return self.baselines.get("majority", Metrics())["accuracy"]
 
     @property
@@ -66,17 +74,18 @@ class Scores:
 
     def as_json(self) -> dict[str, Any]:
         """Its part of what `--json` prints."""
-        found: dict[str, Any] = {"baselines": self.baselines}
+        found: dict[str, Any] = {"baselines": self.baselines, "learned": not self.failure}
         if self.by_class:
             names = "majority_accuracy", "features_only_accuracy", "balanced_accuracy", "macro_f1"
             found |= {name: getattr(self, name) for name in names}
             found["loses_to_features"] = bool(self.advice)
+            found["per_class"] = self.by_class.rows()
             found |= {"class_names": self.classes, "confusion": self.confusion.tolist()}
         return found
 
     def details(self) -> Notes:
         """All but the model's own metrics, as lines to print."""
-        notes = Notes([("Warning", self.advice)] if self.advice else [])
+        notes = Notes(("Warning", text) for text in (self.failure, self.advice) if text)
         if not self.tested:
             return notes
         for name, metrics in self.baselines.items():
@@ -125,10 +134,24 @@ class Scores:
             notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
             if self.auc > 0.5 and 2 * counts[rare, rare] < sizes[rare]:
                 notes.add("Rarest class", "to find more, sort the predictions by its probability")
+        notes += [("By class", line) for line in _listing(self._by_class)]
         if len(self.classes) <= MAX_PRINTED_CLASSES:
             what = f"test {self.task.item}s by true class (rows) and predicted class (columns)"
             notes += [("Confusion", line) for line in (what, *_table(self._by_class))]
         return notes
+
+
+def _listing(confusion: Confusion) -> list[str]:
+    """Precision, recall and F1 of each class. A dash stands for a share of nothing."""
+    if len(confusion.classes) > MAX_LISTED_CLASSES:
+        return ["precision, recall and F1 are under `per_class`, in --json and in ng.assess"]
+    rows = [["", "precision", "recall", "F1", "count"]]
+    for name, *shares, size in map(dict.values, confusion.rows()):
+        rows.append(
+            [name[:30], *("-" if math.isnan(x) else f"{x:.3f}" for x in shares), f"{size:,}"]
+        )
+    left = max(len(row[0]) for row in rows)
+    return [f"{name:<{left}}{a:>11}{b:>8}{c:>7}{size:>8}" for name, a, b, c, size in rows]
 
 
 def _table(confusion: Confusion) -> list[str]:
@@ -143,11 +166,51 @@ def _table(confusion: Confusion) -> list[str]:
     ]
 
 
-def assess(run: Run, data: Any) -> Scores:
-    """Score a run on its test part, beside baselines. The features-only one is trained for this."""
+def assess(run: Any, data: Any = None) -> Scores:
+    """Score a run, or a `Predictor`, beside baselines. The features-only one is trained for this.
+
+    Without `data` it is the run's own test part. Other data is matched by name, and scored on its
+    test part, or, if the training saw some of that, on all labels that the training did not see.
+    """
+    if not isinstance(getattr(run, "model", None), Model):
+        raise InputError(
+            "assess takes what ng.fit returns, or a run from ng.Predictor.load(folder)"
+        )
+    trial = trial_on(run, getattr(run, "given", None) if data is None else data)
     backend = "numba" if run.model.ops.name == "numba" else "numpy"  # without the swapped ops
-    trials = [Trial(run, data.for_seed(run.seed))]
-    return score(trials, features_only_runs(trials, backend=backend), run.seed)
+    own = Trial(trial.run, run.model.trained_on)
+    features_only = features_only_runs([own], backend=backend)
+    tested = [_tested(one, trial.data) for one in features_only]
+    return score([trial], tested, trial.run.seed)
+
+
+def trial_on(run: Any, data: Any, whole: bool = False) -> Trial:
+    """The run with its metrics on this data. With `whole`, every unseen label is scored."""
+    from ngat_np.readers.transfer import is_unchanged  # which imports pandas
+
+    model, task = run.model, TASKS[run.model.task]
+    if model.trained_on is None:
+        raise InputError("this model does not come from ng.fit, so its test part is not known")
+    if model.training_seed is None and not task.needs_labels:
+        raise InputError(f"this run does not record its seed, which picked the test {task.item}s")
+    run = run if isinstance(run, Run) else Run(model, model.training_seed or 0)
+    scored = model.trained_on
+    if data is not None and data is not scored:
+        alike = model.as_trained(data)
+        found = task.with_test_part(model, alike, data.for_seed(run.seed), whole)
+        if task.sizes(found, run.seed)[2]:
+            scored = found
+        elif whole or not is_unchanged(alike, model.trained_on):
+            raise InputError(
+                f"there is nothing to score: no {task.item} here has a label, apart from any that "
+                "the model was trained or validated on"
+            )
+    return Trial(_tested(run, scored), scored)
+
+
+def _tested(run: Run, data: Any) -> Run:
+    with use_threads(None):
+        return replace(run, test=TASKS[run.task](run.model, data, run.seed).evaluate("test"))
 
 
 def score(
@@ -159,7 +222,8 @@ def score(
     tested = sum(task.sizes(data, seed)[2] for _, data in kept)
     metrics = Metrics.mean([run.test for run, _ in kept])
     with use_threads(None):
-        first, *others = (task.confusion(run.model, named(data)) for run, data in kept)
+        first, *others = (task.confusion(run.model, data) for run, data in kept)
+        failures = [run.did_not_learn() for run, _ in trials]
     if by_class := first and sum(filter(None, others), first):
         metrics |= by_class.metrics()
 
@@ -171,7 +235,17 @@ def score(
     baselines |= {rule: Metrics.mean([one[rule] for one in of_rules]) for rule in of_rules[0]}
     advise = advise and bool(features_only) and not task.head  # auto puts no head on a model
     advice = _loss_to_features([run for run, _ in trials], features_only) if advise else ""
-    return Scores(task, tested, metrics, baselines, by_class, advice)
+    return Scores(task, tested, metrics, baselines, by_class, advice, _in_words(failures))
+
+
+def _in_words(failures: list[str]) -> str:
+    """From what each run's `did_not_learn` says."""
+    signs = list(filter(None, failures))
+    if not signs:
+        return ""
+    if len(failures) == 1:
+        return f"this run did not learn: {signs[0]}"
+    return f"{len(signs)} of the {len(failures)} runs did not learn; for one, {signs[0]}"
 
 
 def features_only_runs(trials: Sequence[Trial], **options: Any) -> list[Run]:

@@ -69,8 +69,13 @@ class Task(ABC):
         dtype: Any = np.float32,
     ) -> Model:  # fmt: skip
         """A new network of that class, under the task's head."""
+        cls.check_split(data)
         arguments = recipe, ops, data.n_features, cls.n_outputs(data), rng, dtype
         return cls.head(kind, *arguments) if cls.head else kind(*arguments)
+
+    @classmethod  # noqa: B027
+    def check_split(cls, data: Any) -> None:
+        """Refuse data that cannot be trained on."""
 
     @staticmethod
     @abstractmethod
@@ -99,6 +104,10 @@ class Task(ABC):
     def evaluate(self, part: str) -> Metrics:
         """How the model does, without dropout, on the part "val" or "test"."""
 
+    def statistics(self) -> Params:
+        """The model's `running` parameters measured anew, if their running means would lag."""
+        return {}
+
     # Reporting
 
     @staticmethod
@@ -125,6 +134,16 @@ class Task(ABC):
     def published(model: Model, data: Any) -> Notes:
         """What others report for this model and data."""
         return Notes()
+
+    @staticmethod
+    @abstractmethod
+    def with_test_part(model: Model, alike: Any, given: Any, whole: bool) -> Any:
+        """Data on whose test part the model can fairly be scored. See readers/transfer.py."""
+
+    @staticmethod
+    def same_answer(model: Model, data: Any) -> str:
+        """The answer that the model gives to everything, if it has only one."""
+        return ""
 
     @staticmethod
     def confusion(model: Model, data: Any) -> Confusion | None:
@@ -172,6 +191,11 @@ def attention_of(model: Model, data: Dataset) -> tuple[Array, Array]:
 
 def no_attention(model: Model) -> InputError:
     """The error for a question about attention that the model does not have."""
+    if model.rounds == 0:
+        return InputError(
+            f"this {model_name(type(model))} has depth 1, so it goes by the features alone and "
+            "looks at no edge. To see attention, train one with more layers"
+        )
     return InputError(
         f"this {model_name(type(model))} has no attention over neighbours. "
         "docs/models.md says which models have, and docs/extending.md how yours reports it"

@@ -6,6 +6,8 @@ import numpy as np
 
 from ngat_np.arrays import ALL, Array
 from ngat_np.data.dataset import Split
+from ngat_np.data.notes import quote
+from ngat_np.errors import InputError
 from ngat_np.metrics import Confusion, Metrics, auc
 from ngat_np.models import Model
 from ngat_np.models.pieces import answer
@@ -18,6 +20,12 @@ class Classification(Task):
 
     reported = "accuracy", "auc"
     rules = {"majority": ("Majority class", "")}
+
+    @classmethod
+    def check_split(cls, data: Any) -> None:
+        """Labels are needed to learn from, and to pick the epoch."""
+        if not (len(data.split.train) and len(data.split.val)):
+            raise InputError(f"the split needs at least one training and one validation {cls.item}")
 
     @staticmethod
     def n_outputs(data: Any) -> int:
@@ -40,17 +48,31 @@ class Classification(Task):
 
     @staticmethod
     def baselines(data: Any, seed: int) -> dict[str, Metrics]:
-        """Always naming the commonest class of the training part."""
-        train, _, test = (data.labels[part] for part in data.split)
-        if not len(test):
+        """Always naming the commonest class of the test part, which no constant answer beats."""
+        truth = data.labels[data.split.test]
+        if not len(truth):
             return {}
-        return {"majority": Metrics(accuracy=float(np.mean(test == np.bincount(train).argmax())))}
+        return {"majority": Metrics(accuracy=float(np.bincount(truth).max() / len(truth)))}
+
+    @staticmethod
+    def with_test_part(model: Model, alike: Any, given: Any, whole: bool) -> Any:
+        """Those of the given labels that the training did not see."""
+        from ngat_np.readers.transfer import with_truth  # which imports pandas
+
+        return with_truth(alike, given, whole)
+
+    @staticmethod
+    def same_answer(model: Model, data: Any) -> str:
+        """The class of all labelled nodes or graphs, by its name."""
+        labelled = data.labels >= 0
+        first, *others = np.unique(model.predict(data).argmax(axis=1)[labelled])
+        return "" if others else quote(class_names(data)[first])
 
     @staticmethod
     def confusion(model: Model, data: Any) -> Confusion:
         """Of the likeliest classes."""
         test, predicted = data.split.test, model.predict(data).argmax(axis=1)
-        return Confusion.of(data.labels[test], predicted[test], data.classes)
+        return Confusion.of(data.labels[test], predicted[test], class_names(data))
 
     @staticmethod
     def outputs(model: Model, data: Any) -> Outputs:
@@ -74,3 +96,8 @@ class Classification(Task):
             for name, rows in zip(Split._fields, data.split):
                 columns["split"][rows] = name
         return columns | {f"p({name})": p for name, p in zip(data.classes, probabilities.T)}
+
+
+def class_names(data: Any) -> list[str]:
+    """The user's, or else the numbers."""
+    return getattr(data, "classes", None) or [str(k) for k in range(data.n_classes)]

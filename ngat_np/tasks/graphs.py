@@ -1,5 +1,6 @@
 """Classify whole graphs, a mini-batch of them at a time."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.errors import InputError
 from ngat_np.metrics import Metrics
 from ngat_np.models import NGAT, Model
 from ngat_np.models.graph_classifier import GraphClassifier
@@ -15,6 +15,8 @@ from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
 from ngat_np.tasks.classes import Classification
+
+FEW_STEPS = 10  # in an epoch; a running mean remembers about as many
 
 # fmt: off
 # Xu et al. 2019: five layers with the input, and one of the widths and batch sizes that they try.
@@ -38,10 +40,12 @@ class Graphs(Classification):
     model: GraphClassifier
 
     def __init__(self, model: GraphClassifier, data: GraphSet, seed: int) -> None:
-        if not (len(data.split.train) and len(data.split.val)):
-            raise InputError("the split needs at least one training and one validation graph")
         self.model, self.data = model, data
-        self.validation = list(model.pieces(data, data.split.val))
+
+    @cached_property
+    def validation(self) -> list[Any]:
+        """The inputs that every epoch is scored on."""
+        return list(self.model.pieces(self.data, self.data.split.val))
 
     @classmethod
     def recipe(cls, name: str, model: type[Model], data: GraphSet) -> Recipe:
@@ -71,6 +75,18 @@ class Graphs(Classification):
         loss, loss_cache = model.ops.cross_entropy(logits, self.data.labels[batch])
         grads = model.backward(model.ops.cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
+
+    def statistics(self) -> Params:
+        """On a small set, one more pass over the training graphs, with the weights as they are.
+
+        Running means would there be many epochs old, and a fitted model would validate at chance.
+        """
+        model, rng = self.model, np.random.default_rng(0)  # which leaves the training's draws alone
+        if not model.running or len(batches := self.batches(rng)) >= FEW_STEPS:
+            return {}
+        inputs = (model.prepare(self.data, batch) for batch in batches)
+        found = [model.statistics(model.forward(one, ALL, rng)[1]) for one in inputs]
+        return {name: np.mean([one[name] for one in found], axis=0) for name in model.running}
 
     def evaluate(self, part: str) -> Metrics:
         """A few thousand nodes at a time."""

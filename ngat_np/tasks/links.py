@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Params, Sparse
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.links import Pairs, draw_unlinked, split_links, true_and_false, without_links
-from ngat_np.data.own import OwnData
+from ngat_np.data.own import OwnData, with_names
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
@@ -131,6 +131,21 @@ class Links(Task):
             rule: Metrics(auc=auc(scores, truth), ap=average_precision(scores, truth))
             for rule, scores in rules.items()
         }
+
+    @staticmethod
+    def with_test_part(model: Model, alike: Any, given: Any, whole: bool) -> Any:
+        """The training's own graph, on which its seed holds out the same links, or another one."""
+        from ngat_np.readers.transfer import is_unchanged, same_nodes  # which imports pandas
+
+        trained = model.trained_on
+        if is_unchanged(alike, trained):
+            return trained
+        if (same_nodes(alike, with_names(trained)) >= 0).any():
+            raise InputError(
+                "this graph has links that the model was trained on, so a test on it would be too "
+                "easy. Leave out the data to get the run's own test, or train on this graph"
+            )
+        return alike
 
     @staticmethod
     def outputs(model: Model, data: Dataset) -> Outputs:

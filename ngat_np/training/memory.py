@@ -1,4 +1,7 @@
-"""How much memory a run will take, so that one too large is refused before it starts."""
+"""How much memory a run will take, so that one too large is refused before it starts.
+
+The counts are rough, and in numbers of four bytes. Python and its libraries come on top.
+"""
 
 from typing import Any
 
@@ -6,19 +9,46 @@ from ngat_np.models import Model
 from ngat_np.settings import Recipe
 from ngat_np.tasks import task_class
 
+BYTES_A_ROW = 120  # of a long table, such as that of the attention, while it is made and written
+
 
 def memory_needed(
     data: Any, kind: type[Model], recipe: Recipe, backend: str, task: str | None = None
 ) -> float:
-    """Roughly the peak bytes of training and predicting. benchmarks/reading.py checks NGAT's."""
+    """The peak bytes of training, scoring and saving. benchmarks/reading.py checks NGAT's."""
     job = task_class(task, kind, data)
-    nodes = job.nodes_of(data)
-    n, e, depth = nodes.graph.n_nodes, nodes.graph.n_edges, recipe.depth
-    d, share = kind.state_width(recipe), job.step_share(data, recipe)
-    states = recipe.passes * (n * d * (6 * depth + 2 * recipe.heads) + 4 * e * depth)
-    if job.head:  # the nodes' vectors, rescaled or pooled, and the gradients of both
-        states += 5 * n * recipe.embedding_size
-    messages = 3 * e * d if backend == "numpy" else 0  # the kernels keep nothing of size E × d
-    weights = 10 * d * (data.n_features + depth * d)  # with gradients, Adam's moments and copies
-    rest = weights + 10 * nodes.features.nnz + 8 * n * data.n_classes
-    return 4.0 * (share * (states + messages) + rest)
+    nodes, classes = job.nodes_of(data), job.n_outputs(data)
+    n, e, depth, d = (
+        nodes.graph.n_nodes,
+        nodes.graph.n_edges,
+        recipe.depth,
+        kind.state_width(recipe),
+    )
+    outputs = recipe.embedding_size if job.head else classes  # for each node
+    heads, last_heads = recipe.heads, recipe.output_heads
+
+    states = n * d * (6 * depth + 2 * heads) + 4 * (e + n * heads) * depth
+    last_layer = (3 * n * outputs + 6 * e) * last_heads
+    # The kernels keep nothing of size E × d.
+    messages = 3 * e * max(d, outputs * last_heads) if backend == "numpy" else 0
+    step = job.step_share(data, recipe) * (recipe.passes * (states + last_layer) + messages)
+    # A weight has a gradient in each pass, Adam's moments, and copies.
+    weights = (9 + recipe.passes) * _parameters(data, kind, recipe, task)
+    features = (8 + 2 * recipe.passes) * nodes.features.nnz
+    answers = 6 * (n * outputs + len(data.labels) * classes)
+    confusion = 30 * classes**2  # as an array, as JSON and as a picture
+    return 4.0 * (step + weights + features + answers + confusion)
+
+
+def memory_kept(data: Any, kind: type[Model], recipe: Recipe, task: str | None = None) -> float:
+    """The bytes of one finished run: its parameters, and the history of a few hundred epochs."""
+    return 4.0 * _parameters(data, kind, recipe, task) + 100_000
+
+
+def _parameters(data: Any, kind: type[Model], recipe: Recipe, task: str | None) -> int:
+    job, d = task_class(task, kind, data), kind.state_width(recipe)
+    classes = job.n_outputs(data)
+    outputs = recipe.embedding_size if job.head else classes
+    merged = d * max(recipe.heads, recipe.depth, recipe.output_heads)  # what the classifier reads
+    head = outputs * (outputs + classes) if job.head else 0
+    return d * (data.n_features + recipe.depth * d + recipe.heads) + merged * outputs + head

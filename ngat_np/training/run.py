@@ -7,6 +7,7 @@ import numpy as np
 
 from ngat_np.metrics import METRICS, Metrics
 from ngat_np.models import Model
+from ngat_np.tasks import TASKS
 
 
 @dataclass
@@ -54,6 +55,13 @@ class Run:
     def task(self) -> str:
         """The name of what the model was trained for."""
         return self.model.task
+
+    def did_not_learn(self) -> str:
+        """The sign that the training failed, or "" if there is none."""
+        model = self.model
+        if answer := TASKS[self.task].same_answer(model, model.trained_on):
+            return f"it always predicts {answer}"
+        return "its best epoch was the first" if self.best_epoch == 1 and model.params else ""
 
     @property
     def epochs(self) -> int:

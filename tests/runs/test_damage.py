@@ -46,3 +46,18 @@ def test_a_flipped_bit_is_noticed_or_harmless(saved, tmp_path):
         except ng.InputError as error:
             noticed += "damaged" in str(error)
     assert noticed > 60
+
+
+@pytest.mark.parametrize("name, old, new", [("ids.json", '"7"', '"x"'), ("run.json", '"1"', '"3"')])
+def test_a_changed_name_is_noticed(saved, tmp_path, name, old, new):
+    folder = shutil.copytree(saved, tmp_path / "run")
+    (folder / name).write_text((folder / name).read_text().replace(old, new))
+    with pytest.raises(ng.InputError, match=f"{name} is damaged"):
+        ng.Predictor.load(folder)
+
+
+@pytest.mark.parametrize("name", ["run.json", "ids.json", "model.npz", "scaling.npz", "data.npz"])
+def test_a_missing_file_is_named(saved, tmp_path, name):
+    (shutil.copytree(saved, tmp_path / "run") / name).unlink()
+    with pytest.raises(ng.InputError, match=name):
+        ng.Predictor.load(tmp_path / "run")

@@ -37,6 +37,6 @@ def test_any_text_comes_back_as_one_cell(texts):
 
 
 def test_numbers_gaps_and_categories(tmp_path):
-    table = {"n": [1, 12345678], "x": [None, -1e-7], "c": pd.Categorical(["Zoë\r", None])}
+    table = {"n": [1, 12345678], "x": [None, -1e-7], "c": pd.Categorical(["Zoë\n", None])}
     write_csv(pd.DataFrame(table), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_bytes().decode() == 'n,x,c\n1,,"Zoë\r"\n12345678,-1e-07,\n'
+    assert (tmp_path / "t.csv").read_bytes().decode() == 'n,x,c\n1,,"Zoë\n"\n12345678,-1e-07,\n'

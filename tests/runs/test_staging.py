@@ -75,7 +75,7 @@ def test_a_kill_at_any_step_leaves_one_whole_set_and_the_next_save_clears_up(tmp
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_of_two_saves_at_once_the_second_is_told(tmp_path, monkeypatch, overwrite):
-    errors, waiting, locked = [], threading.Event(), staging._locked
+    errors, waiting, locked = [], threading.Event(), staging.locked
 
     def second():
         try:
@@ -85,7 +85,7 @@ def test_of_two_saves_at_once_the_second_is_told(tmp_path, monkeypatch, overwrit
 
     other = threading.Thread(target=second)
     with staged(tmp_path, NAMES, overwrite) as new:
-        monkeypatch.setattr(staging, "_locked", lambda folder: waiting.set() or locked(folder))
+        monkeypatch.setattr(staging, "locked", lambda folder: waiting.set() or locked(folder))
         other.start()
         waiting.wait(10)
         for name in NAMES:
@@ -104,7 +104,7 @@ def test_ctrl_c_waits_for_the_outermost_block(tmp_path):
     assert contents(tmp_path) == {"mark": "new", "after": "too"}
 
 
-def test_a_failed_write_names_its_file_and_keeps_the_earlier_set(tmp_path):
+def test_a_failed_write_names_its_folder_and_keeps_the_earlier_set(tmp_path):
     def on_a_full_disk(path):
         raise OSError(28, "No space left on device")
 
@@ -112,7 +112,7 @@ def test_a_failed_write_names_its_file_and_keeps_the_earlier_set(tmp_path):
     with pytest.raises(OSError) as caught, staged(tmp_path, NAMES, True) as new:
         (new / "a").write_text("new")
         on_a_full_disk(new / "b")
-    assert (caught.value.errno, caught.value.filename) == (28, str(tmp_path / "b"))
+    assert (caught.value.errno, caught.value.filename) == (28, str(tmp_path))
     assert contents(tmp_path) == dict.fromkeys(NAMES, "old")
 
 

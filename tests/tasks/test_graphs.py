@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pytest
 from graph_sets import rings_and_cliques
@@ -107,3 +108,11 @@ def test_a_model_that_mixes_the_graphs_of_a_batch_is_refused(model):
 def test_folds_name_a_wrong_argument(count, seed, cause):
     with pytest.raises(ng.InputError, match=f"{cause} must be"):
         rings_and_cliques().folds(count, seed)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_gin_validates_well_on_a_small_set_that_it_has_fitted(seed):
+    shapes = [make(n) for n in range(5, 35) for make in (nx.cycle_graph, nx.path_graph)]
+    graphs = ng.from_graphs(shapes, ["ring", "chain"] * 30)
+    run = ng.fit(graphs, "gin", seed=seed, backend="numpy", epochs=60)
+    assert run.history.train_loss[-1] < 0.01 and run.val_accuracy == run.test_accuracy == 1

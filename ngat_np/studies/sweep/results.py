@@ -80,7 +80,7 @@ class Results(dict[Job, dict[str, Any]]):
                 draft.replace(path)
 
     def made_by(self, jobs: Iterable[Job]) -> str:
-        """A sentence that names the releases behind these rows, or "" if all are of today's code."""
+        """A sentence that names the releases behind these rows, or "" if today's code made all."""
         jobs = set(jobs)
         names = [self.releases[job] for job in jobs if job in self.releases]
         if not names:

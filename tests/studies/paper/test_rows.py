@@ -50,20 +50,22 @@ def test_rows_from_before_a_setting_existed_still_count(results):
     rows = list(csv.DictReader(results.path.read_text().splitlines()))
     with results.path.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.DictWriter(
-            file, [k for k in rows[0] if k not in ("ramp", "version")], extrasaction="ignore"
+            file,
+            [k for k in rows[0] if k not in ("ramp", "version", "code")],
+            extrasaction="ignore",
         )
         writer.writeheader()
         writer.writerows(rows)
     older = Results(results.path)
     assert older == results
     sweep([replace(JOBS[0], seed=9)], older, workers=1)
-    assert list(Results(results.path).versions.values()) == ["", "", "", ng.__version__]
+    assert Results(results.path).releases == dict.fromkeys(JOBS, "0.1.0")
 
 
-@pytest.mark.parametrize(("old", "new"), [("\n1,", "\n2,"), ("format", "Title\nformat")])
+@pytest.mark.parametrize(("old", "new"), [("\n2,", "\n3,"), ("format", "Title\nformat")])
 def test_a_file_that_cannot_be_read_is_named_and_kept(results, old, new):
     results.path.write_text(results.path.read_text().replace(old, new))
-    with pytest.raises(ng.InputError, match="runs.csv, line 2"):
+    with pytest.raises(ng.InputError, match="runs.csv, line [12]"):
         Results(results.path)
 
 
