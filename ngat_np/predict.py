@@ -86,8 +86,11 @@ def _predict(args: argparse.Namespace) -> None:
 def _require_memory(predictor: "Predictor", args: argparse.Namespace) -> None:
     """For the model's pass, and for the tables that are asked for."""
     model, graph = predictor.model, predictor.task.nodes_of(predictor.data).graph
-    network = type(model.encoder), model.recipe, model.ops.name, model.task
-    rows = graph.n_edges * model.recipe.depth if args.attention else 0
+    recipe = model.recipe
+    if args.attention or (args.explain is not None and not predictor.task.head):
+        recipe = recipe.changed(sampler="none", batch_size=graph.n_nodes)  # all nodes at once
+    network = type(model.encoder), recipe, model.ops.name, model.task
+    rows = graph.n_edges * recipe.depth if args.attention else 0
     if args.top is not None and args.node is None:
         rows += graph.n_nodes * min(args.top, graph.n_nodes)
     needed = memory_needed(predictor.data, *network) + BYTES_A_ROW * rows

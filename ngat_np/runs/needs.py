@@ -73,14 +73,16 @@ def compare(folder: Path, kept: Array, model: Model, data: Any, needs: dict[str,
     gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
     if gap <= 1e-4:
         return
-    files = (
-        f" (it was trained with edits to {', '.join(needs['edited'])})" if "edited" in needs else ""
-    )
-    message = (
+    if not needs and gap <= 5e-3:  # another machine's rounding must not lock a stock run away
+        message = (
+            f"the confidences of {folder} differ by up to {gap:.2g} from those it was saved with"
+        )
+        warnings.warn(message, InputWarning, stacklevel=5)
+        return
+    edits = ", ".join(needs.get("edited", []))
+    files = f" (it was trained with edits to {edits})" if edits else ""
+    raise InputError(
         f"{folder} does not predict what it did when it was saved, so the code of "
-        f"{model_name(type(model.encoder))} or of its ops has changed"
-        f"{files}. Restore it, or train again"
+        f"{model_name(type(model.encoder))} or of its ops has changed{files}. "
+        "Restore it, or train again"
     )
-    if needs or not gap <= 5e-3:  # another machine's rounding must not lock a stock run away
-        raise InputError(message)
-    warnings.warn(message, InputWarning, stacklevel=4)

@@ -69,10 +69,11 @@ def check_renewable(path: Path, overwrite: bool) -> None:
 def renew(path: Path, write: Callable[[Path], object], overwrite: bool) -> None:
     """Write a file whose name the command chose itself, and which it may have written before."""
     check_renewable(path, overwrite)
-    with staged(path.parent, [glob.escape(path.name), WRITTEN], overwrite=True) as new:
-        write(new / path.name)
-        written = _written(path.parent) | {path.name: checksum(new / path.name)}
-        (new / WRITTEN).write_text(json.dumps(written, indent=1, sort_keys=True) + "\n")
+    write_file(path, write, overwrite=True)
+    record = json.dumps(
+        _written(path.parent) | {path.name: checksum(path)}, indent=1, sort_keys=True
+    )
+    write_file(path.with_name(WRITTEN), lambda to: to.write_text(record + "\n"), overwrite=True)
 
 
 def checksum(path: Path) -> str:

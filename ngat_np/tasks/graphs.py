@@ -10,7 +10,7 @@ from ngat_np.arrays import ALL, Array, Params
 from ngat_np.data.graph_set import GraphSet
 from ngat_np.metrics import Metrics
 from ngat_np.models import NGAT, Model
-from ngat_np.models.graph_classifier import GraphClassifier
+from ngat_np.models.graph_classifier import PIECE, GraphClassifier
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
@@ -61,8 +61,9 @@ class Graphs(Classification):
 
     @staticmethod
     def step_share(data: GraphSet, recipe: Recipe) -> float:
-        """That of a batch of the largest graphs."""
-        return np.sort(np.diff(data.starts))[-recipe.batch_size :].sum() / data.starts[-1]
+        """That of a batch of the largest graphs, or of a piece that is evaluated at once."""
+        sizes = np.sort(np.diff(data.starts))
+        return min(max(sizes[-recipe.batch_size :].sum(), PIECE + sizes[-1]) / sizes.sum(), 1)
 
     def batches(self, rng: Generator) -> list[Array]:
         """Each training graph once."""

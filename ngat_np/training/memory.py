@@ -36,6 +36,7 @@ def memory_needed(
     weights = (9 + recipe.passes) * _parameters(data, kind, recipe, task)
     features = (8 + 2 * recipe.passes) * nodes.features.nnz
     answers = 6 * (n * outputs + len(data.labels) * classes)
+    answers += 8 * min(n, 3000) * recipe.hidden * heads  # the embeddings that are drawn
     confusion = 30 * classes**2  # as an array, as JSON and as a picture
     return 4.0 * (step + weights + features + answers + confusion)
 

@@ -48,7 +48,7 @@ def test_a_run_says_when_it_did_not_learn():
 
     data = ng.load("karate")
     assert "did not learn: it always predicts '0'" in str(ng.assess(ng.fit(data, Dead, epochs=3)))
-    assert ng.fit(data, "gcn", epochs=1).did_not_learn() == "its best epoch was the first"
+    assert ng.fit(data, "gcn", epochs=1, lr=0.5).did_not_learn() == "its best epoch was the first"
     assert (
         ng.fit(data, "gcn").did_not_learn()
         == ng.fit(data, "label-propagation").did_not_learn()

@@ -117,18 +117,18 @@ def _rows(text: str, path: Path) -> list[Row]:
     line, rows = 1, []
     try:
         table = pd.read_csv(
-            io.StringIO(text, newline=""), sep=None, engine="python", dtype=str, index_col=False,
+            io.StringIO(text, newline=""), sep=None, engine="python", dtype=str, header=None,
             keep_default_na=False, skip_blank_lines=False,
         )  # fmt: skip
-        table = table.fillna("").rename(columns=lambda name: name.strip().lower())
-        table = table.loc[:, ~table.columns.str.startswith("unnamed")]
-        if odd := sorted({"format", *_JOB} - set(table) or set(table) - set(_COLUMNS)):
+        titles, *lines = table.fillna("").to_numpy().tolist()
+        names = [title.strip().lower() for title in titles]
+        if odd := sorted({"format", *_JOB} - {*names} or {*names} - {*_COLUMNS, ""}):
             raise ValueError(f"its header does not fit, at {odd[0]!r}")
         blank = dict.fromkeys(_COLUMNS, "") | {name: str(x) for name, x in _DEFAULTS.items()}
-        for cells in table.to_numpy().tolist():
+        for cells in lines:
             line += 1
             if "".join(cells).strip():
-                rows.append(blank | dict(zip(table.columns, cells)))
+                rows.append(blank | dict(zip(names, cells)))
                 _parse(rows[-1])
     except (ValueError, csv.Error) as error:
         raise InputError(

@@ -75,7 +75,7 @@ def test_sweeps_at_once_lose_no_row(tmp_path):
 
 @settings(max_examples=15, deadline=None)
 @given(st.lists(st.text() | st.text("\r\n\"',;=a \u2028"), max_size=4))
-@example(["=1+1", "'=1+1", " a ", "a\rb", "a\nb", "NA", "", "a\x0cb"])
+@example(["=1+1", "'=1+1", " a ", "a\rb", "a\nb", "NA", "", "a\x0cb", "a\0b"])
 def test_any_name_reads_back(tmp_path_factory, names):
     results = Results(tmp_path_factory.mktemp("names") / "runs.csv")
     for name in names:
