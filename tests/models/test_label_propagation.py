@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from transcribing import adjacency, two_cliques
 
@@ -51,6 +52,6 @@ def test_one_epoch_is_enough(recipe):
 
 
 def test_a_graph_without_training_nodes_is_refused():
-    data = two_cliques()
+    strangers = ng.from_tables(pd.DataFrame({"source": ["ada"], "target": ["bo"]}))
     with pytest.raises(ng.InputError, match="needs training nodes"):
-        fitted(data).model.predict(replace(data, split=ng.Split([], [], [])))
+        fitted(two_cliques()).model.predict(strangers)
