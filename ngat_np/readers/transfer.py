@@ -119,7 +119,10 @@ def _like_set(new: Dataset, trained: OwnData) -> OwnData:
 def _like_graph(given: Dataset, trained: OwnData, uses_features: bool) -> OwnData:
     new = with_names(given)
     _check_edges(new.graph, trained.graph)
-    notes = Notes(note for note in new.notes if note[0] != "Split by")
+    # The reader's split is not the one that counts here.
+    notes = Notes(
+        note for note in new.notes if note[0] != "Split by" and "in the split" not in note[1]
+    )
     if encoded := [encoding["column"] for encoding in trained.encodings]:
         _note_encoded(encoded, notes)
     if not uses_features or trained.scaling.kind == "none":
