@@ -57,6 +57,8 @@ class Model(ABC):
     works_on_blocks = False
     task = "nodes"  # what its `forward` scores
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
+    trained_on: Any = None  # the data, with the split that the training had
+    training_seed: int | None = None
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
@@ -131,13 +133,21 @@ class Model(ABC):
         recipe, learned = self.recipe, tuple(k for k in self.params if k not in self.running)
         return [Stage(learned, recipe.lr, recipe.epochs, recipe.patience)]
 
+    def as_trained(self, data: Any) -> Any:
+        """Other data in the terms of the training: matched by name, and scaled alike."""
+        if self.trained_on is None or data is self.trained_on:
+            return data
+        from ngat_np.readers.transfer import like  # which imports pandas
+
+        return like(data, self.trained_on, self.uses_features)
+
     def predict(self, data: Dataset) -> Array:
         """(N, C) class probabilities of every node."""
-        return softmax(answer(self, self.prepare(data), ALL)[0])
+        return softmax(answer(self, self.prepare(self.as_trained(data)), ALL)[0])
 
     def embed(self, data: Dataset) -> Array:
         """(N, any) final embedding of every node, or its logits if the cache has none."""
-        return answer(self, self.prepare(data), ALL)[1]
+        return answer(self, self.prepare(self.as_trained(data)), ALL)[1]
 
     @classmethod
     def state_width(cls, recipe: Recipe) -> int:

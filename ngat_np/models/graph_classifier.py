@@ -89,10 +89,10 @@ class GraphClassifier(Head):
 
     def predict(self, data: Any) -> Array:
         """(G, C) class probabilities of every graph of a `GraphSet`."""
-        pieces = self.pieces(data, np.arange(len(data)))
+        pieces = self.pieces(self.as_trained(data), np.arange(len(data)))
         return softmax(np.concatenate([self.forward(one, ALL)[0] for one in pieces]))
 
     def embed(self, data: Any) -> Array:
         """(G, d) the pooled vector of every graph."""
-        pieces = self.pieces(data, np.arange(len(data)))
+        pieces = self.pieces(self.as_trained(data), np.arange(len(data)))
         return np.concatenate([self.forward(one, ALL)[1].embedding for one in pieces])

@@ -55,7 +55,8 @@ class LinkScorer(Head):
 
     def embed(self, data: Dataset) -> Array:
         """(N, d) the vectors whose dot products are the scores, with all of the graph's edges."""
-        return self.rescale(answer(self.encoder, self.prepare(data), ALL)[0])[0]
+        inputs = self.prepare(self.as_trained(data))
+        return self.rescale(answer(self.encoder, inputs, ALL)[0])[0]
 
     def predict(self, data: Dataset) -> NoReturn:
         """There are N² pairs, so a user has to say which."""

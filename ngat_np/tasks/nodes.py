@@ -14,7 +14,7 @@ from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.metrics import Metrics
 from ngat_np.models import Model, model_name
-from ngat_np.models.pieces import answer
+from ngat_np.models.pieces import LARGE, answer
 from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
 from ngat_np.samplers.receptive_field import ReceptiveField
@@ -38,8 +38,6 @@ class Nodes(Classification):
     settings = "passes", "consistency", "sampler"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
-        if not (len(data.split.train) and len(data.split.val)):
-            raise InputError("the split needs at least one training and one validation node")
         self.model, self.data, self.inputs = model, data, model.prepare(data)
         self.sampler = self._sampler()
 
@@ -50,8 +48,11 @@ class Nodes(Classification):
 
     @staticmethod
     def step_share(data: Dataset, recipe: Recipe) -> float:
-        """With a sampler, evaluation is the peak. It keeps one array a layer, and not five."""
-        return 1 if recipe.sampler == "none" else 1 / 5
+        """A sample's, or that of evaluating in pieces, which keeps one array a layer, not five."""
+        if recipe.sampler == "none" or data.graph.n_edges <= LARGE:
+            return 1
+        sampled = max(recipe.batch_size * (1 + recipe.fanout), recipe.layer_size)
+        return float(np.clip(sampled / data.graph.n_nodes, 1 / 5, 1))
 
     def batches(self, rng: Generator) -> Iterator[Batch]:
         """The whole graph once, or a sample around each batch of the training nodes."""

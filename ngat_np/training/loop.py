@@ -42,11 +42,13 @@ def train(
         raise InputError(f"seed must be at least 0, not {seed}")
     usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
+    data = data.for_seed(seed)
     run = Run(job.build(kind, recipe.changed(**settings), usage.ops, data, rng), seed)
+    run.model.trained_on, run.model.training_seed = data, seed
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
     with usage.ops.training(threads), np.errstate(all="ignore"):
-        work, stages = job(run.model, data.for_seed(seed), seed), run.model.stages()
+        work, stages = job(run.model, data, seed), run.model.stages()
         try:
             for stage in stages:
                 warn = (lambda _: usage.warn(work, stacklevel=6)) if stage is stages[-1] else None
@@ -87,6 +89,7 @@ def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
             running = _blend(running, found, min(MEMORY, 1 - 1 / adam.steps))
             losses.append(loss)
         model.params = start | average | running
+        model.params = model.params | task.statistics()
         yield sum(losses) / len(losses)
 
 
