@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 import ngat_np as ng
-from ngat_np.readers.text_files import memory_to_read
+from ngat_np.readers.text_files import table_cost
 from ngat_np.training.memory import memory_needed
 
 
@@ -49,7 +49,7 @@ def measure(folder: Path) -> dict[str, float]:
         "read (s)": time.perf_counter() - start,
         "read (s of CPU)": time.process_time() - cpu,
         "read (MB)": (peak() - before) / 1e6,
-        "read, estimated (MB)": sum(map(memory_to_read, files)) / 1e6,
+        "read, estimated (MB)": sum(table_cost(f) * f.stat().st_size for f in files) / 1e6,
     }
     run = ng.fit(data, epochs=3)
     start, cpu = time.perf_counter(), time.process_time()

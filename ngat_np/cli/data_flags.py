@@ -9,7 +9,7 @@ from typing import Any
 from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
-from ngat_np.readers.choices import Choices
+from ngat_np.readers.choices import Choices, says_none
 from ngat_np.readers.wording import flag_of, worded
 
 FILES = {
@@ -21,7 +21,7 @@ FILES = {
 }
 SETTLED_BY_THE_RUN = (
     "label", "columns", "ignore", "categories", "text", "split", "split_seed", "unlabelled",
-    "exact_labels",
+    "exact_labels", "merge_case", "keep_leaks",
 )  # fmt: skip
 _NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
 
@@ -60,10 +60,12 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
             raise InputError(f"{args.graphs} has no labels to train on")
         return graphs
     if not labelled:
-        data = read(args)
-        for name in sorted({"split", "split_seed"} & set(_given(args))):
-            data.notes.add("Check", f"{flag_of(name)} has no effect, since the edges are split")
-        return data
+        if args.split_seed is not None or not (args.split is None or says_none(args.split)):
+            raise InputError(
+                "links cannot take a given split: --seed holds some out by chance.\n"
+                "Leave out --split and --split-seed, or pass --split none to pass over a column."
+            )
+        return read(args)
     return read(args, label=True)  # those that the file marks as labels, unless --label names any
 
 
@@ -78,7 +80,9 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     as_before.pop("degrees", None)
     as_before.setdefault("directed", trained.graph.directed)
     as_before.setdefault("weights", trained.graph.weights is not None)
-    return read(args, **{"columns": trained.columns} | as_before)
+    return read(
+        args, **{"columns": trained.columns, "split": "none", "keep_leaks": True} | as_before
+    )
 
 
 @worded("flags")
@@ -93,8 +97,10 @@ def read(args: argparse.Namespace, **defaults: Any) -> Any:
         return from_graphs(args.graphs, edges=args.edges, nodes=args.nodes, **choices)
     columns = encodings or defaults.get("columns") not in (None, [], "none")
     if (choices["label"] or columns) and not (args.graph or args.nodes):
+        named = isinstance(choices["label"], str)
         missing = "the labels" if choices["label"] else "the model's features"
-        raise InputError(f"{missing} are missing: your own graph {_NEEDS}")
+        links = ".\nA column that says which pairs are links goes in --linked." if named else ""
+        raise InputError(f"{missing} are missing: your own graph {_NEEDS}{links}")
     if args.graph:
         return from_file(args.graph, **choices)
     return from_tables(args.edges, args.nodes, **choices)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.block import ranges
+from ngat_np.data.column_scaling import fit_scaling
 from ngat_np.data.dataset import Dataset, Split, as_split
 from ngat_np.data.notes import Notes
 from ngat_np.data.own import OwnData
@@ -110,8 +111,27 @@ class GraphSet:
             others = self.labels.copy()
             others[known[test]] = -1
             train, val, _ = stratified_split(others, seed, val=VALIDATION, test=0)
-            folds.append(replace(self, split=Split(train, val, known[test])))
+            fold = replace(self, split=Split(train, val, known[test]))
+            measured = isinstance(self.nodes, OwnData) and self.nodes.scaling.measured.any()
+            folds.append(fold.scaled() if measured else fold)
         return folds
+
+    def scaled(self) -> "GraphSet":
+        """With a scaling that is fitted to the training graphs alone, or to all if none are.
+
+        A tag stays a 1 among 0s, so that a sum over nodes counts it.
+        """
+        nodes, train = self.nodes, self.split.train
+        if not isinstance(nodes, OwnData) or nodes.raw is None:
+            raise InputError("these graphs keep only scaled features; read them from their files")
+        values = nodes.raw.values
+        rows = (
+            ranges(self.starts[train], np.diff(self.starts)[train]) if len(train) else slice(None)
+        )
+        scaling = fit_scaling(values[rows])
+        tags = slice(values.shape[1] - nodes.n_encoded, None)
+        scaling.centre[tags], scaling.spread[tags], scaling.measured[tags] = 0, 1, False
+        return replace(self, nodes=replace(nodes, scaling=scaling, features=scaling.apply(values)))
 
     def summary(self) -> dict[str, str | int]:
         """Name and sizes, of all graphs together."""

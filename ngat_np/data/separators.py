@@ -1,6 +1,7 @@
 """What separates the cells of a text table. This file does without pandas, which loads slowly."""
 
 import csv
+import re
 
 SEPARATORS = "\t;,|"  # ties go to the first: a table with semicolons may have decimal commas
 
@@ -9,7 +10,8 @@ def guess_separator(lines: list[str]) -> str:
     """The one that splits most lines. Spaces count only if no other does, and they split all."""
     lines = [line[:10_000] for line in lines]  # a row of a large matrix is too long for one cell
     splits = {s: sum(len(cells_of(line, s)) > 1 for line in lines) for s in SEPARATORS + " "}
-    best = max(SEPARATORS, key=splits.__getitem__)
+    bare = [re.sub(r"(?<=[,;])\s+", "", line.strip()) for line in lines]  # tabs may only pad
+    best = max(SEPARATORS, key=lambda s: (splits[s], sum(s in line for line in bare)))
     return " " if 2 * splits[best] < len(lines) == splits[" "] else best
 
 

@@ -17,15 +17,17 @@ from ngat_np.readers.columns import ENCODED, encoded_columns, read_columns
 from ngat_np.readers.edges import build_graph
 from ngat_np.readers.encodings import encode, fit_encoding
 from ngat_np.readers.ends import find_ends, named_ends
+from ngat_np.readers.id_checks import check_ids, check_totals
 from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
 from ngat_np.readers.labels import read_labels
+from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.matrices import read_matrix
 from ngat_np.readers.splitting import find_split_columns, read_split
-from ngat_np.readers.suspicions import note_leaks, note_totals
-from ngat_np.readers.table import Table
+from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
 
 WIDE = 50  # numeric columns, above which their text is not worth keeping
+KEPT = ("linked", "exact_ids", "count_from")  # for a saved run's new tables, if they were given
 _TREATMENT = {
     "none": "none, so a node is known by its neighbours alone",
     "counts": "treated as word counts: the recipe scales each node's row",
@@ -41,7 +43,7 @@ def assemble(
     if nodes is not None and not len(nodes):
         raise InputError(f"{nodes.title} lists no nodes")
     ends = find_ends(edges, nodes, choices, notes)
-    nodes = nodes_of(ends, choices) if nodes is None else nodes
+    nodes = nodes_of(ends.ids, edges.title, choices) if nodes is None else nodes
     if not len(nodes):
         raise InputError(f"{edges.title} lists no edges")
     if choices.label is True:
@@ -54,6 +56,8 @@ def assemble(
         both = f"{option('id')} and {option('label')}"
         raise InputError(f"{nodes.title}: {both} name the same column")
     ids, numbers = read_ids(nodes, id_column, ends, choices, notes)
+    if not choices.exact_ids:
+        check_ids(ids, nodes, ends, numbers)
     graph = build_graph(ends, numbers, len(ids), choices, notes)
 
     roles = _roles(nodes, id_column, label, choices)
@@ -64,16 +68,16 @@ def assemble(
         split_columns = [column for column, role in roles.items() if role == "the split"]
         split = read_split(nodes, split_columns, labels, classes, choices, notes)
 
-    columns = read_columns(nodes, roles, choices, matrix is not None, notes)
+    columns = read_columns(nodes, roles, labels, choices, matrix is not None, notes)
     raw = _raw_features(columns, matrix, ids, len(nodes), choices, notes)
     encodings = [
         fit_encoding(nodes, c, kind, notes) for c, kind in roles.items() if kind in ENCODED
     ]
     raw = _with_encoded(raw, nodes, encodings, columns)
     scaling = fit_scaling(raw.values)
-    note_totals(nodes, ids.to_numpy(), graph, columns, (labels < 0) & bool(classes), notes)
+    if not choices.exact_ids and not nodes.inferred:
+        check_totals(nodes, ids.to_numpy(), graph, columns)
     if label is not None:
-        _note_leaks(raw, nodes, list(columns), encodings, labels, notes)
         _note_scaling(scaling, notes)
     features = scaling.apply(raw.values)
     if scaling.kind == "none":
@@ -91,12 +95,16 @@ def assemble(
         "weights": _weights_again(choices.weights),
         "encodings": encodings,
     }
-    labels = np.pad(labels, (0, len(ids) - len(nodes)), constant_values=-1)
-    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
-    return OwnData(
-        NAME, graph, features, labels, split, ids.to_numpy(), classes, list(columns), scaling, raw,
+    reading |= {name: value for name in KEPT if (value := getattr(choices, name))}
+    padded = np.pad(labels, (0, len(ids) - len(nodes)), constant_values=-1)
+    data = OwnData(
+        NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes,
     )  # fmt: skip
+    if label is not None:
+        check_leaks(data, labels, choices, notes)
+    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
+    return data
 
 
 def _roles(nodes: Table, id_column: int, label: int | None, choices: Choices) -> dict[int, str]:
@@ -107,8 +115,10 @@ def _roles(nodes: Table, id_column: int, label: int | None, choices: Choices) ->
         roles[label] = "the label"
     roles |= encoded_columns(nodes, roles, choices)
     named = choices.columns.split(",") if isinstance(choices.columns, str) else choices.columns
-    wanted = set(() if named is None else named)
-    free = [c for c, name in enumerate(nodes.header) if c not in roles and name not in wanted]
+    wanted = {loosely(str(name)) for name in (() if named is None else named)}
+    free = [
+        c for c, name in enumerate(nodes.header) if c not in roles and loosely(name) not in wanted
+    ]
     split_columns = find_split_columns(nodes, free, choices)
     rest = {column: role for column, role in roles.items() if column not in split_columns}
     return rest | dict.fromkeys(split_columns, "the split")
@@ -154,23 +164,6 @@ def _with_encoded(
     if len(columns) > WIDE:
         nodes = nodes.only([c for c, name in enumerate(nodes.header) if name not in columns])
     return raw._replace(values=values, encoded=values.shape[1] - raw.values.shape[1], table=nodes)
-
-
-def column_of_each(
-    raw: RawFeatures, columns: list[str], encodings: list[Encoding]
-) -> list[str | None]:
-    """The column that each raw feature comes from, or None if it is of the matrix."""
-    encoded = [encoding["column"] for encoding in encodings for _ in encoding["terms"]]
-    return [*columns, *[None] * (raw.values.shape[1] - len(columns) - len(encoded)), *encoded]
-
-
-def _note_leaks(
-    raw: RawFeatures, nodes: Table, columns: list[str], encodings: list[Encoding], labels: Array,
-    notes: Notes,
-) -> None:  # fmt: skip
-    categories = [encoding["column"] for encoding in encodings if encoding["kind"] != "text"]
-    codes = {name: nodes.distinct(nodes.find(name, "categories"))[0] for name in categories}
-    note_leaks(raw.values, column_of_each(raw, columns, encodings), codes, labels, notes)
 
 
 def _note_scaling(scaling: Scaling, notes: Notes) -> None:

@@ -1,9 +1,7 @@
-"""Work on a whole column of cells at once.
+"""What a cell holds: its text, a gap, a number. Whole columns are left to pandas."""
 
-Short cells of a file are kept as UTF-8 bytes of one width, a multiple of 8. Making a Python string
-of each would take most of the time of reading, so only the distinct ones become strings.
-"""
-
+import csv
+import io
 import re
 from typing import Any
 
@@ -12,7 +10,9 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, and with well-mixed bits
+MORE_GAPS = ["NAN", "NONE", "?", "-", "–", "—", "."]  # than pandas knows in capitals
+# Whole numbers with all their digits, as pandas, numpy.savetxt and R write them.
+_WHOLE = re.compile(r"-?\d{1,15}\.0+|\d(\.\d{15,}|\.\d)?e\+(0\d|1[0-4])")
 
 
 def as_typed(value: Any) -> str:
@@ -24,49 +24,37 @@ def as_typed(value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
+        exact = np.spacing(abs(value)) <= 1
+        return str(int(value)) if exact else np.format_float_scientific(value)
     if isinstance(value, list | tuple) and any(isinstance(part, np.generic) for part in value):
         value = type(value)(np.asarray(part).tolist() for part in value)
     return str(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
 def texts_of(cells: Array) -> Array:
-    """Each cell as it would be typed."""
-    if cells.dtype.kind == "S":
-        texts = b"\0".join(cells.tolist()).decode().split("\0", len(cells) - 1)
-        return np.fromiter(map(str.strip, texts), object, len(cells))
-    return np.array(list(map(str if cells.dtype.kind in "iu" else as_typed, cells)), object)
+    """Each cell as it would be typed. A column holds either text or numbers."""
+    convert: Any = {"O": str.strip, "i": str, "u": str}.get(cells.dtype.kind, as_typed)
+    return np.fromiter(map(convert, cells), object, len(cells))
 
 
 def distinct(cells: Array) -> tuple[Array, Array]:
     """Codes (rows,) and texts in the order of their first cell, such that texts[codes] is all."""
-    if cells.dtype.kind == "S":
-        codes, values = _distinct_bytes(cells)
-    else:
-        codes, values = pd.factorize(cells, use_na_sentinel=False)
-    texts = texts_of(values)
-    if cells.dtype.kind == "S" and len("".join(texts).encode()) == np.char.str_len(values).sum():
-        return codes, texts  # no spaces were taken off, so no two have become the same
-    merged, texts = pd.factorize(texts)
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    merged, texts = pd.factorize(texts_of(values))
     return merged[codes], texts
 
 
-def blank(cells: Array) -> Array:
-    """(rows,) whether a cell is empty, or all spaces."""
-    found = np.ones(len(cells), bool)
-    if cells.dtype.kind == "S":
-        starts = cells.astype("S1").view(np.uint8)
-        found = (starts <= ord(" ")) | (starts > 127)
-    codes, texts = distinct(cells[found])
-    found[found] = (texts == "")[codes]
-    return found
+def gaps(texts: Array) -> Array:
+    """Whether each text stands for a missing value, in any letter case: NA, null, ? and so on."""
+    if not any(texts):
+        return np.ones(len(texts), bool)
+    lines = pd.Series(texts).to_csv(index=False, quoting=csv.QUOTE_ALL).upper()
+    return pd.read_csv(io.StringIO(lines), dtype=object, na_values=MORE_GAPS).isna().values[:, 0]
 
 
 def whole(text: str) -> str:
-    """7 for 7.0 and 7.000e+00, as pandas and numpy.savetxt write ids. Other text stays."""
-    if re.fullmatch(r"\d{1,15}\.0+|\d\.\d{15,}e\+(0\d|1[0-4])", text) and float(text).is_integer():
-        return str(int(float(text)))
-    return text
+    """7 for 7.0, and 100000 for 1e+05. Other text stays."""
+    return str(int(float(text))) if _WHOLE.fullmatch(text) and float(text).is_integer() else text
 
 
 def without_digits(text: str) -> str:
@@ -80,20 +68,3 @@ def is_number(text: str) -> bool:
         return bool(np.isfinite(float(text.replace(",", "."))))
     except ValueError:
         return False
-
-
-def _distinct_bytes(cells: Array) -> tuple[Array, Array]:
-    """pandas groups integers quickly, so the cells are hashed. The result is then checked."""
-    width = -(-cells.itemsize // 8)
-    words = np.ascontiguousarray(cells, f"S{8 * width}").view(np.uint64).reshape(-1, width)
-    hashes = np.zeros(len(cells), np.uint64)
-    for word in words.T:
-        hashes ^= word
-        hashes *= _MIXER
-        hashes ^= hashes >> np.uint64(29)
-    codes = pd.factorize(hashes, size_hint=len(cells) // 16 + 1)[0]  # a small table stays in cache
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-    if np.array_equal(words[firsts].take(codes, axis=0), words):
-        return codes, cells[firsts]
-    codes, values = pd.factorize(cells.astype(object))
-    return codes, values.astype(cells.dtype)

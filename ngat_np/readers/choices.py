@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ngat_np.errors import InputError, choose
-from ngat_np.readers.wording import both_ends
+from ngat_np.readers.wording import both_ends, option
 
 
 def flag(text: str, metavar: str = "", default: Any = None, **more: Any) -> Any:
@@ -17,6 +17,16 @@ def flag(text: str, metavar: str = "", default: Any = None, **more: Any) -> Any:
 def word(text: str, *choices: str) -> Any:
     """One of a few words. Left open, the reader stops and asks if it matters."""
     return flag(text, "|".join(choices), choices=choices, type=str.lower)
+
+
+def switch(text: str) -> Any:
+    """A flag without a value."""
+    return flag(text, "", False, action="store_true")
+
+
+def says_none(choice: Any) -> bool:
+    """Whether the word none was given in place of a column."""
+    return isinstance(choice, str) and choice.strip().lower() == "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,32 +41,40 @@ class Choices:
     ignore: str | Sequence[str] | None = flag("columns that are not features", "A,B")
     categories: str | Sequence[str] | None = flag("columns of categories to use as features", "A,B")
     text: str | Sequence[str] | None = flag("columns of free text whose words are features", "A,B")
-    split: Any = flag("a column of train, val and test, or three of masks (found)", "COLUMN")
+    keep_leaks: bool = switch("keep a feature that gives the label away")
+    split: Any = flag("a column of train, val and test, three of masks, or none (found)", "COLUMN")
     split_seed: int = flag("seed of a split by chance, or which of several (0)", "S", 0, type=int)
     layout: str | None = word("how the edges are laid out", "pairs", "lists", "matrix", "rows")
+    header: str | None = word("whether the edges' first line is a header or counts", "yes", "no")
     source: str | None = flag("name or number of the edges' first end", "COLUMN")
     target: str | None = flag("name or number of the edges' other end", "COLUMN")
-    directed: bool = flag("messages go from source to target only", "", False, action="store_true")
+    directed: bool = switch("messages go from source to target only")
     weights: Any = flag(
         "name or number of the edges' weights; alone, the only such column or a matrix's entries",
         "COLUMN", nargs="?", const=True,
     )  # fmt: skip
+    linked: str | int | None = flag("the column that is above 0 for a link, or none", "COLUMN")
+    exact_ids: bool = switch("each different text is a node, however odd it looks")
+    count_from: str | None = word("the number of the first node in a file of arrays", "0", "1")
     unlisted: str | None = word("what to do with nodes that only the edges name", "add", "drop")
-    unlabelled: str | None = flag("a label that means none, such as NA", "TEXT")
-    exact_labels: bool = flag("each different text is a class", "", False, action="store_true")
+    unlabelled: str | None = flag("a label that means none, such as unknown", "TEXT")
+    exact_labels: bool = switch("each different text is a class")
+    merge_case: bool = switch("labels that differ only in letter case are one class")
     decimal: str | None = word("the decimal mark in numbers such as 1,234", "point", "comma")
     feature_rows: str | None = word(
         "whether row i of a matrix is the table's row i, or the node with id i", "table", "id"
     )
-    skip_titles: bool = flag("skip the lines above a header", "", False, action="store_true")
+    skip_titles: bool = switch("skip the lines above a header")
     max_memory: float | None = flag("memory that may be used (all there is)", "GB", type=float)
 
     @property
     def no_columns(self) -> bool:
         """Whether the graph is to be used alone."""
-        return isinstance(self.columns, str) and self.columns.strip().lower() == "none"
+        return says_none(self.columns)
 
     def __post_init__(self) -> None:
+        if isinstance(self.header, bool):
+            object.__setattr__(self, "header", "yes" if self.header else "no")
         for item in fields(self):
             value = getattr(self, item.name)
             if value is not None and "choices" in item.metadata:
@@ -71,5 +89,7 @@ class Choices:
             raise InputError(f"the split's seed must be at least 0, not {self.split_seed}")
         if self.max_memory is not None and not self.max_memory > 0:
             raise InputError(f"max_memory must be above 0, not {self.max_memory}")
+        if self.exact_labels and self.merge_case:
+            raise InputError(f"give {option('exact_labels')} or {option('merge_case')}, not both")
         if (self.source is None) != (self.target is None):
             raise InputError(f"give both {both_ends()}, or neither")

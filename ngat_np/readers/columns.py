@@ -8,6 +8,7 @@ from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
+from ngat_np.readers.leaks import tells_class
 from ngat_np.readers.numbers import read_numbers, read_vectors
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.wording import option
@@ -18,8 +19,9 @@ _GEPHI = {"r", "g", "b", "x", "y"}
 
 
 def read_columns(
-    nodes: Table, roles: dict[int, str], choices: Choices, has_matrix: bool, notes: Notes
-) -> dict[str, Array]:
+    nodes: Table, roles: dict[int, str], labels: Array, choices: Choices, has_matrix: bool,
+    notes: Notes,
+) -> dict[str, Array]:  # fmt: skip
     """Each numeric feature (rows,) by name. `roles` says what the columns that are taken are."""
     chosen, aside = _chosen(nodes, roles, choices), _drawing(nodes) | nodes.aside
     can_choose = f"{option('columns')} can choose it"
@@ -44,10 +46,12 @@ def read_columns(
         elif (values := read_numbers(nodes, column, choices.decimal, bool(chosen))) is not None:
             nodes.look_up(name)  # a saved run finds its columns by name, so no two may share one
             features[name] = values
-        elif kind := likely_kind(nodes, column):
-            usable.setdefault(kind, []).append(name)
-        else:
+        elif not (kind := likely_kind(nodes, column)):
             why = "text or empty"
+        elif tells_class(nodes.distinct(column)[0], labels):
+            why = "the label in other words"
+        else:
+            usable.setdefault(kind, []).append(name)
         if why:
             ignored.setdefault(why, []).append(name)
     for kind, names in usable.items():

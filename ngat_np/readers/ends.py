@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
-from ngat_np.data.notes import Notes, quote, some
+from ngat_np.data.notes import Notes, quote
 from ngat_np.errors import InputError
-from ngat_np.readers.cells import distinct, is_number, whole
+from ngat_np.readers.cells import distinct, gaps, is_number, whole, without_digits
 from ngat_np.readers.choices import Choices
+from ngat_np.readers.edge_columns import WEIGHT_NAMES
 from ngat_np.readers.table import Table, loosely, named_like_an_id
-from ngat_np.readers.weights import WEIGHT_NAMES
 from ngat_np.readers.wording import both_ends, option
 
 END_NAMES = (
     ("source", "target"), ("from", "to"), ("src", "dst"), ("sourceid", "targetid"),
     ("fromid", "toid"), ("fromnodeid", "tonodeid"), ("node1", "node2"), ("id1", "id2"),
-    ("citing", "cited"), ("source", "destination"),
+    ("citing", "cited"), ("source", "destination"), ("head", "tail"), ("subject", "object"),
 )  # fmt: skip
 
 
@@ -86,8 +86,8 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
         )
     if not all(0 <= column < width for column in numbered):
         raise InputError(f"{table.title} has columns 1 to {width}; see {both_ends()}")
-    if table.names is None and _has_header(table, evidence, numbered or [0, 1], choices):
-        table = table.with_header()
+    if table.names is None:
+        table = _below_header(table, evidence, numbered or [0, 1], choices, notes)
     columns = numbered or _columns(table, evidence, choices)
     if columns[0] == columns[1]:
         raise InputError(f"{both_ends()} name the same column")
@@ -104,33 +104,37 @@ def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes)
             f"{table.where(row, columns[side])}: an edge needs two ends; fill in or delete the row"
             + (lonely if side and table.names is None else "")
         )
-    if nodes is None:
-        _note_strays(table, codes, ids, notes)
-    if _starts_as_pandas_does(table, codes):
-        notes.add("Check", "0 to 1 is taken as an edge; if it is pandas' header, delete it")
+    if choices.header is None and (table.names is None or table.unit == "line") and len(codes) > 2:
+        _doubt_first_row(table, codes, ids, evidence)
     return Ends(table, columns, codes, pd.Index(ids, dtype=object))
 
 
-def _starts_as_pandas_does(table: Table, codes: Array) -> bool:
-    """Sorted edges may start with 0,1 too, but go on with one of the two, and do not repeat it."""
-    if table.names is not None or len(table) <= 20 or table.row(0) != ["0", "1"]:
-        return False
-    return not np.isin(codes[1], codes[0]).any() or bool((codes[1:] == codes[0]).all(axis=1).any())
-
-
-def _note_strays(table: Table, codes: Array, ids: Array, notes: Notes) -> None:
-    """Without a node table, nothing else shows that a text is no id."""
-    first_row = [ids[code] for code in codes[0]] if len(codes) and table.names is None else ["", ""]
-    if first_row[1] == str(len(codes) - 1) and first_row[0].isdecimal() and first_row[0] != "0":
-        taken = f"{' to '.join(first_row)} is taken as an edge"
-        notes.add("Check", f"{taken}; if it counts the nodes and edges, delete {table.place(0)}")
-    elif halves := [name for name in ids[:9] if name[0] in "([" and name[-1] not in ")]"]:
-        notes.add("Check", f"{quote(halves[0])} is taken as an id; delete brackets around an edge")
-    elif table.names is None and np.isin(codes, codes[0]).sum() == 2 < len(codes):
-        first = " to ".join(quote(ids[code]) for code in codes[0])
-        notes.add("Check", f"{first} is taken as an edge; if it is a header, pass {both_ends()}")
-    elif 0 < 2 * len(words := [name for name in ids if not name[0].isdigit()]) < len(ids):
-        notes.add("Check", f"most ids are numbers, but not {some(list(map(quote, words)), 3)}")
+def _doubt_first_row(table: Table, codes: Array, ids: Array, evidence: Evidence) -> None:
+    """It was taken for an edge. Stop if it may as well be a header, or counts."""
+    row, rows = [cell for cell in table.row(0) if cell], len(codes) - 1
+    uses = np.bincount(codes.ravel())
+    alone = (uses[codes] == 1).all(axis=1)
+    others = len(ids) - np.count_nonzero(uses[codes[0]] == 1)
+    doubt = ""
+    if rows >= 5 and all(cell.isdecimal() and len(cell) < 12 for cell in row):
+        n, *more = map(int, row)
+        edges_fit = others <= n <= 2 * others and {rows, rows / 2} & set(more)
+        if edges_fit or (n == others < more[-1] and uses[codes[0, 1]] == 1):
+            doubt = "the numbers of nodes and edges"
+    # Sorted edges may start with 0,1 too, but go on with one of the two.
+    if rows >= 20 and row in (["0", "1"], ["0", "1", "2"]) and table.separator != " ":
+        again = (np.sort(codes[1:]) == np.sort(codes[0])).all(axis=1).any() and len(row) == 2
+        if table.names is None and not again and not np.isin(codes[1], codes[0]).any():
+            doubt = "the header that pandas writes"
+    if alone[0] and alone.mean() < 0.4 and not evidence.complete:
+        forms = {without_digits(ids[code]) for code in codes[1:1000].ravel()}
+        if forms.isdisjoint(without_digits(ids[code]) for code in codes[0]):
+            doubt = "a header"
+    if doubt:
+        raise InputError(
+            f"{table.where(0)}: is {quote(' '.join(row))} an edge, or {doubt}?\n"
+            f"Pass {option('header', 'no')} if it is an edge, or {option('header', 'yes')}."
+        )
 
 
 def _form(text: str) -> str:
@@ -144,18 +148,40 @@ def _numbered(choices: Choices) -> list[int]:
     return [int(text) - 1 for text in given] if all(map(str.isdecimal, given)) else []
 
 
-def _has_header(table: Table, evidence: Evidence, columns: list[int], choices: Choices) -> bool:
-    """Unfamiliar names are a header if they are no numbers, and the node table has none of them."""
-    row = table.row(0)
+def _below_header(
+    table: Table, evidence: Evidence, columns: list[int], choices: Choices, notes: Notes
+) -> Table:
+    """With its names, if it has a header. A header of numbers names nothing."""
+    if choices.header == "no" or not (choices.header or _has_header(table, evidence, columns)):
+        return table
+    if not all(map(is_number, filter(None, table.row(0)))) or not table.row(0)[0]:
+        return table.with_header()
+    notes.add("Skipped", f"{table.where(0)}, which is no edge")
+    table = table.without(np.array([0]))
+    return table.only([c for c in range(len(table.header)) if c < 2 or any(table.array(c))])
+
+
+def _has_header(table: Table, evidence: Evidence, columns: list[int]) -> bool:
+    """Unfamiliar names are a header if they are no numbers, and unlike the ids."""
+    row, choices = table.row(0), evidence.choices
     if named_ends(row, choices) or (choices.source and not _numbered(choices)):
         return True
     if len(row) > 2 and not row[0]:  # as pandas and R write their row numbers
         return True
     if any(map(is_number, row)):
         return False
-    if evidence.nodes is None:  # then only the numbers below them show that they are no ids
-        return len(table) > 1 and any(map(is_number, table.row(1)))
-    return not evidence.listed & {row[c] for c in columns} and evidence.share(row, "") < 0.5
+    names = {row[c] for c in columns}
+    if evidence.nodes is not None:
+        return not evidence.listed & names and evidence.share(row, "") < 0.5
+    below = [table.row(at) for at in range(1, min(len(table), 50))]
+    if not below or any(names & set(cells) for cells in below):
+        return False
+    forms = {without_digits(cells[c]) for cells in below for c in columns}
+    numbered = len(forms) <= 4 and all("0" in form for form in forms)
+    alike = forms & set(map(without_digits, names))
+    return (numbered and not alike) or (
+        any(map(is_number, below[0])) and not gaps(np.array(row)[1:]).any()
+    )
 
 
 def _columns(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
@@ -182,9 +208,14 @@ def _by_evidence(table: Table, evidence: Evidence, choices: Choices) -> list[int
     columns = [c for c in range(len(table.header)) if str(c + 1) != str(choices.weights)]
     if len(columns) <= 2:
         return columns if len(columns) == 2 else [0, 1]
+    found = {column: [text for text in table.distinct(column)[1] if text] for column in columns}
+    head, middle, tail = (set(found[column]) for column in columns[:3])
+    worded = not any(map(is_number, found[columns[1]][:100]))
+    shared = len(head & tail) / max(len(head | tail), 1)
+    if worded and shared and middle.isdisjoint(head | tail):
+        return [columns[0], columns[2]]  # triples, with the relation in the middle
     sizes, like = dict[int, int](), table.row(0)[columns[0]]
-    for column in columns:
-        texts = [text for text in table.distinct(column)[1] if text]
+    for column, texts in found.items():
         sample = texts[:: len(texts) // 1000 + 1]
         assumed = not evidence.complete and column in columns[:2]
         if assumed or evidence.share(sample, like) > (0.5 if len(sizes) < 2 else 0.9):
@@ -194,7 +225,10 @@ def _by_evidence(table: Table, evidence: Evidence, choices: Choices) -> list[int
     first, second, *later = sizes
     most = max(sizes[first], sizes[second])
     for rival in [] if choices.layout else later:
-        if sizes[rival] > most or sizes[rival] >= max(most / 2, 10):
+        closer = shared > max(len(head & middle) / len(head | middle), 0.5) and len(tail) >= 10
+        related = worded and middle.isdisjoint(head) and len(middle) < len(tail)
+        triples = (second, rival) == tuple(columns[1:3]) and (closer or related)
+        if triples or sizes[rival] > most or sizes[rival] >= max(most / 2, 10):
             raise InputError(
                 f"{table.title} has no header, and columns {first + 1}, {second + 1} and "
                 f"{rival + 1} could all hold the ends of an edge.\nName two by number, as in "

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from ngat_np.arrays import Array
-from ngat_np.data.column_scaling import Scaling
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
@@ -18,16 +17,16 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.readers.assemble import assemble, column_of_each
+from ngat_np.readers.assemble import assemble
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
 from ngat_np.readers.formats import collections, grouped
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.labels import read_labels
+from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
-from ngat_np.readers.splitting import find_split_columns, read_split
-from ngat_np.readers.suspicions import note_leaks
+from ngat_np.readers.splitting import find_split_columns, read_split, split_like
 from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.wording import option, worded
 
@@ -59,17 +58,23 @@ def from_graphs(
     ignored = graphs.find_all([n for n in _names(given.ignore) if _has(graphs, n)], "")
     labels, classes, split = _labels(graphs, ignored, given, notes)
     mine = [n for n in _names(given.ignore) if not _has(graphs, n) or _has(found.nodes, n)]
-    plain = replace(given, label=None, split=None, ignore=mine)
+    # An edge's columns describe a bond, and the split is that of the graphs.
+    plain = replace(given, label=None, split="none", ignore=mine, linked=given.linked or "none")
     rows, plain = _with_tags(found.nodes, plain)
     data = assemble(found.edges, rows, features, plain, notes)
-    _note_leaks(data, labels, found.member, notes)
+    if classes:
+        check_leaks(data, labels, given, notes, found.member)
     if edges is None:  # the names of these columns mean nothing for other tables
         data.reading.pop("id")
-    _refuse_bridges(data, found.member, graphs)
-    data = _in_order(_with_features(data, notes), np.argsort(found.member, kind="stable"))
+    _check_members(data, found)
+    data = _in_order(data, np.argsort(found.member, kind="stable"))
+    if data.scaling.kind == "none":
+        notes.add("Features", "none, so a node is known by its number of neighbours")
+        data = with_degrees(data)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    return GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes)
+    whole = GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes)
+    return whole if data.reading.get("degrees") else whole.scaled()
 
 
 def _collection(
@@ -135,6 +140,8 @@ def _with_tags(nodes: Table, choices: Choices) -> tuple[Table, Choices]:
     if choices.columns is not None:
         return nodes, choices
     tags, aside = _names(choices.categories), dict(nodes.aside)
+    for column in split_like(nodes, list(range(len(nodes.header)))):
+        aside[nodes.name(column)] = "a split of nodes"
     taken = nodes.find_all([*_names(choices.ignore), *_names(choices.text), *tags], "of the nodes")
     for column, name in enumerate(nodes.header):
         if column in taken or name in aside or loosely(name) == loosely(choices.id or "id"):
@@ -153,34 +160,23 @@ def _is_text(nodes: Table, column: int) -> bool:
     return bool(no_number) and not any(re.match(r"[\[(]?-?\d", t) for t in nodes.text(column)[:9])
 
 
-def _note_leaks(data: OwnData, labels: Array, member: Array, notes: Notes) -> None:
-    """Judged on one node a graph, since a column of the graph is the same for all its nodes."""
-    assert data.raw is not None
-    firsts = np.unique(member, return_index=True)[1]
-    if (labels >= 0).any():
-        names = column_of_each(data.raw, data.columns, data.encodings)
-        note_leaks(data.raw.values[firsts], names, {}, labels, notes)
-
-
-def _with_features(data: OwnData, notes: Notes) -> OwnData:
-    """A tag stays a 1 among 0s, so that a sum over nodes counts it."""
-    assert data.raw is not None
-    if data.scaling.kind == "none":
-        notes.add("Features", "none, so a node is known by its number of neighbours")
-        return with_degrees(data)
-    centre, spread, measured = (values.copy() for values in data.scaling)
-    tags = slice(len(measured) - data.n_encoded, None)
-    centre[tags], spread[tags], measured[tags] = 0, 1, False
-    scaling = Scaling(centre, spread, measured)
-    return replace(data, scaling=scaling, features=scaling.apply(data.raw.values))
-
-
-def _refuse_bridges(data: OwnData, member: Array, graphs: Table) -> None:
-    graph = data.graph
+def _check_members(data: OwnData, found: Collection) -> None:
+    """Every edge stays within a graph, and they do not all fall into the first."""
+    graph, member, graphs = data.graph, found.member, found.graphs
     if len(across := np.flatnonzero(member[graph.sources] != member[graph.targets])):
         ends = graph.sources[across[0]], graph.targets[across[0]]
         a, b = (f"{quote(data.ids[n])} of graph {quote(graphs.row(member[n])[0])}" for n in ends)
         raise InputError(f"an edge joins node {a} and node {b}; it has to stay within one graph")
+    joined, could_be = np.unique(member[graph.degrees > 1]), (np.bincount(member) > 1).sum()
+    if (
+        len(joined) == 1 < could_be
+        and len(found.edges) > 2 * graph.n_links + graph.n_nodes / could_be
+    ):
+        raise InputError(
+            f"{found.edges.title}: all {len(found.edges):,} rows fall into one of the "
+            f"{len(graphs):,} graphs, as if each graph counted its nodes anew.\n"
+            "Number the nodes through all graphs, or give the edges a column that names the graph."
+        )
 
 
 def _in_order(data: OwnData, order: Array) -> OwnData:

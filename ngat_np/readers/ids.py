@@ -1,6 +1,8 @@
 """Which column of the node table the edges refer to, and whether it lists every node once."""
 
 import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,12 +17,12 @@ from ngat_np.readers.table import Table, from_ids, named_like_an_id
 from ngat_np.readers.wording import both_ends, option
 
 
-def nodes_of(ends: Ends, choices: Choices) -> Table:
-    """A node table of ids alone, for edges that come without one. Numbers are put in order."""
-    ids = ends.ids.tolist()
-    if all(map(str.isdecimal, ids)):
+def nodes_of(names: Iterable[str], title: str, choices: Choices, in_order: bool = True) -> Table:
+    """A node table for the `names` in edges that come without one. Numbers are put in order."""
+    ids = _once_each(names)
+    if in_order and all(map(str.isdecimal, ids)):
         ids.sort(key=lambda name: (len(name), name))
-    return from_ids(ids, f"the ends in {ends.table.title}", choices.id)
+    return replace(from_ids(ids, f"the ends in {title}", choices.id), inferred=True)
 
 
 def find_id_column(nodes: Table, ends: Ends, label: int | None, choices: Choices) -> int:
@@ -73,9 +75,10 @@ def read_ids(
     if missing.any() and (choices.unlisted is None or missing.all()):
         raise InputError(_unlisted(nodes, column, missing, ends))
     if missing.any() and choices.unlisted == "add":
-        notes.add("Nodes", f"{missing.sum():,} more from the edges, with no label")
-        found[missing] = len(ids) + np.arange(missing.sum())
-        return ids.append(ends.ids[missing]), found
+        added = pd.Index(_once_each(ends.ids[missing]), dtype=object)
+        notes.add("Nodes", f"{len(added):,} more from the edges, with no label")
+        found[missing] = len(ids) + located(ends.ids[missing], added)
+        return ids.append(added), found
     return ids, found
 
 
@@ -120,6 +123,14 @@ def _unlisted(nodes: Table, column: int, missing: Array, ends: Ends) -> str:
         f"{nodes.title} ({missing.sum():,} of the {len(missing):,} ids in the edges are not).\n"
         + (_better_column(nodes, ends) or advice)
     )
+
+
+def _once_each(names: Iterable[str]) -> list[str]:
+    """One id for all the names that `located` takes for the same."""
+    found: dict[str, str] = {}
+    for name in names:
+        found.setdefault(_look(name), whole(name))
+    return list(found.values())
 
 
 def _look(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,21 +11,19 @@ from scipy.sparse import csr_array, issparse, load_npz
 
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.notes import Notes, count, quote
+from ngat_np.data.own import RawFeatures
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.limits import require_memory, zipped_size
-from ngat_np.readers.text_files import kind_of, open_text, unpacked_size
+from ngat_np.readers.text_files import kind_of, read_text
 from ngat_np.readers.wording import option
 
 BYTES_PER_ENTRY = 100  # peak memory for a non-zero, or a column, while the scaling is worked out
 
 
-class Matrix(NamedTuple):
-    values: Sparse  # (N, width) float64, NaN for a gap
-    open_ended: bool  # index lists do not say how wide they are
-
-
-def read_matrix(source: Any, ids: pd.Index, listed: int, choices: Choices, notes: Notes) -> Matrix:
+def read_matrix(
+    source: Any, ids: pd.Index, listed: int, choices: Choices, notes: Notes
+) -> RawFeatures:
     """A row for each id. The first `listed` ids are those of the node table."""
     title, kind = "the feature matrix", ""
     if isinstance(source, str | PathLike):
@@ -46,7 +44,7 @@ def read_matrix(source: Any, ids: pd.Index, listed: int, choices: Choices, notes
         values = values[rows_of(values.shape[0], ids[:listed], title, choices)]
         values.resize((len(ids), values.shape[1]))
     notes.add("Features", f"{count(values.shape[1], 'column')} from {title}")
-    return Matrix(values, kind == ".json" or isinstance(source, dict))
+    return RawFeatures(values, kind == ".json" or isinstance(source, dict))
 
 
 def rows_of(n: int, ids: pd.Index, title: str, choices: Choices) -> Array:
@@ -75,9 +73,7 @@ def rows_of(n: int, ids: pd.Index, title: str, choices: Choices) -> Array:
 
 def load_json(path: Path, choices: Choices, **options: Any) -> Any:
     """The content of a JSON file."""
-    with open_text(path) as file:
-        require_memory(30 * unpacked_size(path), f"reading {path}", choices.max_memory)
-        text = file.read()
+    text = read_text(path, 30, choices)
     try:
         return json.loads(text, **options)
     except InputError:
@@ -171,9 +167,9 @@ def _by_id(
         notes.add("Ignored", f"{count(len(unlisted), 'unlisted node')} in {title}")
     if absent := [name for name in ids if name not in lists]:
         notes.add(
-            "Check",
+            "Features",
             f"{title} lacks {count(len(absent), 'node')} (first: {quote(absent[0])}), "
-            "taken to have none of its features",
+            "which have none of its features",
         )
     return _index_lists({name: lists.get(name, []) for name in ids}, title, choices, notes)
 

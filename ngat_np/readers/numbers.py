@@ -1,7 +1,5 @@
 """A column's cells as numbers, however they are spelled."""
 
-import csv
-import io
 import math
 import re
 from collections import Counter
@@ -13,13 +11,11 @@ import pandas as pd
 from ngat_np.arrays import Array
 from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
-from ngat_np.readers.cells import texts_of
+from ngat_np.readers.cells import gaps, texts_of
 from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 
-GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—", "."})
-TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-MANY = 10_000  # cells
+TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # of decimals, and of thousands
 
 
@@ -44,10 +40,8 @@ def parse_column(table: Table, column: int, decimal: str | None) -> tuple[Array,
     cells = table.array(column)
     if cells.dtype.kind in "biuf":
         return cells.astype(float), np.isinf(cells)
-    if (decimal or ("comma" if table.separator == ";" else "point")) == "point":
-        with suppress(ValueError):  # the usual column, of plain numbers only, in one quick step
-            return _plain_numbers(cells), np.zeros(len(cells), bool)
-    codes, texts = table.distinct(column)
+    codes, texts = pd.factorize(cells)
+    texts = texts_of(texts)
     values = _parse(texts, decimal or "point")
     if decimal is None and (table.separator == ";" or "," in "".join(texts)):
         other = _parse(texts, "comma")
@@ -64,7 +58,7 @@ def parse_column(table: Table, column: int, decimal: str | None) -> tuple[Array,
                 f"{option('decimal', 'comma')}."
             )
     wrong = np.isnan(values)
-    wrong[wrong] = [text.casefold() not in GAPS for text in texts[wrong]]
+    wrong[wrong] = ~gaps(texts[wrong])
     return values[codes], wrong[codes]
 
 
@@ -80,15 +74,15 @@ def read_vectors(table: Table, column: int) -> Array | None:
     if any(np.isfinite(_parse(np.array(sample, object), mark)).mean() > 0.9 for mark in _MARKS):
         return None  # 1,5 and 1,234,567 are single numbers
     values = np.full((len(table), width), np.nan)
-    for row, text in enumerate(table.text(column)):
-        if len(vector := _vector(text)) == width:
-            values[row] = vector
-        elif text.casefold() not in GAPS:
-            leave_out = option("ignore", table.name(column))
+    texts = table.text(column)
+    for row in np.flatnonzero(~gaps(texts)):
+        if len(vector := _vector(texts[row])) != width:
             raise InputError(
-                f"{table.where(row, column)}: {quote(text)} is not {width} finite numbers, as the "
-                f"other cells are.\nMend or empty it, or pass {leave_out}."
+                f"{table.where(row, column)}: {quote(texts[row])} is not {width} finite numbers, "
+                f"as the other cells are.\nMend or empty it, or pass "
+                f"{option('ignore', table.name(column))}."
             )
+        values[row] = vector
     return values
 
 
@@ -104,50 +98,18 @@ def _vector(text: str) -> list[float]:
     return []
 
 
-def _plain_numbers(cells: Array) -> Array:
-    """ValueError unless every cell is empty or a finite number as Python writes it."""
-    is_bytes = cells.dtype.kind == "S"
-    filled = cells != (b"" if is_bytes else "")
-    values, cells = np.full(len(cells), np.nan), cells[filled]
-    if is_bytes and len(cells) > MANY:
-        values[filled] = _by_pandas(cells)
-    else:
-        values[filled] = cells.astype(float)
-    underscore = b"_" in cells.tobytes() if is_bytes else "_" in "".join(cells)
-    if underscore or not np.isfinite(values[filled]).all():  # Python reads 1_2 as 12
-        raise ValueError
-    return values
-
-
-def _by_pandas(cells: Array) -> Array:
-    """Its parser is three times as fast as NumPy's, but takes a millisecond to start."""
-    lines = np.pad(cells.view(np.uint8).reshape(len(cells), -1), ((0, 0), (0, 1)))
-    lines[:, -1] = ord("\n")
-    text = io.BytesIO(lines.tobytes().translate(None, b"\0"))
-    options = {
-        "sep": "\x1f",
-        "header": None,
-        "dtype": float,
-        "na_filter": False,
-        "quoting": csv.QUOTE_NONE,
-    }
-    return pd.read_csv(text, **options).to_numpy().reshape(len(cells))
-
-
 def _parse(texts: Array, decimal: str) -> Array:
     """NaN for what is not a finite number with this decimal mark."""
     mark, thousands = _MARKS[decimal]
-    values = np.full(len(texts), np.nan)
-    if decimal == "point":
-        values[:] = pd.to_numeric(texts, errors="coerce")
-    group = f"[{thousands}'’\\s]"
-    number = re.compile(
-        rf"[-+]?([1-9]\d{{0,2}}({group}\d{{3}})+|\d+|(?=[{mark}]\d))([{mark}]\d*)?(e[-+]?\d+)?"
-    )
-    for at in np.flatnonzero(np.isnan(values)):
-        text = texts[at].casefold().replace("−", "-")
-        if number.fullmatch(text):
-            values[at] = float(re.sub(group, "", text).replace(mark, "."))
-        else:
-            values[at] = TRUTH.get(text, np.nan)
+    if decimal != "point" or re.search(r"[^\d.eE+-]", "".join(texts)):
+        grouped = re.compile(rf"[-+]?[1-9]\d{{0,2}}([{thousands}'’\s]\d{{3}})+([{mark}]\d*)?")
+
+        def plain(text: str) -> str:
+            """As Python writes it. A mark of thousands in a wrong place spoils it."""
+            text = TRUTH.get(text.casefold(), text).replace("−", "-")
+            text = re.sub(rf"[{thousands}'’\s]", "", text) if grouped.fullmatch(text) else text
+            return "" if thousands in text else text.replace(mark, ".")
+
+        texts = np.array(list(map(plain, texts)), object)
+    values = pd.to_numeric(texts, errors="coerce").astype(float)
     return np.where(np.isfinite(values), values, np.nan)

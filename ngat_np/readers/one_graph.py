@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from ngat_np.data.notes import Notes
@@ -21,8 +20,9 @@ from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.formats.layouts import read_edges
 from ngat_np.readers.formats.lists import Edges
 from ngat_np.readers.formats.networks import of_network
-from ngat_np.readers.formats.node_tables import read_nodes
+from ngat_np.readers.formats.node_tables import read_nodes, without_repeats
 from ngat_np.readers.formats.workbooks import sheet_of
+from ngat_np.readers.ids import nodes_of
 from ngat_np.readers.table import Table, from_frame, from_ids, loosely
 from ngat_np.readers.text_files import kind_of
 from ngat_np.readers.wording import both_ends, option, whole_graph, worded
@@ -45,10 +45,16 @@ def from_tables(
         rows, given = node_table(nodes, given, notes)
     elif label is not None:
         raise InputError(f"labels come from a node table: add {option('nodes')}")
+    if given.count_from and (
+        isinstance(edges, pd.DataFrame) or kind_of(_path(edges)) not in FORMATS
+    ):
+        raise InputError(f"{option('count_from')} is for named arrays; a table keeps its ids")
     pairs, ids = edge_table(edges, rows, given, notes)
     if ids is not None:
         given = _without_ends(given, pairs, notes)
-    if ids is not None and rows is None:
+    if ids is not None and rows is None and pairs.unit == "line":  # adjacency lists
+        rows = nodes_of(ids, pairs.title, given, in_order=False)
+    elif ids is not None and rows is None:
         rows = from_ids(ids, pairs.title, given.id)
     return assemble(pairs, rows, features, given, notes)
 
@@ -106,6 +112,7 @@ def _of_contents(contents: Contents, features: Any, notes: Notes) -> OwnData:
     edges, nodes, own_features, choices = contents
     if features is not None and own_features is not None:
         notes.add("Ignored", f"the features in {nodes.title}, for those of {option('features')}")
+    _refuse_header(choices, nodes.title)
     choices = _without_ends(choices, edges, notes)
     data = assemble(edges, nodes, own_features if features is None else features, choices, notes)
     made_up = ("id", "source", "target", "layout")
@@ -119,6 +126,11 @@ def _without_ends(choices: Choices, edges: Table, notes: Notes) -> Choices:
     if choices.source is not None:
         notes.add("Ignored", f"{both_ends()}, since {edges.title} has no columns to choose from")
     return replace(choices, source=None, target=None)
+
+
+def _refuse_header(choices: Choices, title: str) -> None:
+    if choices.header:
+        raise InputError(f"{option('header')} is for a text table of edges, not for {title}")
 
 
 def as_choices(**given: Any) -> Choices:
@@ -138,7 +150,8 @@ def _path(source: Any) -> Path:
 def node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Table, Choices]:
     """From a frame or a file; and the choices, with what its format settles."""
     if isinstance(source, pd.DataFrame):
-        return from_frame(_with_index(source), "the node frame"), choices
+        table = from_frame(_with_index(source), "the node frame")
+        return without_repeats(table, table.header, choices, notes), choices
     if kind_of(path := _path(source)) == ".xlsx":
         return read_nodes(sheet_of(path, "nodes", choices), choices, notes)
     if kind_of(path) in FORMATS:
@@ -149,6 +162,7 @@ def node_table(source: FileOrFrame, choices: Choices, notes: Notes) -> tuple[Tab
 def edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
     """From a frame or a file, in any layout."""
     if isinstance(source, pd.DataFrame):
+        _refuse_header(choices, "a data frame")
         return _edge_frame(source, choices)
     kind = kind_of(path := _path(source))
     if kind == ".xlsx":
@@ -158,8 +172,6 @@ def edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes
     if kind in FORMATS:
         plain = replace(choices, label=None, id=None, columns="none", ignore=None, split=None)
         whole = read_whole(path, plain, notes)
-        if np.ndim(whole.choices.weights) and not np.ndim(choices.weights):
-            raise InputError(f"{path} keeps its weights in an array: pass it to {whole_graph()}")
         return whole.edges, whole.nodes.text(0).tolist()
     table, ids = read_edges(path, nodes, choices, notes)
     if kind == ".cites" and choices.directed and table.names is None and len(table.header) == 2:

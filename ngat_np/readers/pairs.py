@@ -15,7 +15,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import named_ends
 from ngat_np.readers.ids import located
 from ngat_np.readers.table import Table, from_frame
-from ngat_np.readers.text_files import read_table
+from ngat_np.readers.text_files import find_body, table_of
 
 
 def read_pairs(source: Any, ids: Array) -> Array:
@@ -46,7 +46,8 @@ def _table(source: Any, ids: pd.Index) -> Table:
     if isinstance(source, str | PathLike):
         path, given = Path(source).expanduser(), Choices()
         try:
-            table = read_table(path, lambda row: bool(named_ends(row, given)), given, Notes())
+            body = find_body(path, lambda row: bool(named_ends(row, given)), given, Notes())
+            table = table_of(body, given)
         except InputError as error:  # the flags of a graph do not reach this file
             raise InputError(str(error).partition(", or pass ")[0]) from None
         if len(table) and _is_header(table.row(0), ids):

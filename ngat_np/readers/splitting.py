@@ -9,40 +9,58 @@ from ngat_np.data.dataset import Split, as_split
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
-from ngat_np.readers.cells import texts_of
-from ngat_np.readers.choices import Choices
-from ngat_np.readers.numbers import GAPS, parse_column
+from ngat_np.readers.cells import gaps, is_number
+from ngat_np.readers.choices import Choices, says_none
+from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
 
 PARTS = {
     **dict.fromkeys(["train", "training"], 0),
-    **dict.fromkeys(["val", "valid", "validation", "dev"], 1),
-    **dict.fromkeys(["test", "testing"], 2),
+    **dict.fromkeys(["val", "valid", "validation", "validate", "dev"], 1),
+    **dict.fromkeys(["test", "testing", "holdout", "heldout"], 2),
 }
-_MASK = re.compile(rf"(?:is|in|mask)?({'|'.join(PARTS)})(?:masks?|set)?(\d*)")
+NO_PART = ("unused", "unlabeled", "unlabelled", "ignore", "ignored", "exclude", "excluded")
+_MASK = re.compile(rf"(?:is|in|for|mask)?({'|'.join(PARTS)})(?:masks?|set|split|flag)?(\d*)")
+_SPLIT = re.compile(r".*split.*|(sub|data)?set|fold|part(ition)?|usage")
 
 
 def find_split_columns(nodes: Table, free: list[int], choices: Choices) -> list[int]:
-    """The chosen ones; or of the `free` ones `split`, one that holds only its words, or masks."""
-    if _is_given(choices):
+    """The chosen ones, or those of the `free` ones that mark parts."""
+    if is_given(choices) or says_none(choices.split):
         return []
     if choices.split is not None:
         chosen = nodes.find_all(choices.split or [""], option("split"))
         if len(chosen) not in (1, 3):
             raise InputError(f"{option('split')} names one column, or three: train, val and test")
         return chosen
-    if (named := nodes.look_up("split")) in free:
+    found = split_like(nodes, free)
+    name = nodes.header[found[0]] if len(found) == 1 else ""
+    # One yes-or-no column called test or is_valid may as well say something about the node.
+    if choices.label is not None and loosely(name) in (*PARTS, "isvalid", "isdev"):
+        raise InputError(
+            f"{nodes.title}: is {nodes.column_title(found[0])} the split?\n"
+            f"Pass {option('split', name)} if it is, or {option('split', 'none')} if it is not."
+        )
+    return found
+
+
+def split_like(table: Table, free: list[int]) -> list[int]:
+    """The column `split`, or one with words such as train and test, or the masks."""
+    if (named := table.look_up("split")) in free:
         return [named]
-    for column in free:
-        if {text.casefold() for text in texts_of(nodes.array(column)[:5])} <= {"", *PARTS}:
-            words = {text.casefold() for text in nodes.distinct(column)[1]} - {""}
-            if len(words) > 1 and words <= set(PARTS):
-                return [column]
-    named_so = [column for column in free if _MASK.fullmatch(loosely(nodes.header[column]))]
-    sure = [column for column in named_so if "mask" in loosely(nodes.header[column])]
-    masks = [column for column in named_so if not _mask(nodes, column)[1].any()]
-    return sure or (masks if len(masks) > 1 else [])
+    first = table.row(0) if len(table) else table.header
+    for column in (column for column in free if not is_number(first[column])):
+        if len(texts := table.distinct(column)[1]) > 20:
+            continue
+        parts = [PARTS.get(loosely(text), -1) for text in texts[~gaps(texts)]]
+        only = -1 not in parts and (len(set(parts)) > 1 or 2 in parts)
+        called = _SPLIT.fullmatch(loosely(table.header[column])) and {0, 2} & set(parts)
+        if only or called or {0, 2} <= set(parts):
+            return [column]
+    named_so = [column for column in free if _MASK.fullmatch(loosely(table.header[column]))]
+    sure = [column for column in named_so if "mask" in loosely(table.header[column])]
+    return sure or [column for column in named_so if not _mask(table, column)[1].any()]
 
 
 def read_split(
@@ -51,21 +69,20 @@ def read_split(
 ) -> Split:  # fmt: skip
     """The split that is given, or that the columns give, or a stratified one."""
     seed = choices.split_seed
-    if _is_given(choices):
+    if is_given(choices):
         notes.add("Split by", "the parts that came with the data")
         parts = _with_rest(_given_parts(choices.split, len(nodes)), labels, seed, notes)
         split = _of_parts(parts, labels, seed, nodes.thing, notes)
     elif not columns:
         split = stratified_split(labels, seed)
         notes.add("Split by", f"chance: 60/20/20% of each class (seed {seed})")
-        _note_lone_mask(nodes, choices, notes)
     elif len(columns) == 1 and not _MASK.fullmatch(loosely(nodes.header[columns[0]])):
         notes.add("Split by", nodes.column_title(columns[0]))
         split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, nodes.thing, notes)
     else:
         parts = _with_rest(_masked_parts(nodes, columns, choices, notes), labels, seed, notes)
         split = _of_parts(parts, labels, seed, nodes.thing, notes)
-    if (columns or _is_given(choices)) and not _can_train(split, labels):
+    if (columns or is_given(choices)) and not _can_train(split, labels):
         names = ",".join(nodes.name(column) for column in columns)
         or_else = f", or draw a split by chance: {option('ignore', names)}" if names else ""
         raise InputError(
@@ -81,15 +98,7 @@ def read_split(
     return split
 
 
-def _note_lone_mask(nodes: Table, choices: Choices, notes: Notes) -> None:
-    """One yes-or-no column called train or is_test may be the split, or may be a feature."""
-    for column, name in enumerate(nodes.header):
-        likely = _MASK.fullmatch(loosely(name)) and not _mask(nodes, column)[1].any()
-        if likely and not (choices.ignore or choices.columns):
-            notes.add("Check", f"{name} is not the split; if it should be: {option('split', name)}")
-
-
-def _is_given(choices: Choices) -> bool:
+def is_given(choices: Choices) -> bool:
     """Whether `split` holds the parts themselves, and not the names of columns."""
     split = choices.split
     names = isinstance(split, list | tuple) and all(isinstance(part, str) for part in split)
@@ -112,10 +121,14 @@ def _given_parts(split: object, n: int) -> Array:
 
 def _worded_parts(nodes: Table, column: int) -> Array:
     codes, texts = nodes.distinct(column)
-    wrong = np.array([text.casefold() not in {*PARTS, *GAPS} for text in texts])[codes]
+    words = list(map(loosely, texts))
+    wrong = (~np.isin(words, [*PARTS, *NO_PART]) & ~gaps(texts))[codes]
     if wrong.any():
         raise _wrong_cell(nodes, int(wrong.argmax()), column, "train, val, test or empty")
-    return np.array([PARTS.get(text.casefold(), -1) for text in texts])[codes]
+    parts = np.array([PARTS.get(word, -1) for word in words])
+    if 0 not in parts:  # it only marks what is held out
+        parts[gaps(texts)] = 0
+    return parts[codes]
 
 
 def _masked_parts(nodes: Table, columns: list[int], choices: Choices, notes: Notes) -> Array:

@@ -17,10 +17,7 @@ from ngat_np.readers.cells import as_typed, distinct, texts_of
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns and rows are known by position. For a file, `cells.index` is the line number.
-
-    The cells may be bytes, so read them with `text`, `distinct` and `row`.
-    """
+    """Columns and rows are known by position. For a file, `cells.index` is the line number."""
 
     title: str  # the file's name, or what to call a data frame
     cells: pd.DataFrame
@@ -29,6 +26,8 @@ class Table:
     unit: str = "row"  # what `cells.index` counts, if not the lines of such a file
     thing: str = "node"  # what a row stands for, if it has a label
     padded: bool = False  # whether an empty last column was taken off
+    both_ways: bool = False  # whether its format stores an undirected edge in both directions
+    inferred: bool = False  # whether these nodes are only what the lines of edges name
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
 
     def __len__(self) -> int:
@@ -56,11 +55,13 @@ class Table:
         cells = self.cells[columns].set_axis(range(len(columns)), axis=1)
         return replace(self, cells=cells, names=self.names and [self.names[c] for c in columns])
 
+    def without(self, rows: Array) -> "Table":
+        """A table of the other rows. Each keeps its line number."""
+        return replace(self, cells=self.cells.drop(self.cells.index[rows])) if len(rows) else self
+
     def array(self, column: int) -> Array:
-        """(rows,) the cells as they are kept: numbers, bytes or text."""
-        cells = self.cells[column].to_numpy()
-        boxed = cells.dtype == object and len(cells) and isinstance(cells[0], bytes)
-        return cells.astype("S") if boxed else cells  # as older pandas keeps bytes
+        """(rows,) the cells as they are kept: numbers, or text with any spaces around it."""
+        return self.cells[column].to_numpy()
 
     def distinct(self, column: int) -> tuple[Array, Array]:
         """Codes (rows,) and texts, such that texts[codes] is the column. Work is done per text."""
@@ -89,11 +90,8 @@ class Table:
         """The line of the file, as an editor counts, or the row of the data frame."""
         if self.separator is None:
             return f"{self.unit} {self.cells.index[row]}"
-        above = (self.array(column)[:row] for column in range(len(self.header)))
-        breaks = sum(  # inside quotes
-            cells.tobytes().count(b"\n") if cells.dtype.kind == "S" else "".join(cells).count("\n")
-            for cells in above
-        )
+        above = self.cells.iloc[:row].to_numpy().ravel()
+        breaks = "".join(above).count("\n")  # inside quotes
         return f"line {self.cells.index[row] + breaks}"
 
     def where(self, row: int, column: int | None = None) -> str:
@@ -171,7 +169,7 @@ def from_ids(ids: Sequence[str], title: str, name: str | None = None) -> Table:
 def named_like_an_id(name: str) -> bool:
     """id, new_id, userId, node, name."""
     plain = loosely(name) in ("id", "nodeid", "node", "name", "vertex", "index")
-    return plain or bool(re.search(r"[\s_.-](?i:id)$|[a-z]I[dD]$", name))
+    return plain or bool(re.search(r"[\s_.-](?i:id)$|[a-z\d]I[dD]$|^S?U?UID$", name))
 
 
 def loosely(name: str) -> str:

@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -52,7 +53,7 @@ def serving(folder, accidents=(), tls=None):
 def served(tmp_path, monkeypatch):
     """A folder with the file "a", and its address on a loopback server."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setitem(sources.SHA256, "a", hashlib.sha256(b"data").hexdigest())
     (tmp_path / "a").write_bytes(b"data")
     with serving(tmp_path) as url:
@@ -105,7 +106,11 @@ def test_what_may_pass_is_tried_again(served, monkeypatch, accidents):
 
 @pytest.mark.parametrize(
     ("accidents", "cause"),
-    [([404], "said 404 Not Found"), ([503] * 3, "said 503"), (["cut off"] * 3, "stopped answer")],
+    [
+        ([404] * 3, "said 404 Not Found"),
+        ([503] * 3, "said 503"),
+        (["cut off"] * 3, "stopped answer"),
+    ],
 )
 def test_what_does_not_pass_is_named(served, accidents, cause):
     with serving(served[0], accidents) as url, pytest.raises(ng.InputError, match=cause):

@@ -6,7 +6,7 @@ from pathlib import Path
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.formats import bundles, networks, workbooks
+from ngat_np.readers.formats import bundles, networks, pajek, workbooks
 from ngat_np.readers.formats.contents import Contents, reading_as
 from ngat_np.readers.text_files import kind_of
 from ngat_np.readers.wording import option
@@ -18,7 +18,7 @@ FORMATS: dict[str, tuple[str, Reader]] = {
     ".gml": ("GML", networks.read_gml),
     ".gexf": ("GEXF", networks.read_gexf),
     ".json": ("node-link JSON", networks.read_node_link),
-    ".net": ("Pajek", networks.read_pajek),
+    ".net": ("Pajek", pajek.read_pajek),
     ".xlsx": ("a workbook", workbooks.read_workbook),
     ".npz": ("NumPy arrays", bundles.read_npz),
     ".mat": ("a MATLAB file", bundles.read_matlab),

@@ -1,6 +1,8 @@
 """Arrays that are known by their names: in a .npz or .mat file, or in PyTorch Geometric's Data."""
 
 import re
+import struct
+import zlib
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +18,11 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.formats.adjacency import array_edges, implied_size, is_matrix
+from ngat_np.readers.formats.adjacency import BYTES_PER_NODE, array_edges, implied_size, is_matrix
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory, zipped_size
 from ngat_np.readers.matrices import load_array
-from ngat_np.readers.table import from_frame, loosely
+from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.wording import option
 
 # What each part may be called, in any letter case and with or without underscores.
@@ -70,8 +72,11 @@ def of_arrays(
     """Nodes 0 to N - 1. `choices.split` may also be a word for each node."""
     edges = edges if issparse(edges) else np.asarray(edges)
     sized = next((part for part in (labels, features) if np.shape(part)), None)
-    n = np.shape(sized)[0] if sized is not None else n or implied_size(edges, choices)
-    columns = {"id": np.arange(n)}
+    first = int(choices.count_from or 0)
+    n = np.shape(sized)[0] if sized is not None else n
+    n = n or implied_size(edges, choices) - (0 if is_matrix(edges) else first)
+    require_memory(BYTES_PER_NODE * n, f"a graph of {n:,} nodes", choices.max_memory)
+    columns = {"id": first + np.arange(n)}
     if labels is not None:
         columns["label"] = _one_each(labels, n, title or "the labels")
     split = choices.split
@@ -123,10 +128,10 @@ def read_npz(path: Path, choices: Choices, notes: Notes) -> Contents:
 
 
 def read_matlab(path: Path, choices: Choices, notes: Notes) -> Contents:
-    """MATLAB has no vectors, only matrices of one row or column, and it counts from 1."""
+    """MATLAB has no vectors, only matrices of one row or column."""
     from scipy.io import loadmat
 
-    require_memory(30 * path.stat().st_size, f"reading {path}", choices.max_memory)
+    require_memory(3 * _matlab_size(path), f"reading {path}", choices.max_memory)
     try:
         arrays = loadmat(path, squeeze_me=True)
     except NotImplementedError:
@@ -134,6 +139,19 @@ def read_matlab(path: Path, choices: Choices, notes: Notes) -> Contents:
     names = [name for name in arrays if not name.startswith("__")]
     bundle = Bundle(str(path), names, lambda name: _checked(arrays[name]))
     return _unpacked(bundle, choices, notes, may_count_from_1=True)
+
+
+def _matlab_size(path: Path) -> int:
+    """Bytes once it is unpacked. Each array has a tag with its size, and a packed one a second."""
+    total = path.stat().st_size
+    with path.open("rb") as file:
+        tag = {b"\0\1IM": "<II", b"\1\0MI": ">II"}.get(file.read(128)[124:])
+        while tag and len(start := file.read(1024)) > 8:
+            kind, size = struct.unpack(tag, start[:8])
+            if kind == 15:
+                total += struct.unpack(tag, zlib.decompressobj().decompress(start[8:], 8))[1]
+            file.seek(8 + size - len(start), 1)
+    return total
 
 
 def _unpacked(
@@ -144,7 +162,8 @@ def _unpacked(
         raise InputError(
             f"{bundle.title} has no array called edge_index, edges or adjacency; {bundle.listing()}"
         )
-    if np.shape(edges) == (2, 2) and loosely(bundle.used["edges"]) == "edgeindex":
+    is_index = loosely(bundle.used["edges"]) == "edgeindex"
+    if np.shape(edges) == (2, 2) and is_index:
         edges = edges.T  # two edges, which the name says are columns
     labels: Any = None if choices.label is None else bundle.take("labels", choices.label)
     if np.ndim(labels) == 2 and labels.shape[0] == 1:
@@ -159,29 +178,45 @@ def _unpacked(
             f"{bundle.title} has features of shape {np.shape(features)} and labels of shape "
             f"{np.shape(labels)}; each needs a row a node"
         )
-    weights = choices.weights
-    if weights is not None and not np.ndim(weights) and not is_matrix(edges):
-        found = bundle.take("weights", weights)
-        choices = replace(choices, weights=weights if found is None else found)
     split = None
     if str(choices.ignore).lower() == "split":
         choices = replace(choices, ignore=None)
     elif choices.split is None and labels is not None:
         split = _split(bundle, np.shape(labels)[0], choices.split_seed, notes)
-    if may_count_from_1:
-        edges, split = _from_0(edges, split, notes)
+    size = next((np.shape(part)[0] for part in (labels, features) if np.ndim(part)), None)
+    size = edges.shape[0] if is_matrix(edges) else size
+    numbered = [at for at, part in enumerate(split or []) if not _is_mask(part, size)]
+    if may_count_from_1 and not choices.count_from:
+        numbers = [split[at] for at in numbered] if split else []
+        numbers += [] if is_matrix(edges) or issparse(edges) else [edges.ravel()]
+        choices = replace(choices, count_from=_first_number(numbers, size, bundle.title, notes))
+    if split and choices.count_from == "1":
+        split = [part - 1.0 if at in numbered else part for at, part in enumerate(split)]
     if split is not None and "train" not in bundle.used:
         held_out = np.concatenate(as_split(split, np.shape(labels)[0]))
         split[0] = np.setdiff1d(np.arange(np.shape(labels)[0]), held_out)
         notes.add("Split by", "it names no training part, so that is the rest")
 
+    choices = choices if split is None else replace(choices, split=split)
+    contents = of_arrays(edges, labels, features, choices, bundle.title, n)
+    table = contents.edges if is_matrix(edges) else _with_weights(contents.edges, bundle, choices)
     notes.add("Arrays", ", ".join(f"{part} in {name}" for part, name in bundle.used.items()))
     if others := [name for name in bundle.names if name not in bundle.used.values()]:
-        usable = weights is None and any(re.fullmatch(NAMES["weights"], name) for name in others)
-        advice = f" (there are weights to be used: {option('weights', True)})" if usable else ""
-        notes.add("Ignored", f"of the arrays: {some(others)}{advice}")
-    choices = choices if split is None else replace(choices, split=split)
-    return of_arrays(edges, labels, features, choices, bundle.title, n)
+        notes.add("Ignored", f"of the arrays: {some(others)}")
+    return contents._replace(edges=replace(table, both_ways=is_index))
+
+
+def _with_weights(edges: Table, bundle: Bundle, choices: Choices) -> Table:
+    """An array with a number for each edge is one more column, to be used or not as any other."""
+    if np.ndim(choices.weights) or (found := bundle.take("weights", choices.weights)) is None:
+        return edges
+    if np.shape(found) not in ((len(edges),), (len(edges), 1)) or found.dtype.kind not in "biuf":
+        name = bundle.used.pop("weights")
+        if choices.weights is None:
+            return edges
+        raise InputError(f"{len(edges):,} edges need as many weights, and {name} is {found.shape}")
+    cells = edges.cells.assign(weights=found.ravel()).set_axis(range(3), axis=1)
+    return replace(edges, cells=cells, names=[*edges.header, bundle.used["weights"]])
 
 
 def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | None:
@@ -197,15 +232,22 @@ def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | Non
     return [part[seed % len(part)] for part in parts]
 
 
-def _from_0(edges: Any, split: list[Array] | None, notes: Notes) -> tuple[Any, Any]:
-    """Node numbers among which there is no 0 are taken to count from 1."""
-    if not is_matrix(edges) and not issparse(edges) and edges.size and edges.min() >= 1:
-        edges = edges - 1
-        notes.add("Edges", "their node numbers start at 1, so each is lowered by 1")
-    if split is not None and np.concatenate(split).min(initial=1) >= 1:
-        split = [part - 1 for part in split]
-        notes.add("Split by", "its node numbers start at 1, so each is lowered by 1")
-    return edges, split
+def _is_mask(part: Array, n: int | None) -> bool:
+    return part.dtype == bool or (len(part) == n and bool(np.isin(part, (0, 1)).all()))
+
+
+def _first_number(arrays: list[Array], n: int | None, title: str, notes: Notes) -> str | None:
+    """MATLAB counts from 1 and SciPy's users from 0. Only a node 0, or a node n, tells which."""
+    numbers = np.concatenate([np.empty(0), *arrays])
+    if not numbers.size or numbers.min() <= 0:
+        return None
+    if n is not None and numbers.max() < n:
+        raise InputError(
+            f"{title} has {n:,} nodes, and names neither node 0 nor node {n}. Which is its first?\n"
+            f"Pass {option('count_from', 0)} or {option('count_from', 1)}."
+        )
+    notes.add("Nodes", f"{title} counts them from 1")
+    return "1"
 
 
 def _one_each(labels: Any, n: int, title: str) -> Array:

@@ -15,10 +15,9 @@ from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats.networks import of_network
-from ngat_np.readers.limits import require_memory
 from ngat_np.readers.numbers import read_numbers
 from ngat_np.readers.table import Table, from_frame
-from ngat_np.readers.text_files import memory_to_read, open_text, read_table
+from ngat_np.readers.text_files import find_body, read_text, table_cost, table_of
 from ngat_np.readers.wording import option
 
 
@@ -32,9 +31,8 @@ class Collection(NamedTuple):
 
 def read_graph_list(path: Path, choices: Choices) -> Collection:
     """The text form of the named sets."""
-    require_memory(2 * memory_to_read(path), f"reading {path}", choices.max_memory)
-    with open_text(path) as file:
-        edges, starts, labels, tags, extras = graph_lists.parse(file, str(path))
+    lines = read_text(path, 2 * table_cost(path), choices).split("\n")
+    edges, starts, labels, tags, extras = graph_lists.parse(lines, str(path))
     if not labels:
         raise InputError(f"{path} holds no graph")
     attributes = {f"attribute{k + 1}": values for k, values in enumerate(extras.T)}
@@ -55,7 +53,9 @@ def read_tu(edge_file: Path, choices: Choices, notes: Notes) -> Collection:
         if (name := f"{stem}{part}.txt") not in unused:
             return None
         unused.remove(name)
-        table = read_table(edge_file.with_name(name), lambda row: False, choices, notes)
+        table = table_of(
+            find_body(edge_file.with_name(name), lambda row: False, choices, notes), choices
+        )
         if rows is not None and len(table) != rows:
             things = count(rows, part.partition("_")[0])
             raise InputError(f"{table.title} has {count(len(table), 'line')} for {things}")
@@ -82,7 +82,7 @@ def read_tu(edge_file: Path, choices: Choices, notes: Notes) -> Collection:
         edges = from_frame(pd.DataFrame(columns=["source", "target"]), str(edge_file))
     elif len(edges.header) != 2:
         raise InputError(f"{edge_file} should have two node numbers on each line")
-    edges = replace(edges, names=["source", "target"])
+    edges = replace(edges, names=["source", "target"], both_ways=True)
     if choices.weights is True and (weights := read("edge_attributes", len(edges))) is not None:
         choices = replace(choices, weights=read_numbers(weights, 0, "point", needed=True))
     if unused := unused - {edge_file.name}:

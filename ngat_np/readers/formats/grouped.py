@@ -25,6 +25,11 @@ PARTS = {"edges": ("edge", "link", "bond"), "nodes": ("node", "atom"), "graphs":
 
 def tables_in(folder: Path) -> list[Path | None]:
     """The files of edges, of nodes and, if there is one, of graphs, known by their names."""
+    if any(folder.glob("num-node-list.csv*")) or any(folder.glob("raw/num-node-list.csv*")):
+        raise InputError(
+            f"{folder} is in OGB's raw layout, whose graphs are told apart by counts alone.\nLoad "
+            "it with OGB, and save tables of edges and nodes with a column that names the graph."
+        )
     left, found = sorted(path for path in folder.iterdir() if path.name[0] != "."), []
     for part, words in PARTS.items():
         paths = [path for path in left if any(word in path.name.lower() for word in words)]
@@ -146,6 +151,7 @@ def _with_full_ids(
     edges = edges.only([c for c in range(len(edges.header)) if c != of_edge])
     ends = find_ends(edges, nodes, choices, notes)
     full = {c: prefixes + _wholes(ends.table, c) for c in ends.columns}
+    choices = replace(choices, header="no")  # if there was one, it has been taken
     ends = find_ends(_with_cells(ends.table, full), None, choices, Notes())
 
     def in_full(columns: Iterable[int]) -> Table:

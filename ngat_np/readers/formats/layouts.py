@@ -5,6 +5,7 @@ pairs    0,1        lists    0 1 2      matrix    0,1,1      rows    0,0
                              2                    1,0,0
 """
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,16 +14,17 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
+from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
-from ngat_np.readers.cells import is_number, whole
+from ngat_np.readers.cells import gaps, is_number, whole
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import Evidence, named_ends
 from ngat_np.readers.formats.adjacency import matrix_edges, row_ids
 from ngat_np.readers.formats.lists import Edges, dialect_of, edges_of, refuse_metis
-from ngat_np.readers.numbers import GAPS
+from ngat_np.readers.numbers import TRUTH, parse_column
 from ngat_np.readers.table import Table
-from ngat_np.readers.text_files import Sheet, Start, find_start, kind_of, rows_from, table_from
+from ngat_np.readers.text_files import Body, Sheet, find_body, kind_of, rows_of_cells, table_of
 from ngat_np.readers.wording import option
 
 SAMPLE = 1000  # rows by which the layout is judged
@@ -40,38 +42,62 @@ Rows = list[list[str]]
 def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, notes: Notes) -> Edges:
     """In the layout that the user names, or else in the only one that fits."""
     evidence = Evidence(nodes, choices)
-    start = find_start(
+    body = find_body(
         source, lambda row: bool(named_ends(row, choices)), choices, notes,
         lambda text: text in evidence.listed if nodes is not None else text.isdecimal(),
     )  # fmt: skip
-    if isinstance(source, Path) and kind_of(source) == ".sif" and not choices.layout:
-        return edges_of(str(source), ((at, row[:1] + row[2:]) for at, row in _rows(start)))
     title, dialect = str(source), None
-    sample = [row for _, row in islice(_rows(start), max(SAMPLE, len(start.longest) + 2))]
+    _refuse_foreign(title, body, choices)
+    if isinstance(source, Path) and kind_of(source) == ".sif" and not choices.layout:
+        return edges_of(title, ((at, row[:1] + row[2:]) for at, row in _rows(body)))
+    sample = [row for _, row in islice(_rows(body), max(SAMPLE, max(map(len, body.head)) + 2))]
     if sample and choices.layout in (None, "lists") and not choices.source:
         dialect = dialect_of(title, sample, evidence)
     layout = "lists" if dialect else choices.layout or _only_fit(title, sample, evidence, choices)
     if layout == "pairs":
-        return table_from(start), None
-    rows = list(dialect(_rows(start)) if dialect else _rows(start))
+        return table_of(body, choices), None
+    rows = list(dialect(_rows(body)) if dialect else _rows(body))
     notes.add("Edges", f"{title} is read as {MEANINGS[layout]}")
     if layout == "matrix":
-        return _matrix(title, rows, nodes, choices, notes)
+        return _matrix(title, rows, nodes, choices)
     if layout == "rows":
         return _two_rows(title, [row for _, row in rows]), None
     if rows and not choices.layout:
         refuse_metis(title, [row for _, row in rows])
-    header = _is_header([row for _, row in rows[:2]], evidence)
-    first = rows[0][1] if nodes is None and len(rows) > 1 and not header else []
-    if len(first) == 2 and all(set(first).isdisjoint(row) for _, row in rows[1:]):
-        taken = f"{' to '.join(map(quote, first))} is taken as an edge"
-        notes.add("Check", f"{taken}; if it is a header, delete it")
-    return edges_of(title, rows[header:])
+    return edges_of(title, rows[_is_header([row for _, row in rows[:2]], evidence) :])
 
 
-def _rows(start: Start) -> Iterator[tuple[int, list[str]]]:
-    margin = next(at for at, size in enumerate([*start.longest, 1]) if size)  # empty columns
-    return ((line, row[margin:]) for line, row in rows_from(start) if len(row) > margin)
+def _rows(body: Body) -> Iterator[tuple[int, list[str]]]:
+    """Without the empty columns at the left, and each row's empty cells at its end."""
+    margin = min(next((at for at, cell in enumerate(row) if cell), 0) for row in body.head)
+    for line, row in rows_of_cells(body):
+        while not row[-1]:
+            row.pop()
+        if len(row) > margin:
+            yield line, row[margin:]
+
+
+def _refuse_foreign(title: str, body: Body, choices: Choices) -> None:
+    """Layouts that are not read, known by their first two lines."""
+    start = "\n".join(" ".join(row[:100]) for row in body.head[:2])
+    if start.lower().startswith("nodedef>"):
+        raise InputError(
+            f"{title} is a GDF file, with a section of nodes and one of edges.\n"
+            "Export it from Gephi as GEXF or GraphML, or save each section as a table."
+        )
+    if re.match(r"_id _labels .*_start _end.*\n\d", start):
+        raise InputError(
+            f"{title} is Neo4j's one table of nodes and relationships.\nSave the rows that have an "
+            f"_id as the nodes and the others as the edges, and pass {option('id', '_id')} "
+            f"{option('source', '_start')} {option('target', '_end')}."
+        )
+    named = re.match(r"(?i)(?=.*interaction)(?=.*name).*\n.*\S \(\D+\) \S", start)
+    alone = re.fullmatch(r".*\n\S+ \([a-z ]+\) \S+( =.*)?", start) and body.separator == " "
+    if (named or alone) and not choices.source and not named_ends(body.head[0], choices):
+        raise InputError(
+            f"{title} has Cytoscape's edge names, with both ends in one cell: A (interaction) B.\n"
+            "Export the network as SIF or GraphML, or split the cell into source and target."
+        )
 
 
 def _only_fit(title: str, rows: Rows, evidence: Evidence, choices: Choices) -> str:
@@ -116,6 +142,8 @@ def _fits(rows: Rows, evidence: Evidence, choices: Choices) -> list[str]:
 
 
 def _is_header(rows: Rows, evidence: Evidence) -> bool:
+    if evidence.choices.header:
+        return evidence.choices.header == "yes"
     if len(rows) < 2 or any(is_number(cell.rstrip(":")) for cell in rows[0]):
         return False
     return not evidence.share([cell.rstrip(":") for cell in rows[0]], rows[1][0].rstrip(":"))
@@ -144,7 +172,7 @@ def _square(rows: Rows, evidence: Evidence | None) -> tuple[list[str] | None, Ro
         return head[-n:], body
     if np.mean([len(row) == width for row in rows]) < 0.9:  # a few may end in an empty cell
         return None
-    if len(rows) == width and np.mean([_is_entry(cell) for cell in head]) > 0.5:
+    if len(rows) == width and _are_entries(head).mean() > 0.5:
         return None, [["", *row] for row in rows]
     if n == width == len(set(head)) and (not evidence or evidence.share(head, side[0]) == 1):
         return head, [[name, *row] for name, row in zip(head, body)]
@@ -171,9 +199,8 @@ def _two_rows(title: str, rows: Rows) -> Table:
 
 
 def _matrix(
-    title: str, rows: list[tuple[int, list[str]]], nodes: Table | None, choices: Choices,
-    notes: Notes,
-) -> Edges:  # fmt: skip
+    title: str, rows: list[tuple[int, list[str]]], nodes: Table | None, choices: Choices
+) -> Edges:
     if not (square := _square([row for _, row in rows], None)):
         raise InputError(
             f"{title} is no square matrix: it has {count(len(rows), 'row')} of up to "
@@ -189,26 +216,22 @@ def _matrix(
     if len(set(ids)) < len(ids):
         raise InputError(f"{title} has two rows for one id; give each node an id of its own")
     places = pd.Index(ids).get_indexer(names)
-    sources, targets, values = [], [], []
-    for at, row in enumerate(body):
-        for place, cell in zip(places, row[1:]):
-            if cell not in ("0", "0.0") and (value := _entry(cell, f"{title}, line {lines[at]}")):
-                sources.append(at)
-                targets.append(place)
-                values.append(value)
-    matrix = coo_array((values, (sources, targets)), shape=(len(ids), len(ids)))
-    last, total = matrix.tocsr()[[-1]].toarray()[0], matrix.sum(axis=0)
-    if np.count_nonzero(last) > 2 and np.allclose(2 * last, total):
-        taken = f"{quote(ids[-1])} is taken as a node"
-        notes.add("Check", f"{title}, line {lines[-1]}: {taken}; if it is a sum, delete it")
+    filled = [
+        (at, place, cell) for at, row in enumerate(body)
+        for place, cell in zip(places, row[1:]) if cell not in ("0", "0.0")
+    ]  # fmt: skip
+    found = pd.DataFrame(filled, columns=["row", "place", "cell"])
+    cells = found[["cell"]].set_axis([0], axis=1).astype(object)
+    entries = Table(title, cells.set_axis([lines[at] for at in found.row]), ["entry"], unit="line")
+    values, wrong = parse_column(entries, 0, choices.decimal)
+    if wrong.any():
+        where, cell = entries.where(int(wrong.argmax())), found.cell[wrong.argmax()]
+        raise InputError(f"{where}: {quote(cell)} is not a number; write 0 for no edge")
+    at = found.row.to_numpy(int), found.place.to_numpy(int)
+    matrix = coo_array((np.nan_to_num(values), at), shape=(len(ids), len(ids)))
     return matrix_edges(matrix, title, choices, ids), ids
 
 
-def _is_entry(cell: str) -> bool:
-    return is_number(cell) or cell.casefold() in (*GAPS, "true", "false")
-
-
-def _entry(cell: str, where: str) -> float:
-    if not _is_entry(cell):
-        raise InputError(f"{where}: {quote(cell)} is not a number; write 0 for no edge")
-    return float(cell.replace(",", ".")) if is_number(cell) else cell.casefold() == "true"
+def _are_entries(cells: list[str]) -> Array:
+    numbers = [is_number(cell) or cell.casefold() in TRUTH for cell in cells]
+    return numbers | gaps(np.array(cells, object))

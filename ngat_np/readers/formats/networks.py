@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import pandas as pd
 
@@ -19,10 +20,11 @@ from ngat_np.readers.limits import require_memory
 from ngat_np.readers.matrices import load_json
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.table import Table, from_frame, loosely
-from ngat_np.readers.text_files import kind_of, open_text, unpacked_size
+from ngat_np.readers.text_files import kind_of, read_text, unpacked_size
 from ngat_np.readers.wording import option
 
-BYTES_PER_LETTER = 40  # peak memory while networkx reads a file
+BYTES_PER_LETTER = 50  # peak memory while networkx reads a file
+_GEXF = "http://www.gexf.net/1.2draft"
 _LOOKS = {"label", "color", "colour", "viz", "graphics"}
 _UNLESS_A_NUMBER = {"shape", "pos", "position"}  # one number is no outline, and no place
 _PAINTED = {"r", "color", "colour", "shape", "shapetype", "vx"}  # beside these, x and y are drawn
@@ -60,25 +62,45 @@ def of_network(graph: Any, choices: Choices, title: str = "the graph") -> Conten
 
 
 def read_graphml(path: Path, choices: Choices, notes: Notes) -> Contents:
+    """The nodes and edges of a graph within a node belong to the whole. networkx drops them."""
     import networkx
 
-    return _of_file(networkx.read_graphml(io.BytesIO(_bytes(path, choices))), path, choices)
+    root = _xml(path, choices)
+    for node in root.iterfind(".//{*}node"):
+        node.attrib.pop("yfiles.foldertype", None)
+    for top in root.findall("{*}graph"):
+        for inner in top.findall(".//{*}graph"):
+            if choices.directed and inner.get("edgedefault") != top.get("edgedefault"):
+                raise InputError(f"{path} nests directed and undirected graphs; save it as one")
+            top.extend([part for part in inner if re.search("(node|edge)$", part.tag)])
+            inner.clear()
+    graph = networkx.read_graphml(io.BytesIO(ElementTree.tostring(root)))
+    return of_file(_complete(graph, root, path), path, choices)
 
 
 def read_gexf(path: Path, choices: Choices, notes: Notes) -> Contents:
-    """Version 1.3 holds nodes and edges as 1.2 does, but networkx goes by the namespace."""
+    """networkx knows version 1.2, which holds nodes and edges as 1.3 does but has fewer types."""
     import networkx
 
-    newer = rb"https?://(www\.)?gexf\.net/1\.[23](draft)?"
-    content = re.sub(newer, b"http://www.gexf.net/1.2draft", _bytes(path, choices))
-    return _of_file(networkx.read_gexf(io.BytesIO(content)), path, choices)
+    root = _xml(path, choices)
+    for part in root.iter():
+        part.tag = re.sub(r"https?://(www\.)?gexf\.net/1\.[23](draft)?", _GEXF, part.tag)
+    for attribute in root.iterfind(".//{*}attribute"):
+        if attribute.get("type") != "boolean":  # text becomes numbers later, as in any table
+            attribute.set("type", "string")
+    graph = networkx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
+    if choices.weights is not None or networkx.get_edge_attributes(graph, "weight"):
+        graph.graph["edge_default"].setdefault("weight", 1.0)
+    return of_file(_complete(graph, root, path), path, choices)
 
 
 def read_gml(path: Path, choices: Choices, notes: Notes) -> Contents:
     """GML's ids are running numbers, and its nodes' names are in `label` if they all differ."""
     import networkx
 
-    text = _text(path, choices)
+    text = read_text(path, BYTES_PER_LETTER, choices)
+    # networkx would take 5e-05 for a 5 and an attribute e, and knows only NAN for a gap.
+    text = re.sub(r'"[^"]*"|#.*|(?<=\s)(?:([-+]?\d+)(?=[eE][-+]?\d)|(NaN)\b)', _respelt, text)
     # As a multigraph, a repeated edge is merged and counted like any other, and is no error.
     if not re.search(r"\bmultigraph\s+\d", text):
         text = re.sub(r"(?m)^\s*graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
@@ -88,7 +110,7 @@ def read_gml(path: Path, choices: Choices, notes: Notes) -> Contents:
         for _, attributes in graph.nodes(data=True):
             del attributes["label"]
         graph = networkx.relabel_nodes(graph, names)
-    return _of_file(graph, path, choices)
+    return of_file(graph, path, choices)
 
 
 def read_node_link(path: Path, choices: Choices, notes: Notes) -> Contents:
@@ -111,39 +133,11 @@ def read_node_link(path: Path, choices: Choices, notes: Notes) -> Contents:
     if len(graph) > len(names):
         name = list(graph)[len(names)]
         raise InputError(f'{path}: a link names the node {name!r}, and no "id" in "nodes" is that')
-    return _of_file(graph, path, choices)
+    return of_file(graph, path, choices)
 
 
-def read_pajek(path: Path, choices: Choices, notes: Notes) -> Contents:
-    """networkx reads one plain list of edges or arcs, and would misread any other section."""
-    import networkx
-
-    lines = [line.strip() for line in _text(path, choices).splitlines()]
-    lines = [line for line in lines if line and not line.startswith("%")]
-    text = re.sub(r"(?im)^\*(arcs|edges)\w*$(?=\n\*|\Z)\n?", "", "\n".join(lines))  # empty ones
-    sections = [name.lower() for name in re.findall(r"(?m)^\*(\w+)", text)]
-    sections = [name for name in sections if name != "network"]
-    size = re.search(r"(?im)^\*vertices\s+(\d+).*$", text)
-    if not size or sections[1:] not in ([], ["edges"], ["arcs"], ["matrix"]):
-        raise InputError(
-            f"{path} has the sections {sections}; save it with *Vertices and then one of *Edges, "
-            "*Arcs or *Matrix"
-        )
-    n, rest = int(size[1]), text[size.end() :]
-    require_memory(1000 * n, f"reading {path}", choices.max_memory)
-    numbers = "".join(f"\n{k} {k}" for k in range(1, n + 1)) if rest.startswith("\n*") else ""
-    graph = networkx.parse_pajek(f"*vertices {n}{numbers}{rest}")
-    if len(graph) != n:
-        raise InputError(
-            f"{path} announces {n:,} vertices, and has {len(graph):,} different ones. "
-            "List each once, with a name of its own, and no others in the edges"
-        )
-    for _, attributes in graph.nodes(data=True):
-        del attributes["id"]
-    return _of_file(graph, path, choices)
-
-
-def _of_file(graph: Any, path: Path, choices: Choices) -> Contents:
+def of_file(graph: Any, path: Path, choices: Choices) -> Contents:
+    """As `of_network`, with the attributes for drawing set aside."""
     contents = of_network(graph, choices, str(path))
     return contents._replace(nodes=_without_looks(contents.nodes, path, choices))
 
@@ -155,25 +149,33 @@ def _without_looks(nodes: Table, path: Path, choices: Choices) -> Table:
     for column, name in enumerate(map(loosely, nodes.header)):
         if name in _UNLESS_A_NUMBER and parse_column(nodes, column, "point")[1].any():
             drawn.add(name)
-    if names >= {"x", "y"} and (names & _PAINTED or kind_of(path) in (".net", ".json")):
+    if names >= {"x", "y"} and (names & _PAINTED or kind_of(path) == ".json"):
         drawn |= _PLACE
     if names >= {"r", "g", "b"}:
         drawn |= {"r", "g", "b", "size"}
     return replace(nodes, aside={name: DRAWING for name in nodes.header if loosely(name) in drawn})
 
 
-def _text(path: Path, choices: Choices) -> str:
-    with open_text(path) as file:
-        _require_room(path, choices)
-        return file.read()
+def _respelt(found: re.Match[str]) -> str:
+    return f"{found[1]}.0" if found[1] else "NAN" if found[2] else found[0]
 
 
-def _bytes(path: Path, choices: Choices) -> bytes:
+def _xml(path: Path, choices: Choices) -> ElementTree.Element:
     """XML names its own encoding."""
-    _require_room(path, choices)
-    content = path.read_bytes()
-    return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
-
-
-def _require_room(path: Path, choices: Choices) -> None:
     require_memory(BYTES_PER_LETTER * unpacked_size(path), f"reading {path}", choices.max_memory)
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        root = ElementTree.parse(file).getroot()
+    if (graphs := len(root.findall("{*}graph"))) > 1:
+        raise InputError(f"{path} holds {graphs} graphs; save each in a file of its own")
+    return root
+
+
+def _complete(graph: Any, root: ElementTree.Element, path: Path) -> Any:
+    """The graph, if networkx has found all that the file holds."""
+    for kind, found in (("node", len(graph)), ("edge", graph.number_of_edges())):
+        if found < (listed := len(root.findall(f".//{{*}}{kind}"))):
+            raise InputError(
+                f"{path} lists {listed:,} {kind}s, and only {found:,} can be read. "
+                f"Give each {kind} an id of its own, and list them all in one place"
+            )
+    return graph

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ngat_np.data.notes import Notes
+from ngat_np.data.notes import Notes, count
 from ngat_np.errors import InputError
-from ngat_np.readers.cells import blank, is_number
+from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.numbers import parse_column
+from ngat_np.readers.splitting import is_given
 from ngat_np.readers.table import Table, loosely, named_like_an_id
-from ngat_np.readers.text_files import Sheet, kind_of, note_short_rows, read_table
+from ngat_np.readers.text_files import Body, Sheet, find_body, kind_of, rows_of_cells, table_of
 from ngat_np.readers.wording import option
 
 
@@ -20,21 +21,52 @@ def read_nodes(source: Path | Sheet, choices: Choices, notes: Notes) -> tuple[Ta
     linqs = isinstance(source, Path) and kind_of(source) == ".content"
     named = isinstance(choices.label, str) and not choices.label.isdecimal()
     wanted = loosely(str(choices.label if named else choices.id or "id"))
-    table = read_table(
-        source, lambda row: not linqs and wanted in map(loosely, row), choices, notes
-    )
-    note_short_rows(table, notes)
+    body = find_body(source, lambda row: not linqs and wanted in map(loosely, row), choices, notes)
+    table = table_of(body, choices)
+    _refuse_shifted(table, body)
+    table = without_repeats(table, table.row(0), choices, notes)
     if linqs:
         return _linqs(table, choices)
     if not _has_header(table, str(choices.label)):
         return _unnamed(table, choices, notes)
     table = table.with_header()
-    if not table.header[-1] and (extra := ~blank(table.array(len(table.header) - 1))).any():
+    if not table.header[-1] and (extra := table.text(len(table.header) - 1) != "").any():
         raise InputError(
             f"{table.where(int(extra.argmax()))} has more cells than the header has names. Name "
             "every column, and put a cell that holds the separator in double quotes"
         )
     return table, choices
+
+
+def without_repeats(table: Table, header: list[str], choices: Choices, notes: Notes) -> Table:
+    """A row that is repeated exactly, but for a row number before its id, is one node."""
+    numbered = header[0] in ("", "index", "Unnamed: 0") and any(map(named_like_an_id, header[1:]))
+    columns = list(range(numbered, len(header)))
+    # A split that is given as arrays counts the rows as they are.
+    if len(header) < 2 or is_given(choices) or any(map(table.has_no_repeats, columns[:3])):
+        return table
+    if len(again := np.flatnonzero(table.cells.duplicated(columns))):
+        repeats = f"{count(len(again), 'row')} repeated exactly and merged"
+        notes.add("Nodes", f"{table.title}: {repeats} (first: {table.place(again[0])})")
+    return table.without(again)
+
+
+def _refuse_shifted(table: Table, body: Body) -> None:
+    """pandas pads a row that ends early. That is wrong if a cell in its middle was left out."""
+    width = len(table.header)
+    if table.separator is None or (last := table.text(width - 1)).all():
+        return
+    short = [(line, row) for line, row in rows_of_cells(body) if len(row) < width]
+    if len(short) == (last == "").sum() > 2:  # whoever wrote it leaves empty last cells out
+        return
+    values = set(last[1:]) - {""}
+    measured = len(values) > 20 and all(map(is_number, values))
+    for line, row in short:
+        if len(row) > 1 and (row[-1] in values or (measured and is_number(row[-1]))):
+            raise InputError(
+                f"{table.title}, line {line} has {len(row)} cells of {width}, and ends as a full "
+                "row does. Which is missing?\nAdd a separator where the empty cell belongs."
+            )
 
 
 def _has_header(table: Table, label: str) -> bool:
@@ -63,10 +95,9 @@ def _unnamed(table: Table, choices: Choices, notes: Notes) -> tuple[Table, Choic
         if len(gaps := np.flatnonzero(np.diff(table.cells.index) > 1)):
             raise InputError(
                 f"{table.title} has labels only, and the line after {table.place(gaps[0])} is "
-                "empty.\nDelete it, or if it is a node without a label, write ? there and pass "
-                f"{option('unlabelled', '?')}."
+                "empty.\nDelete it, or if it is a node without a label, write NA there."
             )
-        ids = np.arange(len(table)).astype("S16")
+        ids = np.arange(len(table)).astype(str).astype(object)
         table = replace(table, cells=table.cells.assign(ids=ids).set_axis([0, 1], axis=1))
         notes.add("Nodes", f"{table.title} has labels only, so its rows are nodes 0, 1, 2, ...")
     width = table.cells.shape[1]
