@@ -65,7 +65,7 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
                 "links cannot take a given split: --seed holds some out by chance.\n"
                 "Leave out --split and --split-seed, or pass --split none to pass over a column."
             )
-        return read(args)
+        return read(args, keep_leaks=True)  # no label is predicted
     return read(args, label=True)  # those that the file marks as labels, unless --label names any
 
 

@@ -24,7 +24,7 @@ def as_typed(value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float | np.floating) and float(value).is_integer():
-        exact = np.spacing(abs(value)) <= 1
+        exact = abs(np.spacing(value)) <= 1
         return str(int(value)) if exact else np.format_float_scientific(value)
     if isinstance(value, list | tuple) and any(isinstance(part, np.generic) for part in value):
         value = type(value)(np.asarray(part).tolist() for part in value)

@@ -41,7 +41,7 @@ class Evidence:
 
     def __init__(self, nodes: Table | None, choices: Choices) -> None:
         self.nodes, self.choices = nodes, choices
-        self.complete = nodes is not None and choices.unlisted is None
+        self.complete = nodes is not None and not nodes.inferred and choices.unlisted is None
 
     @cached_property
     def listed(self) -> set[str]:
@@ -114,7 +114,7 @@ def _doubt_first_row(table: Table, codes: Array, ids: Array, evidence: Evidence)
     row, rows = [cell for cell in table.row(0) if cell], len(codes) - 1
     uses = np.bincount(codes.ravel())
     alone = (uses[codes] == 1).all(axis=1)
-    others = len(ids) - np.count_nonzero(uses[codes[0]] == 1)
+    others = np.count_nonzero(np.bincount(codes[1:].ravel()))
     doubt = ""
     if rows >= 5 and all(cell.isdecimal() and len(cell) < 12 for cell in row):
         n, *more = map(int, row)

@@ -75,7 +75,7 @@ def read_vectors(table: Table, column: int) -> Array | None:
         return None  # 1,5 and 1,234,567 are single numbers
     values = np.full((len(table), width), np.nan)
     texts = table.text(column)
-    for row in np.flatnonzero(~gaps(texts)):
+    for row in np.flatnonzero(~gaps(texts)).tolist():
         if len(vector := _vector(texts[row])) != width:
             raise InputError(
                 f"{table.where(row, column)}: {quote(texts[row])} is not {width} finite numbers, "

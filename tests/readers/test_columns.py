@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from own_tables import EDGES, NODES, read
+from own_tables import NODES, read
 
 from ngat_np import InputError
 
@@ -82,10 +82,3 @@ def test_each_column_is_a_feature_or_said_to_be_ignored(choices, columns):
 def test_a_wrong_choice_is_named(choices, message):
     with pytest.raises(InputError, match=message):
         read("a,b\n", WIDE, **choices)
-
-
-def test_a_column_that_repeats_the_label_is_pointed_out():
-    assert "code gives the label away" in str(
-        read("a,b\n", "id,code,topic\na,5,x\nb,7,y\nc,5,x\nd,,\n").notes
-    )
-    assert "away" not in str(read(EDGES, NODES).notes)

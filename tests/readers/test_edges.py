@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 from own_tables import EDGES, IDS, NODES, assert_is_the_sample, links, read
 
-from ngat_np import InputError
+from ngat_np import InputError, from_tables
 
 ROWS = EDGES.partition("\n")[2]
 
@@ -94,5 +95,18 @@ def test_a_wrong_id_is_named(row, message):
         read(nodes=NODES + row)
 
 
-def test_a_row_of_totals_is_pointed_out():
-    assert "line 9: 'Total' is taken as a node" in str(read(nodes=NODES + "Total,262,9,").notes)
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_row_that_is_repeated_exactly_is_merged(as_frame):
+    data = read(nodes=NODES + "NA,41,23000.25,sport\n")
+    if as_frame:
+        nodes = pd.read_csv("nodes.csv", keep_default_na=False).rename(columns={"id": "user_id"})
+        data = from_tables("edges.csv", nodes, "topic")
+    assert_is_the_sample(data)
+    assert "1 row repeated exactly" in str(data.notes)
+
+
+def test_python_is_told_the_keyword_and_a_command_the_flag():
+    with pytest.raises(InputError, match="--unlisted add"):
+        read(EDGES + "e,--id\n")
+    with pytest.raises(InputError, match="(?s)node '--id'.*Pass unlisted=\"add\""):
+        from_tables("edges.csv", "nodes.csv", "topic")

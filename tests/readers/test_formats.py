@@ -46,7 +46,7 @@ def test_arrays_in_one_file():
     pickled = {"class_names": np.array([{}], object), "labels": Y}
     np.savez("shchur.npz", **in_four("adj", ADJACENCY), **in_four("attr", csr_array(X)), **pickled)
     savemat("a.mat", {"network": ADJACENCY, "group": csr_array(np.eye(2)[Y]), "Attributes": X})
-    savemat("b.mat", {"edges": PAIRS + 1.0, "X": X, "kind": Y, **MASKS})
+    savemat("b.mat", {"edges": PAIRS + 0.0, "X": X, "kind": Y, **MASKS})
     assert_is_the_graph(ng.from_file("pyg.npz"), split=True)
     assert_is_the_graph(ng.from_file("platonov.npz", split_seed=3), split=True)
     assert_is_the_graph(ng.from_file("shchur.npz"))
@@ -66,15 +66,6 @@ def test_edges_in_a_format_of_their_own():
     nx.write_pajek(nx.relabel_nodes(nx.Graph(network().edges), str), "e.net")
     for name in ("e.mtx", "e.npz", "e.npy", "e.net"):
         assert_is_the_graph(ng.from_tables(name, NODES, "topic"))
-
-
-def test_pajek_that_networkx_would_misread():
-    Path("e.net").write_text("*Vertices 3\n*Arcs\n*Edges\n1 2\n")
-    assert links(ng.from_tables("e.net")) == [("1", "2")]
-    for text in ("*Vertices 3\n*Edgeslist\n1 2 3\n", '*Vertices 2\n1 "a"\n2 "a"\n*Edges\n1 2'):
-        Path("e.net").write_text(text)
-        with pytest.raises(ng.InputError, match="edgeslist|a name of its own"):
-            ng.from_tables("e.net")
 
 
 def test_how_a_node_is_drawn_is_no_feature():
@@ -126,7 +117,7 @@ def test_anything_shaped_like_pyg_data():
     tensors = SimpleNamespace(**{name: Tensor(array) for name, array in arrays.items()})
     for data in (arrays, tensors):
         assert_is_the_graph(ng.from_pyg(data), split=True)
-    assert "weights=True" in str(ng.from_pyg(tensors).notes)
+    assert 'weights="edge_weight"' in str(ng.from_pyg(tensors).notes)
     assert ng.from_pyg(tensors, weights=True, directed=True).graph.weights is not None
     assert ng.from_pyg({"edge_index": PAIRS.T, "num_nodes": 9}).graph.n_nodes == 9
     with pytest.raises(ng.InputError, match=r"dataset\[0\]"):

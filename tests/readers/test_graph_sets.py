@@ -153,8 +153,11 @@ def test_a_graphs_label_does_not_leak_through_its_nodes():
     edges, nodes = molecules()
     graphs = nodes.groupby("mol", as_index=False).toxic.first()
     nodes = nodes.assign(code=(nodes.toxic == "x") * 1, ring=nodes.atom % 2)
-    data = ng.from_graphs(graphs, "toxic", edges=edges, nodes=nodes, categories="ring")
-    assert [encoding["column"] for encoding in data.nodes.encodings] == ["ring", "element"]
-    assert [note[:25] for topic, note in data.notes if topic == "Check"] == [
-        "code gives the label away"
-    ]
+    with pytest.raises(ng.InputError, match="^code gives the label away"):
+        ng.from_graphs(graphs, "toxic", edges=edges, nodes=nodes, categories="ring")
+    data = ng.from_graphs(graphs, "toxic", edges=edges, nodes=nodes, ignore="code")
+    assert data.nodes.columns == ["ring"] and data.nodes.encodings[0]["column"] == "element"
+
+
+def test_a_graph_without_edges_has_no_weights_to_find():
+    assert ng.from_graphs([nx.empty_graph(2)], None, weights="w").nodes.graph.weights is not None

@@ -22,11 +22,48 @@ def test_spellings_of_a_class_are_merged_and_reported():
     assert labelled(labels, exact_labels=True).n_classes == 5
 
 
-def test_na_is_a_class_until_the_user_says_otherwise():
-    labels = ["EU", "NA", "EU", "AS"]
-    assert labelled(labels).classes == ["AS", "EU", "NA"]
-    assert "--unlabelled NA" in str(labelled(labels).notes)
-    assert labelled(labels, unlabelled="NA").labels.tolist() == [1, -1, 1, 0]
+@pytest.mark.parametrize("labels", [["AA", "Aa", "aa"] * 3, ["Sport", "sport", "art"] * 3])
+def test_spellings_that_are_no_slip_are_asked_about(labels):
+    with pytest.raises(InputError, match="(?s)letter case.*--merge-case.*--exact-labels"):
+        labelled(labels)
+    assert labelled(labels, exact_labels=True).n_classes == 3
+    assert labelled([*labels, "art"], merge_case=True).n_classes == 2
+
+
+@pytest.mark.parametrize("none", ["NA", "N/A", "#N/A", "nan", "NULL", "<NA>", "?"])
+def test_what_programs_write_for_a_gap_is_no_class(none):
+    assert labelled(["a", none, "a", "b"]).labels.tolist() == [0, -1, 0, 1]
+    assert none in labelled(["a", none, "a", "b"], exact_labels=True).classes
+
+
+@pytest.mark.parametrize("word", ["NA", "Na", "None", "unknown", "-1", "-"])
+def test_a_word_that_may_mean_no_label_is_asked_about(word):
+    labels = ["EU", word, "EU", "AS"]
+    with pytest.raises(InputError, match="--exact-labels if it is a class, or --unlabelled"):
+        labelled(labels)
+    assert labelled(labels, unlabelled=word).labels.tolist() == [1, -1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "labels, message",
+    [
+        (np.arange(300) % 140 * 50 + 250, "looks like a quantity: 140 different numbers"),
+        (np.arange(300) % 11 / 2, "looks like a quantity"),
+        (["art", "law", "art|law"] * 9, r"line 4, column 'topic': 'art\|law' looks like several"),
+    ],
+    ids=range(3),
+)
+def test_labels_of_another_task(labels, message):
+    with pytest.raises(InputError, match=f"(?s){message}.*--exact-labels"):
+        labelled(labels)
+    assert labelled(labels, exact_labels=True).n_classes == len(set(labels))
+
+
+@pytest.mark.parametrize(
+    "labels", [range(40), range(-2, 3), [-1, 1], "+-", ['"Salem, OR"', '"Bend, OR"', "Reno"]]
+)
+def test_classes_that_only_look_odd(labels):
+    assert labelled([*labels] * 4).n_classes == len(labels)
 
 
 @pytest.mark.parametrize(

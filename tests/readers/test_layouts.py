@@ -183,22 +183,6 @@ def test_lists_that_cannot_be_read():
         alone("5 5\n2 3 4 5\n1 3\n1 2\n1\n1\n")
 
 
-@pytest.mark.parametrize(
-    ("text", "doubt"),
-    [
-        (f"30 {len(PAIRS)}\n" + each_pair("{} {}"), "if it counts the nodes and edges"),
-        (each_pair("({}, {})"), "delete brackets"),
-        (pd.DataFrame(PAIRS[::-1]).to_csv(index=False), "pandas' header"),
-        ("who,knows\na,b;c\nb,c;d\nc,a;d\n", "if it is a header"),
-        (pd.concat([(m := MATRIX.assign(S=MATRIX.sum())), m.sum().to_frame("S").T]).to_csv(),
-         "'S' is taken as a node"),
-    ],
-    ids=["counts", "tuples", "pandas", "header", "margins"],
-)  # fmt: skip
-def test_doubts_without_a_node_table(text, doubt):
-    assert any(topic == "Check" and doubt in note for topic, note in alone(text).notes)
-
-
 def test_an_empty_line_among_labels_does_not_shift_them():
     with pytest.raises(ng.InputError, match="the line after line 2 is empty"):
         read("0,1\n1,2\n", "a\nb\n\na\nb\n")

@@ -63,12 +63,22 @@ def test_gzip():
 
 @pytest.mark.parametrize("title", ["My club\n", "My club,,\n\n", "Saved on Monday, by me\n"])
 @pytest.mark.parametrize("file", ["edges", "nodes"])
-def test_a_title_is_named_with_the_flag_that_skips_it(title, file):
+def test_a_title_is_skipped(title, file):
     texts = {"edges": EDGES, "nodes": NODES}
-    texts[file] = title + texts[file]
-    with pytest.raises(ng.InputError, match=f"(?s){file}.csv, line 1: .*title.*--skip-titles"):
-        read(**texts)
-    assert_is_the_sample(read(**texts, skip_titles=True))
+    data = read(**texts | {file: title + texts[file]})
+    assert_is_the_sample(data)
+    assert f"1 line of title or comment in {file}.csv" in str(data.notes)
+
+
+def test_a_title_that_may_be_data_is_asked_about():
+    with pytest.raises(ng.InputError, match="(?s)edges.csv, line 1: .*title.*--skip-titles"):
+        read("e,g\n" + EDGES)
+    assert_is_the_sample(read("e,g\n" + EDGES, skip_titles=True))
+
+
+def test_a_line_within_quotes_is_no_comment():
+    nodes = 'id,about,topic\na,"one\n# red",p\n# gone\nb,red,q\nc,,p\n'
+    assert read("a,b\n", nodes, text="about").encodings[0]["terms"] == ["red"]
 
 
 def test_a_class_given_as_the_label_is_not_taken_for_a_late_header():
@@ -99,11 +109,10 @@ def test_lines_are_counted_as_an_editor_counts_them():
         read("a,b\n", nodes)
 
 
-def test_a_row_that_ends_early_is_read_and_pointed_out():
-    data = read(nodes=NODES.replace("870.1,", "870.1"))
-    assert_is_the_sample(data)
-    assert "1 row with too few cells (first: line 8)" in str(data.notes)
-    assert "too few cells" not in str(read().notes)
+def test_a_row_that_ends_early_is_read_unless_its_cells_may_have_shifted():
+    assert_is_the_sample(read(nodes=NODES.replace("870.1,", "870.1")))
+    with pytest.raises(ng.InputError, match="line 3 has 2 cells of 3"):
+        read("a,b\n", "id,x,topic\na,5,0\nb,1\nc,7,1\nd,8,0\n")
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])

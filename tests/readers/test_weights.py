@@ -105,3 +105,58 @@ def test_a_saved_run_finds_the_direction_by_the_columns_names():
     data_flags.add_flags(parser)
     args = parser.parse_args(["--edges", "new.csv", "--nodes", "nodes.csv"])
     assert messages(data_flags.read_like(args, trained)) == messages(trained)
+
+
+def with_columns(**columns):
+    return pd.DataFrame({"source": range(8), "target": range(1, 9), **columns})
+
+
+@pytest.mark.parametrize(
+    "name, values",
+    [("timestamp", [5, 3] * 4), ("seen", [1601363106, 1609823219] * 4), ("row_id", [5, 3] * 4),
+     ("n", range(10, 18))],
+)  # fmt: skip
+def test_a_time_or_an_id_is_no_weight(name, values):
+    edges = with_columns(**{name: values})
+    assert "weights=" not in str(ng.from_tables(edges).notes)
+    with pytest.raises(ng.InputError, match="seems to hold no weights"):
+        ng.from_tables(edges, weights=True)
+    assert 'weights="score"' in str(ng.from_tables(edges.assign(score=0.5)).notes)
+
+
+def test_weights_that_would_be_refused_are_not_suggested():
+    for cell in ("", "-3"):
+        assert "--weight" not in str(read(EDGES + f"0,3,{cell}\n", NODES).notes)
+
+
+@pytest.mark.parametrize(
+    "name, values",
+    [("label", [1, 0]), ("sign", [1, -1]), ("rating", [4, -7]), ("ok", [True, False])],
+)
+def test_a_column_that_may_mark_non_links_is_asked_about(name, values):
+    edges = with_columns(**{name: values * 4})
+    with pytest.raises(ng.InputError, match=f'linked="{name}" to leave them out, or linked="none"'):
+        ng.from_tables(edges)
+    assert ng.from_tables(edges, linked=name).graph.n_links == 4
+    assert ng.from_tables(edges, linked="none").graph.n_links == 8
+
+
+def test_a_column_that_is_named_for_links_is_used():
+    data = ng.from_tables(with_columns(is_link=["yes", "no"] * 4))
+    assert (data.graph.n_links, len(data.ids)) == (4, 9)
+
+
+def test_a_split_of_the_edges_is_asked_about():
+    with_columns(part=["train", "test"] * 4).to_csv("e.csv", index=False)
+    for more in ("", " --split part"):
+        with pytest.raises(ng.InputError, match="(?s)links cannot take a given.*--split none"):
+            data_flags.read_for_training(flags("--edges e.csv" + more), labelled=False)
+    trained = data_flags.read_for_training(flags("--edges e.csv --split none"), labelled=False)
+    assert data_flags.read_like(flags("--edges e.csv"), trained).graph.n_links == 8
+
+
+def test_distances_between_all_nodes_are_no_plain_graph():
+    distances = 1 + np.random.default_rng(0).random((30, 30))
+    with pytest.raises(ng.InputError, match="joins nearly all nodes"):
+        ng.from_arrays(distances)
+    assert ng.from_arrays(distances, weights=True).graph.n_links == 435

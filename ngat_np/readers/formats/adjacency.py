@@ -94,7 +94,7 @@ def matrix_edges(matrix: Any, title: str, choices: Choices, ids: list[str] | Non
     """A row for each entry that is not 0. An undirected edge's two equal entries are one row."""
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{title} should hold real numbers, not {matrix.dtype}")
-    stored = matrix.nnz if issparse(matrix) else np.count_nonzero(matrix)
+    stored = matrix.nnz if issparse(matrix) else int(np.count_nonzero(matrix))
     require_memory(BYTES_PER_ENTRY * stored, f"{title}, with {stored:,} edges,", choices.max_memory)
     if not issparse(matrix):  # and no copy of it is made
         at = np.nonzero(matrix)

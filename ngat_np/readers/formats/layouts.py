@@ -227,8 +227,8 @@ def _matrix(
     if wrong.any():
         where, cell = entries.where(int(wrong.argmax())), found.cell[wrong.argmax()]
         raise InputError(f"{where}: {quote(cell)} is not a number; write 0 for no edge")
-    at = found.row.to_numpy(int), found.place.to_numpy(int)
-    matrix = coo_array((np.nan_to_num(values), at), shape=(len(ids), len(ids)))
+    spots = found.row.to_numpy(int), found.place.to_numpy(int)
+    matrix = coo_array((np.nan_to_num(values), spots), shape=(len(ids), len(ids)))
     return matrix_edges(matrix, title, choices, ids), ids
 
 

@@ -1,0 +1,134 @@
+"""Edges without a node table: nothing but their ids shows whether they were read rightly."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from own_tables import EDGES, NODES, links, read
+
+import ngat_np as ng
+
+PAIRS = [(k, (k + step) % 30) for step in (7, 11) for k in range(30)][5:]
+
+
+def each(form, pairs=PAIRS):
+    return "".join(form.format(a, b, w=1 + a % 4) + "\n" for a, b in pairs)
+
+
+def alone(text, **choices):
+    Path("edges.txt").write_text(text)
+    return ng.from_tables("edges.txt", **choices)
+
+
+def assert_is_the_graph(data):
+    found = {frozenset(int("".join(filter(str.isdigit, n))) for n in pair) for pair in links(data)}
+    assert found == set(map(frozenset, PAIRS)) and len(data.ids) == 30
+
+
+ORDINARY = {
+    "7 beside 7.0": each("{},{}.0"),
+    "a space and then tabs": "% sym positive\n% 55 30 30\n" + each("{} {}\t{w}\t1100000000"),
+    "a tab and then a space": each("{}\t{} {w}"),
+    "tabs in some lines": each("n{} n{}", PAIRS[:20]) + each("n{}\tn{}", PAIRS[20:]),
+    "tabs after commas": each("{},\t{}\t"),
+    "comments": each("{} {}", PAIRS[:9]) + "# more\n#1 2\n" + each("{} {}", PAIRS[9:]) + '% 5" end',
+    "comments among names": "from,to\n" + each("n{},n{}") + "# the end, at last\n",
+    "a header in a comment": "# source target\n" + each("{} {}"),
+    "an unknown header": "user1,user2\n" + each("u{},u{}"),
+    "a title": "Calls in May\n\n" + each("{},{}"),
+    "a title with spaces": "Calls in May\nsource target\n" + each("{} {}"),
+    "brackets in names": each("Toy Story ({}),Toy Story ({})"),
+    "hashtags": each("#t{},#t{}"),
+    "attributes": each("{} {} {{'weight': {w}}}"),
+    "triples": each("e{}\tlikes{w}\te{}"),
+    "named triples": "head,relation,tail\n" + each("e{},r{w},e{}"),
+}
+
+
+@pytest.mark.parametrize("way", ORDINARY)
+def test_ordinary_files_are_read(way):
+    assert_is_the_graph(alone(ORDINARY[way]))
+
+
+ODD = {
+    "tuples": (each("({}, {})"), r"line 1: '\(5' is no id"),
+    "attributes with commas": (each("n{} n{} {{'a': 1, 'b': {w}}}"), "is no id"),
+    "two separators": (each("u{} u{},{w}"), "is no id"),
+    "rounded by a spreadsheet": (each("1.2{:03}E+17,1.2{:03}E+17"), "was rounded"),
+    "cut to 15 digits": (each("1234567890123{:02}000,1234567890123{:02}000"), "was rounded"),
+    "leading zeros": (each("{:03},{}"), "spelt in two ways: '0.*' and '\\d+'"),
+    "a total": (each("{},{}") + "Total,55\n", "line 56: 'Total' is unlike"),
+    "a gap": (each("{},{}") + "3,NA\n4,NA\n", "line 56: 'NA' is unlike"),
+    "a footer": (each("v{} v{}") + "end of\n", "line 56: 'end' is unlike"),
+    "the header again": ("from,to\na,b\nb,c\nfrom,to\nc,d\n", "line 4: 'from' is unlike"),
+    "margins": (pd.crosstab(*np.transpose(PAIRS), margins=True).to_csv(), "'All', adds up"),
+}
+
+
+@pytest.mark.parametrize("way", ODD)
+def test_odd_ids_stop_the_reader_unless_they_are_meant(way):
+    text, message = ODD[way]
+    with pytest.raises(ng.InputError, match=f"(?s){message}.*exact_ids=True"):
+        alone(text)
+    assert alone(text, exact_ids=True).reading["exact_ids"]
+
+
+@pytest.mark.parametrize("kind, size", [(np.float64, 2**60), (np.float32, 2**25)])
+def test_ids_that_a_float_cannot_hold(kind, size):
+    with pytest.raises(ng.InputError, match="was rounded"):
+        ng.from_tables(pd.DataFrame(size + np.array(PAIRS)).astype(kind))
+
+
+def test_ids_that_only_look_odd():
+    assert alone("1e+05,7\n100000,8\n").ids.tolist() == ["7", "8", "100000"]
+    assert len(alone(each("{},{}").replace("\n", ",x\n") + "3,4,y\n").ids) == 30
+    assert len(alone(each("{0},genre_{w}").replace("_1", "")).ids) == 34
+    assert len(alone(each("n{},n{}") + "root,n1\nroot,n2\n").ids) == 31
+    assert len(read("7,007\n", "id,topic\n7,a\n007,b\n8,a\n").ids) == 3
+    assert len(ng.from_networkx(nx.grid_2d_graph(3, 3)).ids) == 9
+
+
+@pytest.mark.parametrize(
+    "first, rest",
+    [("30 55", each("{} {}")), ("30 30 55", each("{} {}")), ("30 110", each("{} {}")),
+     ("0,1", each("{},{}"))],
+    ids=["counts", "three counts", "counts of both ways", "pandas"],
+)  # fmt: skip
+def test_a_first_line_that_may_be_no_edge(first, rest):
+    with pytest.raises(ng.InputError, match='(?s)line 1: is .* an edge, or.*header="yes"'):
+        alone(f"{first}\n{rest}")
+    assert_is_the_graph(alone(f"{first}\n{rest}", header="yes"))
+    assert alone(f"{first}\n{rest}", header="no").graph.n_links == 56
+
+
+@pytest.mark.parametrize("rest", ["a,b\nb,c\nc,a\n", "a,b;c\nb,c;d\nc,a;d\n"])
+def test_a_header_of_words_above_words(rest):
+    with pytest.raises(ng.InputError, match="'who knows' an edge, or a header"):
+        alone("who,knows\n" + rest)
+    assert "who" not in alone("who,knows\n" + rest, header=True).ids
+
+
+@pytest.mark.parametrize("form", ["{0} {1}0{w} {1}", "p{0}\tlives_in{w}\tcity{w}{w}{1}"])
+def test_triples_that_cannot_be_told_are_asked_about(form):
+    with pytest.raises(ng.InputError, match="could all hold the ends"):
+        alone(each(form))
+
+
+@pytest.mark.parametrize("row", ["Total,262,9,", "Σ 1,262,,sport", "Saved on Monday by me,,,"])
+def test_a_row_of_totals_or_a_note_in_the_node_table(row):
+    with pytest.raises(ng.InputError, match="(?s)line 9: .* looks like a total.*--exact-ids"):
+        read(nodes=NODES + row)
+    assert len(read(nodes=NODES + row, exact_ids=True).ids) == 8
+
+
+def test_a_total_on_top():
+    rows = "".join(f"{k},{k + 2},{'ab'[k % 2]}\n" for k in range(6))
+    with pytest.raises(ng.InputError, match="line 2: 'Gesamt'"):
+        read("0,1\n2,3\n4,5\n", f"id,v,topic\nGesamt,27,\n{rows}")
+
+
+def test_other_last_rows_are_nodes():
+    assert len(read(nodes=NODES + "h,30,5,sport\nSum Ting,31,6,").ids) == 9
+    assert len(read(EDGES + "g,Summe\n", NODES + "Summe,262,5,").ids) == 8

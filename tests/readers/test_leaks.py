@@ -1,0 +1,83 @@
+"""Nothing about the test part reaches training."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import ngat_np as ng
+
+RNG = np.random.default_rng(0)
+Y = np.repeat([0, 1, 2], 100)  # in order, as files often are
+NOISY = np.where(RNG.random(300) < 0.03, RNG.integers(3, size=300), Y)
+NOISE = RNG.normal(size=300)
+RING = pd.DataFrame({"source": range(300), "target": np.roll(range(300), 1)})
+HELD = np.arange(300) % 5 == 0
+
+
+def with_column(values, name="v", **choices):
+    return ng.from_tables(RING, pd.DataFrame({name: values, "y": Y}), "y", **choices)
+
+
+@pytest.mark.parametrize("values", [NOISY, Y + NOISE / 9, Y == 1, (Y * 7 + 3 * (NOISE > 0)) % 13])
+def test_the_label_in_another_form_stops_the_reader(values):
+    with pytest.raises(ng.InputError, match='(?s)v gives the label away.*ignore="v".*keep_leaks'):
+        with_column(values)
+    with pytest.raises(ng.InputError, match=r"column 1 \(from 0\) of the matrix gives"):
+        ng.from_arrays(RING, Y, np.c_[NOISE, values])
+    assert with_column(values, ignore="v").columns == []
+    assert with_column(values, keep_leaks=True).columns == ["v"]
+
+
+def test_categories_finer_than_the_classes():
+    finer = [f"c{k}-{RNG.integers(15)}" for k in Y]
+    with pytest.raises(ng.InputError, match="v gives"):
+        with_column(finer, categories="v")
+    assert "v (the label in other words)" in str(with_column(finer).notes)
+
+
+@pytest.mark.parametrize("values", [Y + NOISE / 4, NOISE, NOISE > 0, np.ones(300)])
+def test_a_feature_that_only_helps(values):
+    assert with_column(values).columns == ["v"]
+
+
+@pytest.mark.parametrize(
+    "name, held, rest",
+    [("is_test", True, False), ("Holdout set", 1, 0), ("v", "test", ""), ("v", "Test", "train"),
+     ("set", "held-out", ["train", "val", "NA"]), ("v", "test", ["train", "dev", "unused"])],
+)  # fmt: skip
+def test_rows_that_are_marked_as_test_are_the_test(name, held, rest):
+    data = with_column(np.where(HELD, held, np.resize(rest, 300)[RNG.permutation(300)]), name)
+    assert data.split.test.tolist() == np.flatnonzero(HELD).tolist() and data.columns == []
+
+
+def test_a_column_that_may_be_the_split_is_asked_about():
+    with pytest.raises(ng.InputError, match='split="test" if it is, or split="none"'):
+        with_column(HELD, "test")
+    assert HELD[with_column(HELD, "test", split="test").split.test].all()
+    assert with_column(HELD, "test", split="none").columns == ["test"]
+    with pytest.raises(ng.InputError, match="'other' is not train, val, test"):
+        with_column(np.resize(["train", "test", "other"], 300))
+    assert "by chance" not in str(with_column(np.resize(["train", "test"], 300)).notes)
+    assert "chance" in str(with_column(np.resize(["train", "bus"], 300), "travel").notes)
+
+
+def test_a_split_column_of_train_alone_leaves_the_rest_out():
+    split = with_column(np.where(NOISE > 0, "train", ""), split="v").split
+    assert sorted([*split.train, *split.val, *split.test]) == np.flatnonzero(NOISE > 0).tolist()
+
+
+def graphs(changed=()):
+    found = [nx.path_graph(3) for _ in range(40)]
+    for at, graph in enumerate(found):
+        sizes = NOISE[3 * at : 3 * at + 3] * (100 if at in changed else 1)
+        nx.set_node_attributes(graph, dict(enumerate(sizes)), "size")
+    return ng.from_graphs(found, ["p", "q"] * 20)
+
+
+@pytest.mark.parametrize("part", [lambda data: data, lambda data: data.folds(4)[1]])
+def test_whole_graphs_are_scaled_by_the_training_graphs_alone(part):
+    data = part(graphs())
+    other = part(graphs([*data.split.val, *data.split.test]))
+    ours, theirs = (one.batch(data.split.train)[0].features for one in (data, other))
+    assert (ours != theirs).nnz == 0 and (data.nodes.features != other.nodes.features).nnz
