@@ -40,7 +40,10 @@ def texts_of(cells: Array) -> Array:
 def distinct(cells: Array) -> tuple[Array, Array]:
     """Codes (rows,) and texts in the order of their first cell, such that texts[codes] is all."""
     codes, values = pd.factorize(cells, use_na_sentinel=False)
-    merged, texts = pd.factorize(texts_of(values))
+    texts = texts_of(values)
+    if values.dtype != object or (texts == values).all():
+        return codes, texts
+    merged, texts = pd.factorize(texts)  # some differed only in the spaces around them
     return merged[codes], texts
 
 

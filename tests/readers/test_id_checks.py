@@ -100,7 +100,7 @@ def test_a_first_line_that_may_be_no_edge(first, rest):
     with pytest.raises(ng.InputError, match='(?s)line 1: is .* an edge, or.*header="yes"'):
         alone(f"{first}\n{rest}")
     assert_is_the_graph(alone(f"{first}\n{rest}", header="yes"))
-    assert alone(f"{first}\n{rest}", header="no").graph.n_links == 56
+    assert "56 rows" in str(alone(f"{first}\n{rest}", header="no").notes)
 
 
 @pytest.mark.parametrize("rest", ["a,b\nb,c\nc,a\n", "a,b;c\nb,c;d\nc,a;d\n"])

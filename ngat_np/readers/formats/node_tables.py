@@ -42,8 +42,9 @@ def without_repeats(table: Table, header: list[str], choices: Choices, notes: No
     """A row that is repeated exactly, but for a row number before its id, is one node."""
     numbered = header[0] in ("", "index", "Unnamed: 0") and any(map(named_like_an_id, header[1:]))
     columns = list(range(numbered, len(header)))
+    likely = [c for c in columns if named_like_an_id(header[c])] or columns[:1]
     # A split that is given as arrays counts the rows as they are.
-    if len(header) < 2 or is_given(choices) or any(map(table.has_no_repeats, columns[:3])):
+    if len(header) < 2 or is_given(choices) or any(map(table.has_no_repeats, likely)):
         return table
     if len(again := np.flatnonzero(table.cells.duplicated(columns))):
         repeats = f"{count(len(again), 'row')} repeated exactly and merged"
