@@ -37,7 +37,7 @@ FINGERPRINTS = {
     "ops/rescale.py": "c65a6b9032d529e0",
     "ops/softmax.py": "0a8938a8711fbad8",
     "optim.py": "d15d28a1787c2c17",
-    "tasks/nodes.py": "74b562dd057a8b70",
+    "tasks/nodes.py": "7296abba4ebc3542",
     "tasks/objective.py": "0b53e1bae558c810",
 }
 
