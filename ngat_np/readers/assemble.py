@@ -75,7 +75,7 @@ def assemble(
     ]
     raw = _with_encoded(raw, nodes, encodings, columns)
     scaling = fit_scaling(raw.values)
-    if not choices.exact_ids and not nodes.inferred:
+    if not (choices.exact_ids or nodes.inferred or nodes.unit == "at"):  # rows of a real table
         check_totals(nodes, ids.to_numpy(), graph, columns)
     if label is not None:
         _note_scaling(scaling, notes)

@@ -11,8 +11,8 @@ import pandas as pd
 from ngat_np.arrays import Array
 
 MORE_GAPS = ["NAN", "NONE", "?", "-", "–", "—", "."]  # than pandas knows in capitals
-# Whole numbers with all their digits, as pandas, numpy.savetxt and R write them.
-_WHOLE = re.compile(r"-?\d{1,15}\.0+|\d(\.\d{15,}|\.\d)?e\+(0\d|1[0-4])")
+# Whole numbers that have lost no digit, as pandas, numpy.savetxt, R and spreadsheets write them.
+_WHOLE = re.compile(r"-?\d{1,15}\.0+|\d(\.\d{15,}|\.\d)?e\+(0\d|1[0-4])|\d(\.\d+)?E\+0[0-2]")
 
 
 def as_typed(value: Any) -> str:

@@ -18,6 +18,8 @@ from ngat_np.readers.wording import option
 WEIGHT_NAMES = ("weight", "weights", "value", "count", "strength", "edgeweight", "edgeattr")
 _LINK = re.compile(r"(is|has|are)?(link|linked|edge|connected|(link|edge)?exists?)")
 _MAYBE_LINK = re.compile(r"(is|edge|link)?(label|y|class|target|truth|positive|sign|weight)|")
+_SAYS = dict.fromkeys(["pos", "positive", "link", "edge", "real"], 1.0)
+_SAYS |= dict.fromkeys(["neg", "negative", "nonlink", "nolink", "nonedge", "noedge", "fake"], 0.0)
 _TIME = re.compile(r".*(timestamp|date|time|year|createdat)|ts?|day|month|created|start|end|key")
 
 
@@ -42,7 +44,7 @@ def read_edge_columns(
         weights = _checked(table, column, choices, notes)
     if (says := _link_column(table, others, choices)) is not None:
         others.remove(says)
-        values = parse_column(table, says, choices.decimal)[0]
+        values = _link_values(table, says, choices)
         if np.isnan(values).any():
             where = table.where(int(np.isnan(values).argmax()), says)
             raise InputError(f"{where} should say whether the pair is a link: write 1 or 0")
@@ -64,19 +66,17 @@ def _link_column(table: Table, others: list[int], choices: Choices) -> int | Non
         return (
             None if says_none(choices.linked) else _named(table, others, choices.linked, "linked")
         )
-    first, likely = table.row(0), _likely_weights(table, others)
+    likely = _likely_weights(table, others)
     for column in others:
-        if not (is_number(first[column]) or first[column].casefold() in TRUTH):
-            continue
-        name, values = loosely(table.header[column]), _values(table, column, choices)
-        flags = np.isin(values, (-1, 0, 1)).all() and values.min() < 1 == values.max()
+        name, values = loosely(table.header[column]), _link_values(table, column, choices)
+        flags = set(np.unique(values[~np.isnan(values)])) in ({0, 1}, {-1, 1}, {-1, 0, 1})
         if flags and _LINK.fullmatch(name):
             return column
         for_links = choices.label is None  # then the edges are what is predicted
         signed = for_links and column in likely[:1] and (values < 0).any()
         if signed or (flags and (_MAYBE_LINK.fullmatch(name) or (for_links and len(others) == 1))):
             raise InputError(
-                f"{table.title}, {table.column_title(column)} is 0 or less in "
+                f"{table.title}, {table.column_title(column)} is 0, negative or false in "
                 f"{int((values <= 0).sum()):,} of {len(table):,} rows. Are those pairs links?\n"
                 f"Pass {option('linked', _typed(table, column))} to leave them out, or "
                 f"{option('linked', 'none')} if every row is a link."
@@ -137,6 +137,16 @@ def _values(table: Table, column: int, choices: Choices) -> Array:
         return parse_column(table, column, choices.decimal)[0]
     except InputError:
         return np.full(len(table), np.nan)
+
+
+def _link_values(table: Table, column: int, choices: Choices) -> Array:
+    """(rows,) above 0 for a link, and NaN where a cell does not tell."""
+    first = loosely(table.row(0)[column])
+    if first in _SAYS:
+        codes, texts = table.distinct(column)
+        return np.array([_SAYS.get(loosely(text), np.nan) for text in texts])[codes]
+    tells = not first or is_number(first) or first in TRUTH
+    return _values(table, column, choices) if tells else np.full(len(table), np.nan)
 
 
 def _are_weights(values: Array) -> Array:

@@ -52,13 +52,13 @@ def build_graph(ends: Ends, nodes: Array, n: int, choices: Choices, notes: Notes
     lonely = f"; {count(alone, 'node')} with {none}" if alone else ""
     notes.add("Edges", f"{way}: {count(graph.n_links, 'edge')}{lonely}")
     if not graph.n_links:
-        notes.add("Check", f"{table.title} joins no two nodes, so the graph cannot help")
+        notes.add("Check", f"no two nodes are joined in {table.title}, so the graph cannot help")
     if n > 20 and graph.n_edges > 0.9 * n * n and weights is None:
         if len(table.header) > 2 and choices.linked is None:
             raise InputError(
-                f"{table.title} joins nearly all nodes, so only its other columns tell them apart."
+                f"{table.title}: nearly all nodes are joined, so the edges alone tell nothing."
                 f"\nName the weights with {option('weights')}, keep only the rows that are links, "
                 f"or pass {option('linked', 'none')} if all are."
             )
-        notes.add("Check", f"{table.title} joins nearly all nodes, so the graph cannot help")
+        notes.add("Check", f"nearly all nodes are joined in {table.title}")
     return graph

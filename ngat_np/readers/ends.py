@@ -225,6 +225,8 @@ def _by_evidence(table: Table, evidence: Evidence, choices: Choices) -> list[int
     first, second, *later = sizes
     most = max(sizes[first], sizes[second])
     for rival in [] if choices.layout else later:
+        if 2 * len(head & middle) > len(middle) and (head | middle).isdisjoint(found[rival]):
+            continue  # the two name each other's nodes, and this one, perhaps a time, names none
         closer = shared > max(len(head & middle) / len(head | middle), 0.5) and len(tail) >= 10
         related = worded and middle.isdisjoint(head) and len(middle) < len(tail)
         triples = (second, rival) == tuple(columns[1:3]) and (closer or related)

@@ -120,6 +120,8 @@ def _strays(names: Array, edges: Array, header: list[str]) -> Fault:
         _matching(names, r"^\D*$|^[#%/]"),
         np.bincount(edges.ravel(), minlength=len(names)),
     )
+    if _matching(names, r"^\d+$").mean() > 0.9:
+        words |= _matching(names, r"\s")
     few = words.sum() <= max(0.1 * len(names), 3) and 2 * words.sum() < len(names)
     one_sided = (2 * words[edges].sum(axis=0) > len(edges)).any()  # as users and their genres are
     numbers = _matching(names[~words], r"^-?\d+$").all()

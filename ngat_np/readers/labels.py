@@ -137,9 +137,9 @@ def _refuse_several(nodes: Table, column: int, labels: Array, classes: list[str]
 
 
 def _spelling(label: str) -> str:
-    """The same for 1 and 1.0, and whatever the spacing."""
+    """The same for 1 and 1.0, and whatever the spacing or a full stop at the end."""
     words = unicodedata.normalize("NFKC", label).split()
-    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(words))
+    return re.sub(r"^(-?\d+)\.0$|(?<=\w)\.$", r"\1", " ".join(words))
 
 
 def _natural_order(label: str) -> tuple[int, int, str]:

@@ -182,12 +182,12 @@ def _comment(lines: list[str]) -> str:
     """A pattern. #art may be an id, but not where the lines start with numbers; #N/A is a cell."""
     starts = [line[0] for line in lines if not re.match(r"[#%]+( |$)", line)]
     numbered = sum(map(str.isdecimal, starts)) >= max(0.8 * len(starts), 1)
-    return r" *[#%](?!N/A|[A-Z/0]+[!?]).*" if numbered else r" *[#%]+(?: .*|$)"
+    return r" *(?:[#%]|//)(?!N/A|[A-Z/0]+[!?]).*" if numbered else r" *[#%]+(?: .*|$)"
 
 
 def _without_comments(text: str, comment: str) -> tuple[str, int]:
     """And how many there were. The first line stays, and so does whatever is in quotes."""
-    if not re.search(r"\n *[#%]", text):
+    if not re.search(r"\n *[#%/]", text):
         return text, 0
     pattern = re.compile(rf'(?<=\n){comment}|("[^"]*")', re.M)
     return pattern.sub(r"\1", text), pattern.findall(text).count("")
@@ -213,6 +213,11 @@ def _first_row(
     """A header that we know by its names, or else the first row that is not one lonely cell."""
     plain = [at for at in rows if at not in comments]
     first = next((at for at in plain if any(rows[at][1:])), plain[0])
+    below = [rows[at] for at in plain if at > first]
+    if separator == " " and below and not is_header(rows[first]):  # a title's words look like cells
+        wider = len(rows[first]) > max(map(len, below))
+        if wider and is_number(below[-1][0]) and not is_number(rows[first][0]):
+            first = plain[plain.index(first) + 1]
     # numpy.savetxt writes its header as a comment, but with spaces the # would be a cell.
     marked = [at for at in sorted(comments) if at < first and rows[at][0].strip("#%")]
     marked += [at for at in comments if at < first and separator != " "]
@@ -227,7 +232,8 @@ def _is_title(row: list[str], first: list[str], is_known: bool) -> bool:
     cells, words = sum(map(bool, row)), len(" ".join(row).split())
     if is_known and (cells != sum(map(bool, first)) or words > 2 * cells):
         return True
-    return row[0].startswith(("#", "%")) or cells == 1 < words
+    above_numbers = is_number(first[0]) and not is_number(row[0])
+    return above_numbers or row[0].startswith(("#", "%")) or cells == 1 < words
 
 
 def _parser_message(path: str, error: str, skipped: int) -> str:

@@ -30,6 +30,9 @@ def assert_is_the_graph(data):
 ORDINARY = {
     "7 beside 7.0": each("{},{}.0"),
     "a space and then tabs": "% sym positive\n% 55 30 30\n" + each("{} {}\t{w}\t1100000000"),
+    "many times": "".join(f"{a} {b} 1 {1100000000 + 7 * k}\n" for k, (a, b) in enumerate(PAIRS)),
+    "a title of three words": "Calls in May\n" + each("{} {}") + "// the end\n",
+    "exponents": each("{:.1E},{}"),
     "a tab and then a space": each("{}\t{} {w}"),
     "tabs in some lines": each("n{} n{}", PAIRS[:20]) + each("n{}\tn{}", PAIRS[20:]),
     "tabs after commas": each("{},\t{}\t"),

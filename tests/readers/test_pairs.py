@@ -31,4 +31,4 @@ def test_a_wrong_first_pair_is_no_header(first):
 
 def test_no_flag_is_advised_that_pairs_lack():
     with pytest.raises(ng.InputError, match=r"looks like a title(.|\n)*Delete it$"):
-        pairs_in("Pairs\n2,3\n")
+        pairs_in("Pairs\nu6,u7\n")

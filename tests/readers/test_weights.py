@@ -131,7 +131,13 @@ def test_weights_that_would_be_refused_are_not_suggested():
 
 @pytest.mark.parametrize(
     "name, values",
-    [("label", [1, 0]), ("sign", [1, -1]), ("rating", [4, -7]), ("ok", [True, False])],
+    [
+        ("label", [1, 0]),
+        ("sign", [1, -1]),
+        ("rating", [4, -7]),
+        ("ok", [True, False]),
+        ("kind", ["link", "non-link"]),
+    ],
 )
 def test_a_column_that_may_mark_non_links_is_asked_about(name, values):
     edges = with_columns(**{name: values * 4})
@@ -157,6 +163,6 @@ def test_a_split_of_the_edges_is_asked_about():
 
 def test_distances_between_all_nodes_are_no_plain_graph():
     distances = 1 + np.random.default_rng(0).random((30, 30))
-    with pytest.raises(ng.InputError, match="joins nearly all nodes"):
+    with pytest.raises(ng.InputError, match="nearly all nodes are joined"):
         ng.from_arrays(distances)
     assert ng.from_arrays(distances, weights=True).graph.n_links == 435
