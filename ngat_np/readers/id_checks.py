@@ -52,10 +52,11 @@ def check_totals(nodes: Table, ids: Array, graph: Graph, columns: dict[str, Arra
         name, others = ids[row], slice(row) if row else slice(1, first)
         sums = [_is_sum(x[row], x[others]) for x in columns.values() if np.isfinite(x[row])]
         adds_up = first > 3 and 2 * sum(sums) > len(sums)
-        named = re.fullmatch(r"(grand )?(total|sum|average)s?\W*(\d+|rows?)?", name, re.I)
-        word = not re.search(r"\d", name) and first > 3 and all("0" in form for form in forms)
-        note = len(name.split()) > 3 and sum(map(bool, nodes.row(row))) == 1 < len(nodes.header)
-        if without_digits(name) not in forms and (named or word or note or adds_up):
+        named = re.fullmatch(r"(grand )?(total|sum|average|mean)s?\W*(\d+|rows?)?", name, re.I)
+        word = not re.search(r"\d", name) and all("0" in form for form in forms)
+        prose = len(name.split()) > 3 or (word and len(nodes.header) > 2)
+        note = prose and sum(map(bool, nodes.row(row))) == 1 < len(nodes.header)
+        if without_digits(name) not in forms and (named or note or adds_up):
             why = "has no edges and looks like a total or a note.\nDelete the row"
             raise _doubt(nodes.where(row), name, why)
 
@@ -132,5 +133,9 @@ def _strays(names: Array, edges: Array, header: list[str]) -> Fault:
     return found, "is unlike the other ids, so the line seems to be no edge.\nDelete it"
 
 
-def _is_sum(value: float, above: Array) -> bool:
-    return bool(value > np.nanmax(above, initial=0) and np.isclose(value, np.nansum(above), 1e-3))
+def _is_sum(value: float, others: Array) -> bool:
+    """Or their mean, which is none of them."""
+    known = others[np.isfinite(others)]
+    if len(known) < 2 or value in known:
+        return False
+    return bool(np.isclose(value, [known.sum(), known.mean()], 1e-3, 0).any())

@@ -126,12 +126,14 @@ def test_a_row_of_totals_or_a_note_in_the_node_table(row):
     assert len(read(nodes=NODES + row, exact_ids=True).ids) == 8
 
 
-def test_a_total_on_top():
+@pytest.mark.parametrize("row", ["Gesamt,27,", "Mittel,4.5,a"])
+def test_a_sum_or_a_mean_on_top(row):
     rows = "".join(f"{k},{k + 2},{'ab'[k % 2]}\n" for k in range(6))
-    with pytest.raises(ng.InputError, match="line 2: 'Gesamt'"):
-        read("0,1\n2,3\n4,5\n", f"id,v,topic\nGesamt,27,\n{rows}")
+    with pytest.raises(ng.InputError, match="line 2: .* looks like a total"):
+        read("0,1\n2,3\n4,5\n", f"id,v,topic\n{row}\n{rows}")
 
 
 def test_other_last_rows_are_nodes():
     assert len(read(nodes=NODES + "h,30,5,sport\nSum Ting,31,6,").ids) == 9
+    assert len(read("1,2\n3,4\n", "id,x,topic\n1,5,a\n2,6,b\n3,7,a\n4,9,b\nnew,8,\n").ids) == 5
     assert len(read(EDGES + "g,Summe\n", NODES + "Summe,262,5,").ids) == 8
