@@ -27,7 +27,8 @@ from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
 
 WIDE = 50  # numeric columns, above which their text is not worth keeping
-KEPT = ("linked", "exact_ids", "count_from")  # for a saved run's new tables, if they were given
+# If these were given, they hold for a saved run's new tables too.
+KEPT = ("linked", "exact_ids", "exact_labels", "merge_case")
 _TREATMENT = {
     "none": "none, so a node is known by its neighbours alone",
     "counts": "treated as word counts: the recipe scales each node's row",

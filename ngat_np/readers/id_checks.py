@@ -29,7 +29,7 @@ def check_ids(ids: pd.Index, nodes: Table, ends: Ends, numbers: Array) -> None:
     if own.any():
         edges = numbers[ends.codes]
         edges = edges[(edges >= 0).all(axis=1)]
-        doubts = _torn(names), _spelt_twice(names), _strays(names, edges, ends.names)
+        doubts = _torn(names), _spelt_twice(names), _strays(names, edges, own, ends.names)
         faults += [(found & own, why) for found, why in doubts]
     for found, why in faults:
         if found.any():
@@ -115,7 +115,7 @@ def _spelt_twice(names: Array) -> Fault:
     )
 
 
-def _strays(names: Array, edges: Array, header: list[str]) -> Fault:
+def _strays(names: Array, edges: Array, own: Array, header: list[str]) -> Fault:
     """A few words among numbered nodes, or the header over again."""
     words, uses = (
         _matching(names, r"^\D*$|^[#%/]"),
@@ -127,6 +127,8 @@ def _strays(names: Array, edges: Array, header: list[str]) -> Fault:
     one_sided = (2 * words[edges].sum(axis=0) > len(edges)).any()  # as users and their genres are
     numbers = _matching(names[~words], r"^-?\d+$").all()
     found = words & (few and not one_sided) & (numbers or uses <= 1)
+    vouched = np.isin(np.arange(len(names)), edges[~own[edges].all(axis=1)])  # by a listed end
+    found[found & vouched] = _matching(names[found & vouched], r"(?i)^(total|sum|na|nan|null)$")
     titles = np.isin(names, header)
     if titles.sum() == 2 and (titles[edges[:, 0]] == titles[edges[:, 1]]).all():
         found |= titles

@@ -45,10 +45,7 @@ def from_tables(
         rows, given = node_table(nodes, given, notes)
     elif label is not None:
         raise InputError(f"labels come from a node table: add {option('nodes')}")
-    if given.count_from and (
-        isinstance(edges, pd.DataFrame) or kind_of(_path(edges)) not in FORMATS
-    ):
-        raise InputError(f"{option('count_from')} is for named arrays; a table keeps its ids")
+    _refuse_counting(given, edges)
     pairs, ids = edge_table(edges, rows, given, notes)
     if ids is not None:
         given = _without_ends(given, pairs, notes)
@@ -69,6 +66,7 @@ def from_file(
     By default the labels are those that the file marks as such. With None, none are read.
     """
     given, notes = as_choices(label=label, **choices), Notes()
+    _refuse_counting(given, path)
     contents = read_whole(_path(path), given, notes)
     if kind_of(_path(path)) == ".xlsx":
         return assemble(contents.edges, contents.nodes, features, contents.choices, notes)
@@ -131,6 +129,12 @@ def _without_ends(choices: Choices, edges: Table, notes: Notes) -> Choices:
 def _refuse_header(choices: Choices, title: str) -> None:
     if choices.header:
         raise InputError(f"{option('header')} is for a text table of edges, not for {title}")
+
+
+def _refuse_counting(choices: Choices, source: FileOrFrame) -> None:
+    kind = "" if isinstance(source, pd.DataFrame) else kind_of(_path(source))
+    if choices.count_from and kind not in (".mat", ".npz"):
+        raise InputError(f"{option('count_from')} is for a .mat or .npz file; others have ids")
 
 
 def as_choices(**given: Any) -> Choices:

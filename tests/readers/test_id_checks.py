@@ -137,3 +137,11 @@ def test_other_last_rows_are_nodes():
     assert len(read(nodes=NODES + "h,30,5,sport\nSum Ting,31,6,").ids) == 9
     assert len(read("1,2\n3,4\n", "id,x,topic\n1,5,a\n2,6,b\n3,7,a\n4,9,b\nnew,8,\n").ids) == 5
     assert len(read(EDGES + "g,Summe\n", NODES + "Summe,262,5,").ids) == 8
+
+
+def test_a_word_may_be_added_to_numbered_nodes_but_a_stray_line_may_not():
+    nodes = "id,topic\n" + "".join(f"{k},{'ab'[k % 2]}\n" for k in range(30))
+    assert read(each("{},{}") + "3,newcomer\n", nodes, unlisted="add").ids[-1] == "newcomer"
+    for line in ("3,NA\n", "Rows,55\n"):
+        with pytest.raises(ng.InputError, match="line 56: .* is unlike"):
+            read(each("{},{}") + line, nodes, unlisted="add")
