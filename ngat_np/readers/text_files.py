@@ -26,6 +26,7 @@ from ngat_np.readers.wording import option
 
 SAMPLE_SIZE, SAMPLE_LINES = 2**20, 60  # the start of a file, from which its layout is judged
 BYTES_PER_CELL, BYTES_PER_LETTER = 50, 8  # peak memory; benchmarks/reading.py checks them
+PIECE = 5000  # rows; pandas looks up each cell among those of its piece, which then fit the cache
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -148,10 +149,12 @@ def table_of(body: Body, choices: Choices) -> Table:
     task = f"reading {title}, with {lines:,} lines of {width:,} cells,"
     require_memory(16 * lines * width, task, choices.max_memory, "Delete any stray cell")
     try:
-        cells = pd.read_csv(
+        pieces = pd.read_csv(
             io.BytesIO(body.content), sep=body.separator, header=None, names=range(width),
             dtype=object, na_filter=False, skip_blank_lines=False, skipinitialspace=True,
+            chunksize=PIECE,
         )  # fmt: skip
+        cells = pd.concat(pieces)
     except pd.errors.ParserError as error:
         raise InputError(_parser_message(title, str(error), body.skip)) from None
     cells.index += body.skip + 1
