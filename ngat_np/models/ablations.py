@@ -11,10 +11,13 @@ class NGCN(NGAT):
     """Attention over neighbours only: the classifier sees the last layer."""
 
     default_aggregator = "none"
+    works_on_blocks = True
 
 
 class LGCN(NGAT):
     """Attention over layers only: neighbours have GCN's fixed weights."""
+
+    works_on_blocks = True
 
     def propagate(self, graph: Graph, z: Array) -> tuple[Array, ConvolveCache]:
         """Mix each node with its neighbours by their degrees, Â z: (N, d) -> (N, d)."""

@@ -7,7 +7,7 @@ mean is over the neighbourhood, which here includes the node itself.
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Params
+from ngat_np.arrays import Array, Params, pad_rows
 from ngat_np.graph import Graph
 from ngat_np.models.gcn import GCN
 from ngat_np.ops.convolve import ConvolveCache
@@ -16,6 +16,7 @@ from ngat_np.ops.glorot import glorot
 
 class SAGE(GCN):
     power = 1.0  # the mean
+    works_on_blocks = True
 
     def initial_params(self, rng: Generator) -> Params:
         """Each of GCN's weights (a, b), and a second beside it: (a, 2b)."""
@@ -35,6 +36,9 @@ class SAGE(GCN):
     def propagate_backward(self, d_out: Array, cache: ConvolveCache) -> Array:
         """The left half gets d_out as it is, and the right half through the mean: d_z (N, 2d)."""
         d_around = super().propagate_backward(d_out, cache)
-        d_self = np.zeros_like(d_around)  # in a block, only the targets kept their left half
-        d_self[: len(d_out)] = d_out
+        d_self = pad_rows(d_out, len(d_around))  # in a block, only the targets kept their left half
         return np.hstack([d_self, d_around])
+
+    def used_settings(self) -> set[str]:
+        """Its middle layers are not square, but their right halves start as if they were."""
+        return super().used_settings() | ({"init"} if self.recipe.depth > 2 else set())

@@ -31,6 +31,8 @@ SMALL_CONSTANTS = {
     "filter_width": 3,
     "kernel_width": 3,
 }
+WITH_HEADS = ("edge_dot", "edge_add", "edge_softmax", "aggregate", "segment_sum", "segment_max")
+OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 
 
 def check_model(
@@ -48,8 +50,8 @@ def check_model(
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
         model, recipe = type(model.encoder), SMALL.changed(**words)
     note_strays(kind := model_class(model))
-    usage = Usage(recipe, settings, get_backend(backend or "numpy"))
-    work = small_task(usage.ops, kind, task, usage.recipe)
+    usage = Usage(settings, get_backend(backend or "numpy"))
+    work = small_task(usage.ops, kind, task, recipe.changed(**settings))
     batch = next(iter(work.batches(np.random.default_rng(0))))  # any sample is then held fixed
 
     def logits(model: Model, rng: Any) -> tuple[Array, Any]:
@@ -60,12 +62,12 @@ def check_model(
         work.model = model
         return work.loss_and_gradients(batch, 1, rng)
 
-    if work.model.task == "nodes":
+    if work.head is None:
         report = check_params(work.model, logits, type(work.model).backward)
     else:
         report = check_params(work.model, loss, _scaled)
     if report:
-        usage.warn(kind, stacklevel=3)
+        usage.warn(work, stacklevel=3, skipped=OF_DESCENT)
     return report
 
 
@@ -114,9 +116,11 @@ def check_params(
     return replace(report, names=tuple(names))
 
 
-def check_op(ops: Backend, name: str, graph: Graph | None = None) -> Report:
+def check_op(
+    ops: Backend, name: str, graph: Graph | None = None, heads: tuple[int, ...] = ()
+) -> Report:
     """Check one op of the table."""
-    arguments = op_arguments(graph or small_graph())[name]
+    arguments = op_arguments(graph or small_graph(), heads=heads)[name]
     return check(*ops.pair(name), *arguments, wrt=[0] if name == "consistency" else None)
 
 
@@ -154,6 +158,7 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
 
     return {
         **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
+        **{f"{name}+heads": partial(check_op, name=name, heads=(3,)) for name in WITH_HEADS},
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
         "links": lambda ops: check_model("p-ngat", backend=ops, task="links", length=2),
         "graphs": lambda ops: check_model("gin", backend=ops, task="graphs", pooling="attention"),
