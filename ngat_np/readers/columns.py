@@ -8,7 +8,7 @@ from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
-from ngat_np.readers.leaks import tells_class
+from ngat_np.readers.leaks import is_copy, tells_class
 from ngat_np.readers.numbers import read_numbers, read_vectors
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.wording import option
@@ -45,7 +45,10 @@ def read_columns(
             features |= {f"{name}[{k}]": values for k, values in enumerate(vectors.T)}
         elif (values := read_numbers(nodes, column, choices.decimal, bool(chosen))) is not None:
             nodes.look_up(name)  # a saved run finds its columns by name, so no two may share one
-            features[name] = values
+            if chosen is None and not choices.keep_leaks and is_copy(values, labels):
+                why = f"the label as a number; {option('keep_leaks', True)} keeps it"
+            else:
+                features[name] = values
         elif not (kind := likely_kind(nodes, column)):
             why = "text or empty"
         elif tells_class(nodes.distinct(column)[0], labels):

@@ -53,6 +53,17 @@ def check_leaks(
     notes.add("Features", f"{what} alone tells the label")
 
 
+def is_copy(values: Array, labels: Array) -> bool:
+    """Whether the numbers (rows,) have one value for each class, in too many rows for chance."""
+    x, y = values[labels >= 0], labels[labels >= 0]
+    if not len(y):
+        return False
+    sizes, codes = np.bincount(y), np.zeros(y.max() + 1)
+    codes[y] = x
+    enough = (1 - ((sizes / len(y)) ** 2).sum()) * (len(y) - len(sizes)) >= 4
+    return bool(enough and (codes[y] == x).all() and len(set(codes)) == len(codes))
+
+
 def tells_class(codes: Array, labels: Array) -> bool:
     """Whether the categories (rows,) all but determine the labels."""
     rows = _sample(labels)
@@ -98,8 +109,8 @@ def _determines(column: Array, y: Array, ordered: bool) -> bool:
     changes, tied = np.diff(y[order]) != 0, np.diff(column[order]) == 0
     sizes = np.bincount(y)
     chance, in_ranges = 1 - ((sizes / len(y)) ** 2).sum(), changes.sum() < np.count_nonzero(sizes)
-    if (changes == ~tied).all() and in_ranges:  # one value for each class
-        return bool(chance * tied.sum() >= 4)
+    if is_copy(column, y):
+        return True
     by_value = chance * tied.sum() >= 10 and changes[tied].mean() <= NEARLY * chance
     by_range = ordered and in_ranges and chance * len(y) >= 15
     return bool(by_range or (by_value and 2 * tied.sum() > len(y)))

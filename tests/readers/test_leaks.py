@@ -29,6 +29,14 @@ def test_the_label_in_another_form_stops_the_reader(values):
     assert with_column(values, keep_leaks=True).columns == ["v"]
 
 
+def test_the_label_as_a_number_is_left_out():
+    assert "v (the label as a number" in str(with_column(7 - 2 * Y).notes)
+    assert with_column(7 - 2 * Y).columns == []
+    assert with_column(7 - 2 * Y, keep_leaks=True).columns == ["v"]
+    with pytest.raises(ng.InputError, match="v gives the label away"):
+        with_column(7 - 2 * Y, columns="v")
+
+
 def test_categories_finer_than_the_classes():
     finer = [f"c{k}-{RNG.integers(15)}" for k in Y]
     with pytest.raises(ng.InputError, match="v gives"):
