@@ -5,9 +5,10 @@ import io
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ngat_np.backend import get_backend
@@ -16,12 +17,24 @@ from ngat_np.errors import InputError, InputWarning, stop_at_once
 from ngat_np.runs.staging import uninterrupted
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action lets the last value win in silence."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        given = vars(namespace).setdefault("_given", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.error(f"{flag} is given twice, and only one can count")
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
     """Flags cannot be abbreviated, so that a new one never breaks an old command line."""
 
     def __init__(self, command: str = "", description: str = "", **options: object) -> None:
         defaults = {"prog": f"python -m ngat_np.{command}", "allow_abbrev": False}
         super().__init__(description=description, **defaults | options)  # type: ignore[arg-type]
+        for default_action in (None, "store"):
+            self.register("action", default_action, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message}\nSee {self.prog} --help\n")
@@ -93,6 +106,12 @@ def _plain_warnings() -> Iterator[None]:
     with warnings.catch_warnings(action="always", category=InputWarning):
         warnings.showwarning = show  # type: ignore[assignment]
         yield
+
+
+def input_files(args: argparse.Namespace, flags: Iterable[str]) -> list[Path]:
+    """The files and folders that these flags name, and the file of a user's model."""
+    named = (getattr(args, flag) for flag in flags)
+    return [*(Path(path).expanduser() for path in named if path), *map(Path, model_file.files)]
 
 
 def note(text: str) -> None:

@@ -1,7 +1,9 @@
-"""A model and its data on disk, as JSON and plain arrays. docs/your-data.md has the format."""
+"""A model and its data on disk, as JSON and plain arrays. docs/saved-runs.md has the format."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +20,20 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
+from ngat_np.readers.limits import require_memory
 from ngat_np.runs import needs
-from ngat_np.runs.staging import reading
+from ngat_np.runs.staging import WRITTEN, checksum, reading
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS
+from ngat_np.training.memory import memory_needed
 
-FORMAT, VERSION = "ngat_np run", 2
+FORMAT, VERSION = "ngat_np run", 3
+# What is read when a run is opened.
+INPUTS = "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
-    "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "predictions.csv",
-    "embeddings.npy", "metrics.json", "curves.png", "confusion.png", "embeddings.png",
-    "explain-*.png", "graphs.npz", "graphs.json",
+    *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
+    "embeddings.png", "explain-*.png", WRITTEN,
 )  # fmt: skip
 
 
@@ -52,6 +57,7 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "version": VERSION,
         "model": model_name(type(model.encoder)),
         "task": model.task,
+        "seed": model.training_seed,
         "needs": needs.of(model),
         "answers": answers.round(5).tolist(),
         "settings": asdict(model.recipe),
@@ -62,7 +68,6 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "columns": data.columns,
         "reading": data.reading,
     }
-    (folder / "run.json").write_text(json.dumps(about, indent=1) + "\n")
     (folder / "ids.json").write_text(json.dumps(data.ids.tolist()) + "\n")
     graph, features = data.graph, data.features
     once = graph.sources != graph.targets if graph.directed else graph.sources < graph.targets
@@ -81,19 +86,31 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     }  # fmt: skip
     for name, content in arrays.items():
         np.savez(folder / name, **content)
+    about["checksums"] = {path.name: checksum(path) for path in sorted(folder.iterdir())}
+    about["checksum"] = _own_checksum(about)
+    (folder / "run.json").write_text(json.dumps(about, indent=1) + "\n")
 
 
 def read_run(
-    folder: Path, backend: str | Backend | None = None, kind: str | type[Model] | None = None
-) -> tuple[Model, Any]:
-    """The model, on the backend that trained it unless one is named, and the data it saw."""
+    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None,
+    max_memory: float | None,
+) -> Model:  # fmt: skip
+    """The model, with the data that it saw, on the backend that trained it unless one is named."""
     with reading(folder) as whole:
-        return _read(whole, backend, kind)
+        size = sum(path.stat().st_size for name in INPUTS if (path := whole / name).is_file())
+        require_memory(4 * size, "opening the run", max_memory, "Use a larger machine")
+        try:
+            return _read(whole, backend, kind, max_memory)
+        except OSError as error:
+            raise InputError(
+                f"the run in {folder} is damaged: {error.filename}: {error.strerror}"
+            ) from None
 
 
 def _read(
-    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None
-) -> tuple[Model, Any]:
+    folder: Path, backend: str | Backend | None, kind: str | type[Model] | None,
+    max_memory: float | None,
+) -> Model:  # fmt: skip
     if not (folder / "run.json").is_file():
         raise InputError(
             f"{folder} is not a saved run: it has no run.json. "
@@ -108,6 +125,8 @@ def _read(
                 f"{folder} has format version {about['version']}, and this ngat_np reads up to "
                 f"{VERSION}; upgrade it"
             )
+        if about["version"] >= 3 or "checksums" in about:
+            _verify(folder, about)
         if (task := about.get("task", Model.task)) not in TASKS:
             raise InputError(f"{folder} holds the task {task!r}; upgrade ngat_np to use it")
         data: Any = _data(folder, about)
@@ -121,11 +140,37 @@ def _read(
         raise
     except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
         raise InputError(f"the run in {folder} is damaged ({error!r}); train it again") from None
+    needed = memory_needed(data, kind, recipe, ops.name, task)
+    require_memory(needed, "predicting", max_memory, "Use a larger machine")
     model = TASKS[task].build(kind, recipe, ops, data, np.random.default_rng(0))
+    model.trained_on, model.training_seed = data, _seed(folder, about)
     _load_params(folder / "model.npz", model)
     if answers.size:  # version 1 has none
         needs.compare(folder, answers, model, data, about.get("needs", {}))
-    return model, data
+    return model
+
+
+def _seed(folder: Path, about: dict[str, Any]) -> int | None:
+    """Before version 3 only the command recorded it, among the metrics."""
+    if "seed" in about:
+        return about["seed"]
+    with suppress(InputError, OSError, KeyError, TypeError):
+        return _json(folder / "metrics.json")["kept_seed"]
+    return None
+
+
+def _verify(folder: Path, about: dict[str, Any]) -> None:
+    """A changed letter in a name would else go unnoticed, as would a file from another run."""
+    if about["checksum"] != _own_checksum(about):
+        raise InputError(f"{folder / 'run.json'} is damaged; train the run again")
+    for name in INPUTS:
+        if name in about["checksums"] and about["checksums"][name] != checksum(folder / name):
+            raise InputError(f"{folder / name} is damaged; train the run again")
+
+
+def _own_checksum(about: dict[str, Any]) -> str:
+    rest = {key: value for key, value in about.items() if key != "checksum"}
+    return sha256(json.dumps(rest).encode()).hexdigest()
 
 
 def _data(folder: Path, about: dict[str, Any]) -> OwnData:

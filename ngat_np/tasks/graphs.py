@@ -1,5 +1,6 @@
 """Classify whole graphs, a mini-batch of them at a time."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,15 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.errors import InputError
 from ngat_np.metrics import Metrics
 from ngat_np.models import NGAT, Model
-from ngat_np.models.graph_classifier import GraphClassifier
+from ngat_np.models.graph_classifier import PIECE, GraphClassifier
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
 from ngat_np.tasks.classes import Classification
+
+FEW_STEPS = 10  # in an epoch; a running mean remembers about as many
 
 # fmt: off
 # Xu et al. 2019: five layers with the input, and one of the widths and batch sizes that they try.
@@ -39,11 +41,18 @@ class Graphs(Classification):
     model: GraphClassifier
 
     def __init__(self, model: GraphClassifier, data: GraphSet, seed: int) -> None:
-        if not (len(data.split.train) and len(data.split.val)):
-            raise InputError("the split needs at least one training and one validation graph")
         self.model, self.data = model, data
-        model.require_independence(data)
-        self.validation = list(model.pieces(data, data.split.val))
+
+    @cached_property
+    def training_graphs(self) -> Array:
+        """Their numbers, once the model has shown that it can be trained on them in batches."""
+        self.model.require_independence(self.data)
+        return self.data.split.train
+
+    @cached_property
+    def validation(self) -> list[Any]:
+        """The inputs that every epoch is scored on."""
+        return list(self.model.pieces(self.data, self.data.split.val))
 
     @classmethod
     def recipe(cls, name: str, model: type[Model], data: GraphSet) -> Recipe:
@@ -59,12 +68,13 @@ class Graphs(Classification):
 
     @staticmethod
     def step_share(data: GraphSet, recipe: Recipe) -> float:
-        """That of a batch of the largest graphs."""
-        return np.sort(np.diff(data.starts))[-recipe.batch_size :].sum() / data.starts[-1]
+        """That of a batch of the largest graphs, or of a piece that is evaluated at once."""
+        sizes = np.sort(np.diff(data.starts))
+        return min(max(sizes[-recipe.batch_size :].sum(), PIECE + sizes[-1]) / sizes.sum(), 1)
 
     def batches(self, rng: Generator) -> list[Array]:
         """Each training graph once."""
-        return shuffled_batches(self.data.split.train, self.model.recipe.batch_size, rng)
+        return shuffled_batches(self.training_graphs, self.model.recipe.batch_size, rng)
 
     def loss_and_gradients(self, batch: Array, epoch: int, rng: Generator) -> tuple[float, Params]:
         """Cross-entropy of the graphs' labels."""
@@ -73,6 +83,18 @@ class Graphs(Classification):
         loss, loss_cache = model.ops.cross_entropy(logits, self.data.labels[batch])
         grads = model.backward(model.ops.cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
+
+    def statistics(self) -> Params:
+        """On a small set, one more pass over the training graphs, with the weights as they are.
+
+        Running means would there be many epochs old, and a fitted model would validate at chance.
+        """
+        model, rng = self.model, np.random.default_rng(0)  # which leaves the training's draws alone
+        if not model.running or len(batches := self.batches(rng)) >= FEW_STEPS:
+            return {}
+        inputs = (model.prepare(self.data, batch) for batch in batches)
+        found = [model.statistics(model.forward(one, ALL, rng)[1]) for one in inputs]
+        return {name: np.mean([one[name] for one in found], axis=0) for name in model.running}
 
     def evaluate(self, part: str) -> Metrics:
         """A few thousand nodes at a time."""

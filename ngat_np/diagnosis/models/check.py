@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ngat_np.backend import Backend, get_backend
 from ngat_np.diagnosis.models import inputs, properties
 from ngat_np.diagnosis.models.findings import findings
@@ -69,6 +71,7 @@ def check_model(
     builders = dict(_builders(usage.ops, kind, job, recipe.changed(**settings), data))
 
     work = next(iter(builders.values()))(SEEDS[0])
+    next(iter(work.batches(np.random.default_rng(0))))  # a task may refuse the model here
     if problem := properties.wrong_rounds(work) or properties.wrong_blocks(work):
         return _extended(failure(problem), {}, [])
 
