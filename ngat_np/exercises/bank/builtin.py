@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import signature
+from inspect import getfullargspec
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,8 @@ def from_op(
     forward, reference = pair or OPS.pair(name)
 
     def names(function: Op) -> tuple[str, ...]:
-        return tuple("model" if p == "self" else p for p in signature(function).parameters)
+        """Without the keyword-only ones, which are the op's steps."""
+        return tuple("model" if p == "self" else p for p in getfullargspec(function).args)
 
     return Exercise(
         name=name, task=task, hints=HINTS[name], forward=forward, reference=reference,

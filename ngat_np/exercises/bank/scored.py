@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Params
-from ngat_np.backend import Op
+from ngat_np.arrays import Array, Op, Params
 from ngat_np.graph import Graph
 from ngat_np.models.ngat import NGAT
 from ngat_np.ops.glorot import glorot

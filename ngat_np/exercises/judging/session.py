@@ -15,7 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 from unittest.mock import patch
 
-from ngat_np.backend import Op
+from ngat_np.arrays import Op
 from ngat_np.diagnosis.watch import OutOfTime, Watch, cell_file, explain
 from ngat_np.errors import InputError
 from ngat_np.exercises.bank.custom import new_namespace

@@ -78,6 +78,10 @@ def test_the_example_can_be_worked_again_from_its_text():
     )
 
 
+def test_the_example_names_the_gradient_that_came_in_and_no_step():
+    assert list(check_function("node_attention", lambda g, c: -g).example.inputs) == ["z", "d_out"]
+
+
 def test_no_law_is_named_if_none_is_broken():
     result = check_function("edge_softmax", lambda d, cache: 2 * edge_softmax_backward(d, cache))
     assert not result.passed and not result.law
