@@ -67,7 +67,8 @@ class Roster:
         )
         try:
             text = data.decode(self.encoding)
-            self.separator = guess_separator(text.splitlines()[:20] or [""])
+            # A space is part of a name, as in a single column under "Full name".
+            self.separator = guess_separator(text.splitlines()[:20] or [""]).replace(" ", ",")
             self.rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=self.separator))
         except (UnicodeError, csv.Error):
             raise InputError(f"{path} is not CSV in UTF-8; export or save it as that") from None

@@ -108,3 +108,9 @@ def test_gradescope_rebuilds_the_problem_from_the_students_name(tmp_path):
     (tmp_path / "submission_metadata.json").write_text(json.dumps({"users": users}))
     gradescope.autograde(tmp_path)
     assert json.loads((tmp_path / "results/results.json").read_bytes())["score"] == 1
+
+
+def test_a_roster_may_be_one_column_of_full_names(tmp_path):
+    (tmp_path / "class.csv").write_text("Full name\nAda Byron\nBo Li\n")
+    exercises.new(tmp_path / "hw", roster=tmp_path / "class.csv")
+    assert list(Folder.open(tmp_path / "hw").students) == ["Ada Byron", "Bo Li"]
