@@ -32,6 +32,8 @@ def memory_needed(
     # The kernels keep nothing of size E × d.
     messages = 3 * e * max(d, outputs * last_heads) if backend == "numpy" else 0
     step = job.step_share(data, recipe) * (recipe.passes * (states + last_layer) + messages)
+    if backend == "numba":  # the kernels hold on to spare arrays, to use them again
+        step *= 1.7
     # A weight has a gradient in each pass, Adam's moments, and copies.
     weights = (9 + recipe.passes) * _parameters(data, kind, recipe, task)
     features = (8 + 2 * recipe.passes) * nodes.features.nnz
