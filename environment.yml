@@ -20,6 +20,7 @@ dependencies:
   - ipywidgets>=8.1
   - scikit-learn>=1.4
   - joblib>=1.5
+  - ipython>=8.12
   - distributed>=2024.5
   - pytest>=8
   - pytest-xdist>=3.5
