@@ -1,11 +1,12 @@
 """How often `check_model` catches a mistake in a student's model, and names its line.
 
-    python benchmarks/check_model.py          # the right models, and then every mistake
-    python benchmarks/check_model.py 0 20     # the right models, and entries 0 to 19
-    python benchmarks/check_model.py 20 40 --reports
+    python benchmarks/check_model.py unseen          # the right models, and then every mistake
+    python benchmarks/check_model.py planted 0 20    # the right models, and entries 0 to 19
+    python benchmarks/check_model.py planted 20 40 --reports
 
-The models and mistakes in `planted/` are model-written. Each mistake is planted in a temporary
-copy of the models. Times are processor time.
+Both sets of models and mistakes are model-written. The search was improved on `planted/`, so only
+`unseen/` says how it does on new ones. Each mistake is planted in a temporary copy of the models.
+Times are processor time.
 """
 
 import argparse
@@ -17,14 +18,11 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
-
-from planted import models
-from planted.mistakes import MISTAKES
 
 import ngat_np as ng
 
-SOURCE = inspect.getsource(models)
 HEDGE = re.compile(r"probably|perhaps|cannot settle", re.IGNORECASE)
 
 
@@ -45,15 +43,15 @@ class Outcome(NamedTuple):
         return self.named is not None and not self.located
 
 
-def plant(name: str, right: str, wrong: str) -> tuple[str, int]:
+def plant(models: ModuleType, name: str, right: str, wrong: str) -> tuple[str, int]:
     """The models' source with one mistake in it, and the number of that line."""
-    scope = inspect.getsource(getattr(models, name))
+    source, scope = inspect.getsource(models), inspect.getsource(getattr(models, name))
     if right not in scope:  # then it is in a helper function
-        scope = SOURCE
+        scope = source
     if scope.count(right) != 1:
         raise ValueError(f"{right!r} stands {scope.count(right)} times in {name}, not once")
-    start = SOURCE.index(scope) + scope.index(right)
-    before, after = SOURCE[:start], SOURCE[start + len(right) :]
+    start = source.index(scope) + scope.index(right)
+    before, after = source[:start], source[start + len(right) :]
     return before + wrong + after, before.count("\n") + 1
 
 
@@ -64,11 +62,10 @@ def timed_check(model: type) -> tuple[bool, str, float]:
     return report.passed, str(report), time.process_time() - start
 
 
-def try_mistake(number: int, folder: Path) -> Outcome:
+def try_mistake(models: ModuleType, mistake: tuple[str, ...], path: Path) -> Outcome:
     """Plant one entry of the table in a file of its own, and check that model."""
-    name, right, wrong, _ = MISTAKES[number]
-    source, line = plant(name, right, wrong)
-    path = folder / f"student_{number}.py"
+    name, right, wrong, _ = mistake
+    source, line = plant(models, name, right, wrong)
     path.write_text(source, encoding="utf-8")
     spec = importlib.util.spec_from_file_location(path.stem, path)
     module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
@@ -115,24 +112,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("set", choices=["planted", "unseen"])
     parser.add_argument("start", type=int, nargs="?", default=0, help="the first entry")
     parser.add_argument("stop", type=int, nargs="?", help="the entry after the last")
     parser.add_argument("--reports", action="store_true", help="print each report in full")
     args = parser.parse_args()
-    numbers = range(len(MISTAKES))[args.start : args.stop]
+    models = importlib.import_module(f"{args.set}.models")
+    mistakes = importlib.import_module(f"{args.set}.mistakes").MISTAKES
+    numbers = range(len(mistakes))[args.start : args.stop]
     if not numbers:
-        parser.error(f"that range is empty: the entries are 0 to {len(MISTAKES) - 1}")
+        parser.error(f"that range is empty: the entries are 0 to {len(mistakes) - 1}")
 
     if args.start == 0:
-        for name in dict.fromkeys(mistake[0] for mistake in MISTAKES):
+        for name in dict.fromkeys(mistake[0] for mistake in mistakes):
             passed, _, seconds = timed_check(getattr(models, name))
             print(f"right {name:<12} {'passes' if passed else 'FAILS'} {seconds:5.1f} s")
 
     outcomes = []
     with tempfile.TemporaryDirectory() as folder:
         for number in numbers:
-            name, _, _, kind = MISTAKES[number]
-            outcome = try_mistake(number, Path(folder))
+            name, _, _, kind = mistakes[number]
+            outcome = try_mistake(models, mistakes[number], Path(folder, f"student_{number}.py"))
             outcomes.append(outcome)
             entry = f"{number:>2} {name:<12} {kind:<21} line {outcome.planted:<4}"
             print(f"{entry}{outcome.seconds:5.1f} s  {verdict(outcome)}", flush=True)

@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Iterable, Iterator
+from itertools import combinations, permutations
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ from ngat_np.backend import READABLE
 from ngat_np.diagnosis.attempts import parts_of
 from ngat_np.diagnosis.rewrites import (
     DROP,
+    REPEATS,
     SIGN,
     Edit,
     Slot,
+    added_at,
     at_ends,
     in_expression,
     in_range,
@@ -61,9 +65,11 @@ def edits(
         for name in known if value is not None else ():
             if _look_alike(value, known[name]) and name != ast.unparse(slot.node):
                 yield Edit([(slot, name)], f"is the wrong value: this step needs `{name}`")
+    yield from _mixed_up(places, known)
     numbers = {name: value for name, value in known.items() if isinstance(value, float)}
     yield from _missing(factor_slots(tree), numbers)
     yield from factors
+    yield from _missing_softmax(places, known)
     yield from _missing_steps(places, factor_slots(tree), known)
     yield from _missing(factor_slots(tree), {k: v for k, v in known.items() if k not in numbers})
     yield from _missing_slopes(factor_slots(tree), known)
@@ -82,8 +88,9 @@ def factor_slots(tree: ast.FunctionDef) -> list[Slot]:
 
 
 def nameable(variables: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
-    """A function's variables, their fields and the constants around it, by the code for each."""
+    """A function's variables and their fields, and the constants and functions around it."""
     constants = {k: v for k, v in namespace.items() if k.isupper() and np.isscalar(v)}
+    constants |= {k: v for k, v in namespace.items() if isinstance(v, FunctionType)}
     return dict(pair for item in (variables | constants).items() for pair in _with_fields(*item))
 
 
@@ -93,6 +100,8 @@ def _with_fields(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, A
         return
     if isinstance(value, Model):
         yield from ((f"{name}.params[{key!r}]", p) for key, p in value.params.items())
+        rates = (key for key in vars(value.recipe) if key.endswith("dropout"))
+        yield from ((f"{name}.recipe.{key}", getattr(value.recipe, key)) for key in rates)
         numbers = [key for key in dir(type(value)) if type(getattr(type(value), key)) is float]
         yield from ((f"{name}.{key}", getattr(value, key)) for key in numbers)
     elif isinstance(value, Graph):
@@ -151,9 +160,9 @@ def _missing(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
         forms = {f"* {name}": f"the factor `{name}`", f"/ {name}": f"a division by `{name}`"}
         if np.ndim(value) in (1, 2):
             forms |= {f"{form}[..., None]": text for form, text in forms.items()}
-        if isinstance(value, float):
+        if isinstance(value, float) or (value.size and 0 <= value.min() <= value.max() <= 1):
             forms[f"* (1 - {name})"] = f"the factor `1 - {name}`"
-        else:
+        if not isinstance(value, float):
             forms |= {f"{sign} {name}": f"the term `{name}`" for sign in "+-"}
         for slot in places:
             code = ast.unparse(slot.node)
@@ -188,3 +197,43 @@ def _missing_slopes(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]
                 for form, what in SLOPES.items():
                     new = f"({ast.unparse(slot.node)}) * {form.format(name)}"
                     yield Edit([(slot, new)], f"lacks the slope of {what}, `{form.format(name)}`")
+
+
+def _mixed_up(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
+    """Repeated indices, the order of a loop, the half of a slice, a function, or two names."""
+    for slot in places:
+        node = slot.node
+        if new := added_at(slot):
+            yield Edit([(slot, new)], f"loses terms wherever an index repeats: {REPEATS}")
+        if slot.field == "iter" and not isinstance(node, ast.Call):
+            yield Edit([(slot, f"list({ast.unparse(node)})[::-1]")], "runs in the wrong order")
+        if isinstance(node, ast.Slice) and bool(node.lower) != bool(node.upper):
+            yield Edit([(slot, ast.Slice(node.upper, node.lower))], "takes the wrong part")
+        if slot.field == "func" and isinstance(known.get(ast.unparse(node)), FunctionType):
+            for name in (name for name, x in known.items() if isinstance(x, FunctionType)):
+                yield Edit([(slot, name)], f"should be `{name}`")
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Return):
+            read = [s for s in slots(node, node) if not _is_written(s) and s.field != "func"]
+            values = {ast.unparse(s.node): _value_of(s.node, known) for s in read}
+            arrays = [name for name, value in values.items() if isinstance(value, np.ndarray)]
+            for a, b in combinations(arrays, 2):
+                other = {a: b, b: a}
+                swaps = [(s, other[name]) for s in read if (name := ast.unparse(s.node)) in other]
+                if _look_alike(values[a], values[b]):
+                    yield Edit(swaps, f"is one of `{a}` and `{b}`, which are swapped")
+
+
+def _missing_softmax(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
+    """A softmax whose backward is left out or has only a part of its terms."""
+    graphs = [name for name, value in known.items() if isinstance(value, Graph)]
+    arrays = {k: x for k, x in known.items() if isinstance(x, np.ndarray) and x.dtype.kind == "f"}
+    assigned = [s for s in places if s.field == "value" and isinstance(s.parent, ast.Assign)]
+    for p, d in permutations(arrays, 2):
+        shares = arrays[p]
+        if shares.shape != arrays[d].shape or not shares.ndim or not np.all(shares > 0):
+            continue
+        means = [f"{g}.sum_by_target({p} * {d})[{g}.targets]" for g in graphs[:1]]
+        axes = [k for k in range(shares.ndim) if np.allclose(shares.sum(axis=k), 1)]
+        for mean in [f"({p} * {d}).sum({k}, keepdims=True)" for k in axes] or means:
+            fault = f"is not the softmax's backward, `{p} * ({d} - {mean})`"
+            yield from (Edit([(slot, f"{p} * ({d} - {mean})")], fault) for slot in assigned)

@@ -58,12 +58,18 @@ class Edit(NamedTuple):
                 ast.fix_missing_locations(ast.copy_location(new, slot.statement))
             slot.put(new)
 
+    @property
+    def line(self) -> int:
+        """Where the change is, also inside a statement of several lines."""
+        slot = self.changes[0][0]
+        return getattr(slot.node, "lineno", slot.statement.lineno)
+
     def message(self, function: FunctionType) -> str:
         """The finding in this function. Ask for it while the change is not made."""
         slot = self.changes[0][0]
         code, statement = shown(slot.node), shown(slot.statement)
         what = code if code == statement or len(code) > 30 else f"in {statement}, {code}"
-        where = line_in(function.__code__.co_filename, slot.statement.lineno)
+        where = line_in(function.__code__.co_filename, self.line)
         return f"{where[0].upper()}{where[1:]}: {what} {self.fault}".rstrip(".") + "."
 
 

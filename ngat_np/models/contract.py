@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import re
 import sysconfig
 import traceback
 import warnings
@@ -79,14 +80,26 @@ def note_strays(kind: type[Model]) -> None:
     theirs = {k: v for base in kind.__mro__[:-1] if base not in ours for k, v in vars(base).items()}
     called = {name for f in users_functions(kind) for name in names_in(f.__code__)}
     for name in sorted(theirs.keys() - known - called):
-        close = get_close_matches(name, known, n=1, cutoff=0.8)
-        if name.startswith("_") or not (close or name in READABLE):
+        meant = "" if name.startswith("_") else _meant(name, known - theirs.keys())
+        if not (meant or name in READABLE):
             continue
-        hint = f"did you mean {close[0]}?" if close else "an op is swapped as in docs/extending.md."
+        hint = f"did you mean {meant}?" if meant else "an op is swapped as in docs/extending.md."
         message = f"{kind.__name__}.{name} overrides nothing, so it would never be used; {hint}"
         if callable(theirs[name]):
             raise InputError(f"{message} If it is a helper, begin its name with an underscore")
         warnings.warn(message, InputWarning, stacklevel=4)
+
+
+def _meant(name: str, known: set[str]) -> str:
+    """The name that this one misspells, if any. One with a word more, as get_attention, is new."""
+
+    def words(text: str) -> set[str]:
+        return set(re.sub("backward|gradient|grad|back|bwd", "backward", text.lower()).split("_"))
+
+    if same := [other for other in known if words(other) == words(name)]:
+        return same[0]
+    close = get_close_matches(name, known, n=1, cutoff=0.77)
+    return close[0] if close and not words(close[0]) < words(name) else ""
 
 
 def explained(error: Exception) -> str:
@@ -119,7 +132,9 @@ def guards(kind: type[Model]) -> dict[str, Callable[..., Any]]:
             result, parts = method(*args, **keywords), RETURNS[name].split(", ")
             counts = len(parts), len(parts) - parts[-1].startswith("*")
             fits = isinstance(result, tuple) and len(result) in counts
-            if not fits or any(type(x) is not dict for x, p in zip(result, parts) if "grads" in p):
+            if not fits or any(
+                not isinstance(x, dict) for x, p in zip(result, parts) if "grads" in p
+            ):
                 note = " (grads is a dict by name, {} if empty)" if "grads" in parts[-1] else ""
                 raise InputError(f"{name} must return {RETURNS[name].replace('*', '')}{note}")
             return result

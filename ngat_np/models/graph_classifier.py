@@ -77,7 +77,8 @@ class GraphClassifier(Head):
             d_h, grads["head_query"] = pool_backward(d_pooled, cache.pool)
         else:
             d_h = pool_backward(d_pooled, cache.pool)
-        return grads | self.encoder.backward(d_h, cache.encoder)
+        # The head's come last: an encoder may start from a 0 for each of the shared `params`.
+        return self.encoder.backward(d_h, cache.encoder) | grads
 
     def pieces(self, data: GraphSet, graphs: Array) -> Iterator[GraphInputs]:
         """The inputs for these graphs, in their order, in batches that are small enough."""

@@ -15,7 +15,7 @@ from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
-from ngat_np.models.contract import checked_gradients, checked_logits, guards
+from ngat_np.models.contract import checked_gradients, checked_logits, guards, is_users
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task
@@ -41,7 +41,11 @@ def small_task(
     rng = np.random.default_rng(seed)
     if data is None:
         data = small_dataset() if isinstance(small_dataset(), job.takes) else small_graph_set()
-    constants = {key: value for key, value in SMALL_CONSTANTS.items() if hasattr(full, key)}
+    constants = {
+        key: value
+        for key, value in SMALL_CONSTANTS.items()
+        if hasattr(full, key) and not is_users(full, key)
+    }
     changes = constants | guards(full)
     if changes and "works_on_blocks" in vars(full):
         changes["works_on_blocks"] = vars(full)["works_on_blocks"]

@@ -1,6 +1,7 @@
 """`check_model` on users' models, right and with a planted mistake."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -229,7 +230,54 @@ def test_an_encoder_that_depends_on_its_batch_is_refused():
 
 
 def test_a_swapped_op_is_named():
-    from dataclasses import replace
-
     table = replace(ng.get_backend("numpy"), relu_backward=lambda d_out, cache: np.array(d_out))
     assert "your table's relu and relu_backward" in str(ng.check_model("p-ngat", backend=table))
+
+
+def test_an_encoder_that_starts_from_zeros_leaves_the_heads_gradients_alone():
+    class Zeros(ng.NGAT):
+        def backward(self, d_logits, cache):
+            zeros = {name: np.zeros_like(p) for name, p in self.params.items()}
+            return zeros | super().backward(d_logits, cache)
+
+    assert ng.check_model(Zeros, task="graphs")
+
+
+def test_a_right_readout_is_not_blamed_for_another_pair():
+    class Mean(ng.NGAT):
+        default_aggregator = "mean"
+
+        def readout(self, states, rows, rng):
+            x = sum(h[rows] for h in states)
+            return x @ self.params["classifier"], x
+
+        def readout_backward(self, d_logits, x):
+            d_x = d_logits @ self.params["classifier"].T
+            return [d_x] * self.recipe.depth, {"classifier": x.T @ d_logits}
+
+        def activate_backward(self, d_out, cache):
+            return -super().activate_backward(d_out, cache)
+
+    findings = ng.check_model(Mean).findings
+    assert "pair is activate and" in findings[0] and "wrong sign" in findings[1]
+
+
+def test_no_line_is_blamed_where_finite_differences_cannot_judge(written):
+    report = ng.check_model(written("return logits, (", "return logits.astype('f4'), ("))
+    assert "not smooth" in str(report) and not report.findings
+
+
+def test_two_rates_that_were_mixed_up_show(written):
+    wrong = "drop._replace(rate=self.recipe.input_dropout)"
+    assert not ng.check_model(written("(d_h, drop)", f"(d_h, {wrong})"), hidden=4).passed
+
+
+@pytest.mark.parametrize("name", ["activation", "backward_propagate", "propagate_grad"])
+def test_a_step_under_another_name_stops_the_check(name):
+    with pytest.raises(ng.InputError, match="overrides nothing"):
+        ng.check_model(type("Mine", (ng.NGAT,), {name: lambda self: None}))
+
+
+def test_helpers_and_a_pair_that_is_switched_off_are_no_fault():
+    names = "get_attention", "propagate_old", "gate", "gate_backward"
+    assert ng.check_model(type("Mine", (ng.NGAT,), dict.fromkeys(names, lambda self: None)))

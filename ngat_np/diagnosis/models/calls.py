@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array
 from ngat_np.gradcheck.checker import differentiate
-from ngat_np.models.base import Model
+from ngat_np.models.base import Model, all_rows
 from ngat_np.models.contract import is_users
 from ngat_np.tasks import Task
 from ngat_np.training.checks import one_step
@@ -51,14 +51,14 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
     """The float arrays in a value. A named tuple is a cache or the inputs, and is not entered."""
     if isinstance(value, np.ndarray | np.floating) and value.dtype.kind == "f":
         yield path, np.asarray(value)
-    elif type(value) in (tuple, list, dict):
+    elif type(value) in (tuple, list) or isinstance(value, dict):
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(part, (*path, key))
 
 
 def mapped(function: Callable[[Path, Any], Any], value: Any, path: Path = ()) -> Any:
     """A copy of the lists, tuples and dicts in a value, with the function of all else."""
-    if type(value) is dict:
+    if isinstance(value, dict):
         return {key: mapped(function, part, (*path, key)) for key, part in value.items()}
     if type(value) in (tuple, list):
         return type(value)(mapped(function, part, (*path, k)) for k, part in enumerate(value))
@@ -96,13 +96,22 @@ class Call:
         fresh = [copy.copy(x) if x is self.d_out else x for x in args]
         return getattr(self.model, self.backward)(*fresh, **keywords)
 
+    def gradients(self, returned: Any) -> dict[Path, Array]:
+        """The backward's results, each in the shape of the input that it belongs to."""
+        returned = mapped(lambda _, x: np.float64(x) if type(x) is float else x, returned)
+        if self.forward == "readout":  # its d_states has only the rows that were scored
+            with suppress(TypeError, ValueError, IndexError):
+                (states, rows, *_), (d_states, *rest) = self.arguments[0], returned
+                returned = [all_rows(d, rows, len(h)) for d, h in zip(d_states, states)], *rest
+        return dict(leaves(returned))
+
     def wrong(self, returned: Any) -> list[Path]:
         """The results that are the gradient of none of the forward's inputs of their shape.
 
         A pair may return its gradients in any order, and so they are matched by their numbers.
         """
         found = []
-        for path, gradient in leaves(returned) if self.d_out is not None else ():
+        for path, gradient in self.gradients(returned).items() if self.d_out is not None else ():
             fitting = [key for key, x in self.inputs.items() if x.shape == gradient.shape]
             if path and (named := ("params", path[-1])) in self.inputs:
                 fitting = [key for key in fitting if key == named or key[0] != "params"]
@@ -114,7 +123,7 @@ class Call:
 
     def missing(self, returned: Any) -> list[Path]:
         """The inputs that matter, and whose gradient is not among the results."""
-        results = [gradient for _, gradient in leaves(returned)]
+        results = self.gradients(returned).values()
         return [
             key
             for key, x in self.inputs.items()
@@ -127,7 +136,7 @@ class Call:
         if self._first_wrong is None:
             return np.nan
         path, key = self._first_wrong
-        gradient, (directions, slopes) = dict(leaves(returned)).get(path), self._slopes[key]
+        gradient, (directions, slopes) = self.gradients(returned).get(path), self._slopes[key]
         if gradient is None or gradient.size != directions.shape[1]:
             return np.nan
         return float(np.nansum(directions @ gradient.ravel() - slopes) / np.nanmax(np.abs(slopes)))
@@ -135,7 +144,7 @@ class Call:
     @cached_property
     def _first_wrong(self) -> tuple[Path, Path] | None:
         """A wrong result, and the input whose gradient it was meant to be."""
-        results, missing = dict(leaves(self.returned)), self.missing(self.returned)
+        results, missing = self.gradients(self.returned), self.missing(self.returned)
         for path in self.wrong(self.returned):
             fitting = [key for key in missing if self.inputs[key].shape == results[path].shape]
             if fitting := [key for key in fitting if key[-1:] == path[-1:]] or fitting:

@@ -23,6 +23,12 @@ from ngat_np.training.usage import Usage
 OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 SEEDS = range(1, 7)  # of the parameters; the later ones are for when the first shows too little
 ROUNDING = 1e-4  # an error below this may be that of the finite differences, and is tried again
+# No two rates are equal, and one input has another width, so that a mix-up shows.
+RECIPE = SMALL.changed(
+    input_dropout=0.05, node_dropout=0.08, embedding_dropout=0.125, dropout=0.1,
+    output_dropout=0.15, attention_dropout=0.2,
+)  # fmt: skip
+OTHER_WIDTH = 12
 
 Build = Callable[[int], Task]  # from a seed
 
@@ -59,16 +65,16 @@ def check_model(
     `works_on_blocks`, and on a small part of `data` if that is given. For each, a float64 model of
     that class is built, so a given one is not touched.
     """
-    recipe = SMALL
+    recipe = RECIPE
     if isinstance(model, Model):
         backend = backend or model.ops
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
-        model, recipe = type(model.encoder), SMALL.changed(**words)
+        model, recipe = type(model.encoder), RECIPE.changed(**words)
     note_strays(kind := model_class(model))
     job = TASKS[choose("task", task or "nodes", TASKS)]
     job = job if data is None else task_class(task, kind, data)
     usage = Usage(settings, get_backend(backend or "numpy"))
-    builders = dict(_builders(usage.ops, kind, job, recipe.changed(**settings), data))
+    builders = dict(_builders(usage.ops, kind, job, recipe, settings, data))
 
     work = next(iter(builders.values()))(SEEDS[0])
     next(iter(work.batches(np.random.default_rng(0))))  # a task may refuse the model here
@@ -89,7 +95,7 @@ def check_model(
         if not report:
             others = [one for one, _ in covered.values()]
             others += list(_those_that_build(builders, [*covered, name]))
-            found = tuple(findings(work, others))
+            found = tuple(findings(work, others, report.problem))
             return _extended(report, covered, refused, failed_on=name, findings=found)
         covered[name] = work, report
         idle.append(untested)
@@ -103,15 +109,23 @@ def check_model(
 
 
 def _builders(
-    ops: Backend, kind: type[Model], job: type[Task], recipe: Recipe, data: Any
-) -> Iterator[tuple[str, Build]]:
+    ops: Backend, kind: type[Model], job: type[Task], recipe: Recipe, settings: dict[str, Any],
+    data: Any,
+) -> Iterator[tuple[str, Build]]:  # fmt: skip
     """For each kind of input, its description, and how to set the model to work on it."""
+    wider = recipe.changed(hidden=OTHER_WIDTH).changed(**settings)
+    recipe = recipe.changed(**settings)
     sets, sampled = inputs.generated(job), recipe.sampler != "none"
     if data is not None:
         sets["a part of your data"] = inputs.small_part(data)
     model = small_task(ops, kind, job.name, recipe).model
     for name, one in sets.items():
-        yield name, partial(small_task, ops, kind, job.name, recipe, one)
+        yield (
+            name,
+            partial(
+                small_task, ops, kind, job.name, wider if name == inputs.WEIGHTED else recipe, one
+            ),
+        )
     if "sampler" in job.settings and not sampled and claims_blocks(model):
         blocks = recipe.changed(sampler="neighbour")
         yield "sampled blocks", partial(small_task, ops, kind, job.name, blocks, None)

@@ -7,13 +7,18 @@ from ngat_np.diagnosis.models.calls import Call, record
 from ngat_np.diagnosis.models.mending import Mend, Search
 from ngat_np.diagnosis.watch import line_in
 from ngat_np.gradcheck.cases import op_arguments, small_graph
-from ngat_np.models.contract import is_users
+from ngat_np.models.contract import is_users, names_in, users_functions
 from ngat_np.tasks import Task
 from ngat_np.training.checks import check_op
 
 
-def findings(failed: Task, others: list[Task]) -> list[str]:
-    """The cause of the failure on one input. A mend has to hold on the `others` too."""
+def findings(failed: Task, others: list[Task], problem: str) -> list[str]:
+    """The cause of the failure on one input. A mend has to hold on the `others` too.
+
+    `problem` is what the report already says, if no numbers could be compared.
+    """
+    if "not smooth" in problem:  # finite differences are then no judge
+        return []
     model = failed.model.encoder
     checkable = op_arguments(small_graph())
     for name in dict.fromkeys(entry.removesuffix("_backward") for entry in model.ops.swapped):
@@ -22,31 +27,44 @@ def findings(failed: Task, others: list[Task]) -> list[str]:
 
     before = dict(vars(model))
     calls = record(failed)
-    found = [
-        f"Your forward leaves `self.{name}` on the model, where the next call overwrites it. If "
-        "the backward reads it, put it into the cache instead."
-        for name, value in vars(model).items()
-        if name != "params" and value is not before.get(name)
-    ]
-    # A pair whose backward has raised returned nothing. The whole model, at the end, is wrong.
-    judged = [call for call in calls if call.d_out is not None]
-    wrong = [call for call in judged if call.returned is None or call.wrong(call.returned)]
-    if not judged or found:
-        return found
-    first, whole = (wrong or judged[-1:])[0], judged[-1]
-    if first is not whole or is_users(type(model), "backward"):
-        found.append(_verdict(first, calls))
-    if first is not whole and not is_users(type(model), first.backward):
+    backwards = [f for f in users_functions(type(model)) if f.__name__.endswith("backward")]
+    read = {name for function in backwards for name in names_in(function.__code__)} - {"params"}
+    if kept := [k for k, x in vars(model).items() if k in read and x is not before.get(k)]:
+        return [
+            f"Your forward leaves `self.{kept[0]}` on the model, where the next call overwrites it "
+            "before the backward reads it. Put it into the cache instead."
+        ]
+    if not calls and "reshape" in problem:
+        return [f"The check has hidden={model.recipe.hidden}. Pass another if your model needs it."]
+    return _located([call for call in calls if call.d_out is not None], others, problem)
+
+
+def _located(calls: list[Call], others: list[Task], problem: str) -> list[str]:
+    """The first wrong pair, and the lines in which a change mends it or else the whole model."""
+    if not calls:
+        return []
+    # A backward that has raised returned nothing. The whole model is last, and is wrong.
+    wrong = [call for call in calls if call.returned is None or call.wrong(call.returned)]
+    first, whole = (wrong or calls[-1:])[0], calls[-1]
+    kind = type(first.model)
+    found = [_verdict(first, calls)] if first is not whole or is_users(kind, "backward") else []
+    if first is not whole and not is_users(kind, first.backward):
         return found
 
-    elsewhere = [call for work in others for call in record(work) if call.d_out is not None]
-    for suspect in dict.fromkeys([first, whole]):
-        alike = [call for call in judged + elsewhere if call.backward == suspect.backward]
-        search = Search(list(dict.fromkeys([suspect, *alike])), 1 if suspect is first else 0.4)
-        if not search.trees:
-            return [*found, "Python has no source for your methods, so no line can be named."]
-        if mends := search.mends():
-            return [*found, *_lines(mends)]
+    every = calls + [call for work in others for call in record(work) if call.d_out is not None]
+    wholes = [call for call in every if call.backward == whole.backward]
+    alike = [call for call in every if call.backward == first.backward and call is not first]
+    search = Search([first, *alike], wholes, 1)
+    if search.known and not search.trees:
+        return [*found, "Python has no source for your methods, so no line can be named."]
+    mends = search.mends()
+    settled = first is whole or any(mend.whole for mend in mends)
+    if not settled and (better := Search(wholes, [], 0.4).mends()):  # the pair was misjudged
+        return _lines(better)
+    if mends:
+        return [*found, *_lines(mends)]
+    if problem and not problem.startswith("relative error"):
+        return found
     return [*found, "No one small change mends it, so the line cannot be told. There may be two."]
 
 
@@ -77,9 +95,11 @@ def _lines(mends: list[Mend]) -> list[str]:
         f"In {_file(mend)}{mend.function.__name__}, {mend.message[0].lower()}{mend.message[1:]}"
         for mend in mends
     ]
+    if not mends[0].whole:
+        return [f"Probably here. {texts[0]}", "That mends this pair, but another mistake remains."]
     if len(mends) == 1:
         first = f"Probably here. {texts[0]}" if mends[0].adds else texts[0]
-        return [first, "With that one change, the pair agrees with finite differences."]
+        return [first, "With that one change, the model agrees with finite differences."]
     places = [line_in(mend.function.__code__.co_filename, mend.line) for mend in mends[1:]]
     others = " or ".join(dict.fromkeys(places))
     return [

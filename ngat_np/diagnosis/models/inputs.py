@@ -13,7 +13,7 @@ from ngat_np.graph import Graph
 from ngat_np.tasks import Task
 
 PART_NODES, PART_GRAPHS = 24, 4  # of a user's data
-DIRECTED = "a directed graph"
+DIRECTED, WEIGHTED = "a directed graph", "a weighted graph"
 
 
 def generated(task: type[Task]) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def generated(task: type[Task]) -> dict[str, Any]:
     return {
         "an undirected graph": data,
         DIRECTED: _with_graph(data, Graph.from_edges(arrows[0], arrows[1], n, directed=True)),
-        "a weighted graph": _with_graph(data, Graph.from_edges(a, b, n, weights=weights)),
+        WEIGHTED: _with_graph(data, Graph.from_edges(a, b, n, weights=weights)),
     }
 
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from ngat_np.diagnosis.attempts import arrays_in
 from ngat_np.diagnosis.edits import edits, factor_slots, nameable
-from ngat_np.diagnosis.models.calls import Call, leaves
+from ngat_np.diagnosis.models.calls import Call
 from ngat_np.diagnosis.rewrites import Edit, Slot
 from ngat_np.diagnosis.source import tree_of
 from ngat_np.diagnosis.watch import OutOfTime, Watch
@@ -36,13 +36,15 @@ class Mend(NamedTuple):
     line: int
     message: str
     adds: bool  # it puts in something new, which an earlier or later line might do as well
+    whole: bool  # it mends the whole model, and not only this pair
 
 
 class Search:
-    """`calls` are all those of one backward, and the first of them is wrong."""
+    """`calls` are those of one backward, the first of them wrong. `wholes` are the model's own."""
 
-    def __init__(self, calls: list[Call], share: float) -> None:
+    def __init__(self, calls: list[Call], wholes: list[Call], share: float) -> None:
         self.calls, self.end = calls, time.process_time() + share * EFFORT
+        self.wholes, calls = wholes, calls + wholes
         given = [x for call in calls for _, x in arrays_in("", (call.given, call.model.params))]
         self.kept = [(x, x.copy()) for x in {id(x): x for x in given}.values() if x.flags.writeable]
         self.known = self._variables()
@@ -58,11 +60,17 @@ class Search:
             for function, edit in self._candidates():
                 if time.process_time() > self.end:
                     break
-                place = function, edit.changes[0][0].statement.lineno
-                if place not in found and self._is_mended(function, edit):
-                    found[place] = Mend(*place, edit.message(function), edit.fault.startswith(ADDS))
-                    self.end = min(self.end, time.process_time() + RIVALS)
-        return list(found.values())
+                place = function, edit.line
+                if place in found and found[place].whole:
+                    continue
+                if self._is_mended(function, edit, self.calls):
+                    whole = self._is_mended(function, edit, self.wholes)
+                    if whole or place not in found:
+                        adds = edit.fault.startswith(ADDS)
+                        found[place] = Mend(*place, edit.message(function), adds, whole)
+                    if whole:
+                        self.end = min(self.end, time.process_time() + RIVALS)
+        return [mend for mend in found.values() if mend.whole] or list(found.values())
 
     def _candidates(self) -> Iterator[tuple[FunctionType, Edit]]:
         """The functions take turns, so that a long one cannot use up all the time."""
@@ -86,8 +94,8 @@ class Search:
     def _gap(self, function: FunctionType, slot: Slot, factor: float) -> float:
         return self.calls[0].gap(self._tried(function, _times(slot, factor), self.calls[0]))
 
-    def _is_mended(self, function: FunctionType, edit: Edit) -> bool:
-        for call in self.calls:
+    def _is_mended(self, function: FunctionType, edit: Edit, calls: list[Call]) -> bool:
+        for call in calls:
             returned = self._tried(function, edit, call)
             if returned is None or call.wrong(returned):
                 return False
@@ -101,7 +109,7 @@ class Search:
             return set(call.inputs)
         if call.returned is None or call.backward == "backward":
             return set()
-        results = dict(leaves(call.returned))
+        results = call.gradients(call.returned)
         names = {path[-1] for path in results if path and isinstance(path[-1], str)}
         shapes = {x.shape for path, x in results.items() if not (path and path[-1] in names)}
         return {k for k, x in call.inputs.items() if k[-1] not in names and x.shape not in shapes}

@@ -2,13 +2,14 @@
 
 import warnings
 from typing import Any
+from unittest.mock import Mock
 
 import numpy as np
 
 from ngat_np.arrays import ALL
 from ngat_np.diagnosis.models.calls import leaves, mapped, pairs_of, wrapped
 from ngat_np.graph import Graph
-from ngat_np.models.contract import claims_blocks, is_users
+from ngat_np.models.contract import RETURNS, claims_blocks, is_users
 from ngat_np.models.inputs import Inputs
 from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.tasks import Task
@@ -23,10 +24,19 @@ def untested(work: Task) -> tuple[set[str], int]:
     model, grads = work.model.encoder, one_step(work)
     zero = [name for name, grad in grads.items() if not np.any(grad)]
     idle = {"backward"} if len(zero) == len(grads) else set()
-    for name in pairs_of(model):
-        if is_users(type(model), name) and not _has_effect(work, name, grads):
+    for name, forward in pairs_of(model).items():
+        # A pair of the user's own that never runs, as in an ablation, is no part of this model.
+        unused = forward not in RETURNS and not _is_called(work, forward)
+        if is_users(type(model), name) and not unused and not _has_effect(work, name, grads):
             idle.add(name)
     return idle, len(zero)
+
+
+def _is_called(work: Task, name: str) -> bool:
+    method = Mock(side_effect=getattr(work.model.encoder, name))
+    with wrapped(work.model.encoder, {name: method}):
+        one_step(work)
+    return method.called
 
 
 def _has_effect(work: Task, name: str, grads: dict[str, Any]) -> bool:
@@ -35,7 +45,9 @@ def _has_effect(work: Task, name: str, grads: dict[str, Any]) -> bool:
     def doubled(*args: Any, **keywords: Any) -> Any:
         results.append(method(*args, **keywords))
         floats = dict(leaves(results[-1]))
-        return mapped(lambda path, x: 2 * x if path in floats else x, results[-1])
+        return mapped(
+            lambda path, x: 2 * x if path in floats or type(x) is float else x, results[-1]
+        )
 
     with wrapped(work.model.encoder, {name: doubled}):
         changed = one_step(work)
