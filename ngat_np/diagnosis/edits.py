@@ -66,13 +66,23 @@ def edits(
             if _look_alike(value, known[name]) and name != ast.unparse(slot.node):
                 yield Edit([(slot, name)], f"is the wrong value: this step needs `{name}`")
     yield from _mixed_up(places, known)
+    known = _one_name_each(known)
     numbers = {name: value for name, value in known.items() if isinstance(value, float)}
     yield from _missing(factor_slots(tree), numbers)
     yield from factors
     yield from _missing_softmax(places, known)
     yield from _missing_steps(places, factor_slots(tree), known)
-    yield from _missing(factor_slots(tree), {k: v for k, v in known.items() if k not in numbers})
-    yield from _missing_slopes(factor_slots(tree), known)
+    weights = {name: value for name, value in known.items() if ".params[" in name}
+    others = {name: value for name, value in known.items() if name not in numbers | weights}
+    yield from _missing(factor_slots(tree), others)
+    yield from _missing_slopes(factor_slots(tree), others)
+    yield from _missing(factor_slots(tree), weights)
+
+
+def _one_name_each(known: dict[str, Any]) -> dict[str, Any]:
+    """An array that a variable and a cache both hold needs trying under its shorter name only."""
+    shortest = {id(known[name]): name for name in sorted(known, key=len, reverse=True)}
+    return {name: value for name, value in known.items() if shortest[id(value)] == name}
 
 
 def factor_slots(tree: ast.FunctionDef) -> list[Slot]:
@@ -83,6 +93,7 @@ def factor_slots(tree: ast.FunctionDef) -> list[Slot]:
         if isinstance(slot.node, ast.expr)
         and not _is_written(slot)
         and _is_value(slot)
+        and not _is_cache(slot)
         and not isinstance(getattr(slot.parent, "op", None), ast.Mult | ast.Div)
     ]
 
@@ -128,6 +139,16 @@ def _is_written(slot: Slot) -> bool:
     return any(isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) for node in nodes)
 
 
+def _is_cache(slot: Slot) -> bool:
+    """Whether this is indexed by a name, or is the last of a backward's two arguments."""
+    parent = slot.parent
+    if isinstance(parent, ast.Call) and slot.field == "args":
+        return (
+            slot.position == 1 and len(parent.args) == 2 and "_backward" in ast.unparse(parent.func)
+        )
+    return isinstance(parent, ast.Subscript) and isinstance(getattr(parent.slice, "value", 0), str)
+
+
 def _is_value(slot: Slot) -> bool:
     """Whether this may be an array that the function computes with."""
     kinds = ast.Name | ast.Attribute | ast.Subscript | ast.BinOp | ast.Call | ast.UnaryOp
@@ -154,11 +175,12 @@ def _look_alike(a: Any, b: Any) -> bool:
 
 def _missing(places: list[Slot], known: dict[str, Any]) -> Iterator[Edit]:
     """A factor or a term that the function has at hand, and leaves out."""
+    most_axes = max([2, *(x.ndim for x in known.values() if isinstance(x, np.ndarray))])
     for name, value in known.items():
         if not isinstance(value, np.ndarray | float):
             continue
         forms = {f"* {name}": f"the factor `{name}`", f"/ {name}": f"a division by `{name}`"}
-        if np.ndim(value) in (1, 2):
+        if 0 < np.ndim(value) < most_axes:
             forms |= {f"{form}[..., None]": text for form, text in forms.items()}
         if isinstance(value, float) or (value.size and 0 <= value.min() <= value.max() <= 1):
             forms[f"* (1 - {name})"] = f"the factor `1 - {name}`"
