@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from ngat_np.errors import InputError
-from ngat_np.exercises.handins.exports import HandIn
-from ngat_np.exercises.handins.roster import IDS, OUT_OF, Index, Roster, letters
+from ngat_np.exercises.handins.exports import HandIn, labels
+from ngat_np.exercises.handins.roster import OUT_OF, Index, Roster, letters
 
 # An assignment's column in Canvas, in Blackboard, and in Moodle's grade book.
 ASSIGNMENT = re.compile(r".* \(\d+\)|.*\| ?\d+|Assignment: .* \(Real\)")
@@ -40,13 +40,14 @@ class GradeBook(Roster):
 
         found = self._candidates(column)
         self.column = found[0] if len(found) == 1 else -1
-        stated = self._stated_maximum()
+        # While the column is open, it is enough that the book may state its full mark.
+        stated = max(map(self._stated_maximum, found or range(len(self.header))), default=0)
         questions = []
         if not any(self.places):
             questions.append("with --id-column where the students are (or with --group-column)")
         if len(found) != 1:
             questions.append("with --column which column gets the marks")
-        if not stated and out_of is None and self._may_be_scaled():
+        if not stated and out_of is None:
             questions.append("with --out-of what the full mark is there")
         if questions:
             columns = "; ".join(self.header)
@@ -73,35 +74,13 @@ class GradeBook(Roster):
             k for k in assignments if title.match(self.header[k].strip())
         ]
 
-    def _stated_maximum(self) -> float:
-        """What the book says the column is out of; or 0."""
-        if not self.header:
-            return 0
-        said = re.search(r"\[Total Pts: ([\d.,]+)", self.header[self.column])
-        cells = [row[self.column] for row in self.body if OUT_OF & set(map(letters, row))]
+    def _stated_maximum(self, column: int) -> float:
+        """What the book says a column is out of; or 0."""
+        said = re.search(r"\[Total Pts: ([\d.,]+)", self.header[column])
+        cells = [row[column] for row in self.body if OUT_OF & set(map(letters, row))]
         cells += [row[k] for row in self.body[:1] for k in self.columns({"maximumgrade"})]
         cell = said[1] if said else cells[0].strip() if cells else ""
         return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else 0
-
-    def _may_be_scaled(self) -> bool:
-        """Only a plain sheet, with no sign of a full mark of its own, takes points as they are."""
-        if self.column < 0:
-            return not (
-                self.columns({"maximumgrade"})
-                or any(OUT_OF & set(map(letters, row)) for row in self.body)
-            )
-        theirs, ids = set().union(*self.places), self.columns(IDS | {"group"})
-        others = [
-            k for k in range(len(self.header)) if k not in (self.column, self.id_column, *ids)
-        ]
-        constants = [{row[k].strip() for row in self.body} for k in others]
-        ends = [row for k, row in enumerate(self.body) if k in {0, len(self.body) - 1} - theirs]
-        return bool(
-            any(who.id and who.system in self.index.kinds for who in self.hand_ins)
-            or re.search(r"[(\[/|%]|\D\d*0\b", self.header[self.column])
-            or any(len(cells) == 1 and NUMBER.fullmatch(min(cells)) for cells in constants)
-            or any(NUMBER.fullmatch(row[self.column].strip()) for row in ends)
-        )
 
     def _rows_of(self, who: HandIn) -> set[int]:
         """A group's rows; or one; or none if unsure."""
@@ -128,32 +107,30 @@ class GradeBook(Roster):
 
     def fill(self, marks: list[float | None], out_of: float) -> list[str]:
         """Enter each hand-in's mark unless it is None, and say what an instructor should know."""
-        scale = self.maximum / out_of if self.maximum and out_of else 1
+        scale = self.maximum / out_of if out_of else 1
         comma = any(re.fullmatch(r"\d+,\d\d?", cell.strip()) for row in self.body for cell in row)
         claims = Counter(number for rows in self.places for number in rows)
         lists: dict[str, list[str]] = defaultdict(list)
-        for who, mark, rows in zip(self.hand_ins, marks, self.places):
+        for who, name, mark, rows in zip(self.hand_ins, labels(self.hand_ins), marks, self.places):
             if not rows or any(claims[number] > 1 for number in rows):
-                lists["Not entered, since no one row is theirs"].append(who.name)
+                lists["Not entered, since no one row is theirs"].append(name)
             elif mark is None:
-                lists["Not entered, since they have no mark yet"].append(who.name)
+                lists["Not entered, since they have no mark yet"].append(name)
             if self._is_a_group(who, rows):
-                lists[GROUPS].append(f"{who.name} (sent by {self.label(self.body[min(rows)])})")
+                lists[GROUPS].append(f"{name} (sent by {self.label(self.body[min(rows)])})")
             for row in (self.body[n] for n in rows if mark is not None and claims[n] == 1):
                 old = row[self.column].strip()
                 if old.upper() == "EX":
-                    lists["Not entered, since they are excused"].append(who.name)
+                    lists["Not entered, since they are excused"].append(name)
                     continue
                 text = f"{round((mark or 0) * scale, 2):g}"
                 row[self.column] = text.replace(".", ",") if comma else text
                 if re.fullmatch(r"[\d.,]+", old):
-                    lists["An earlier mark is replaced"].append(f"{who.name} ({old})")
+                    lists["An earlier mark is replaced"].append(f"{name} ({old})")
         for number, row in enumerate(self.body):
             if not claims[number] and self.keys(row):
-                lists["No hand-in was found for"].append(self.label(row))
+                lists["No hand-in was found for"].append(self.label(row, with_id=True))
         notes = [f"{label}: {'; '.join(names)}" for label, names in lists.items()]
         if scale != 1:
             notes.append(f"The marks are scaled from {out_of:g} to {self.maximum:g} points.")
-        elif not self.maximum:
-            notes.append(f"The book gives no full mark, so the marks are out of {out_of:g}.")
         return notes

@@ -153,20 +153,34 @@ SHEET = "Marks of 2027\n\nlast name,first name,HW\nAdler,Zoe,{}\nLi,Bo,{}\nDunn,
 
 
 @pytest.mark.parametrize(
-    ("files", "book", "encoding", "column", "marks", "said"),
+    ("files", "book", "encoding", "flags", "marks", "said"),
     [
-        (MOODLE, WORKSHEET, "utf-8", "", [4, 3, 7], "scaled from 3.5 to 7"),
-        (CANVAS, GRADEBOOK, "utf-8", "hw 1", ["1,5", "3,5"], "no one row is theirs: dunncy"),
-        (BLACKBOARD, CENTRE, "utf-16", "", [3.5, 2], ""),
-        (DRIVE, SHEET, "utf-8", "HW", [3.5, 3.5, ""], "no one row is theirs: Cy Dunn"),
+        (MOODLE, WORKSHEET, "utf-8", [], [4, 3, 7], "scaled from 3.5 to 7"),
+        (
+            CANVAS,
+            GRADEBOOK,
+            "utf-8",
+            ["--column", "hw 1"],
+            ["1,5", "3,5"],
+            "no one row is theirs: dunncy",
+        ),
+        (BLACKBOARD, CENTRE, "utf-16", [], [3.5, 2], ""),
+        (
+            DRIVE,
+            SHEET,
+            "utf-8",
+            ["--column", "HW", "--out-of", 7],
+            [7, 7, ""],
+            "is theirs: Cy Dunn",
+        ),
     ],
     ids=["Moodle", "Canvas", "Blackboard", "names"],
 )
 def test_the_grade_book_comes_back_with_only_the_marks_changed(
-    grade, tmp_path, capsys, files, book, encoding, column, marks, said
+    grade, tmp_path, capsys, files, book, encoding, flags, marks, said
 ):
     (tmp_path / "book.csv").write_bytes(book.format("", "", "").encode(encoding))
-    grade(files, "--roster", tmp_path / "book.csv", *(["--column", column] if column else []))
+    grade(files, "--roster", tmp_path / "book.csv", *flags)
     assert (tmp_path / "grades_upload.csv").read_bytes() == book.format(*marks).encode(encoding)
     assert said in capsys.readouterr().err
 
@@ -298,9 +312,15 @@ def test_a_book_in_another_language_is_filled_only_as_the_flags_say(grade, tmp_p
 
 
 @pytest.mark.parametrize(
-    "book", ["Name,HW,Sur\nAnn,,20\nBo,,20\n", "Name,HW\nMax.,20\nAnn,\n", "Name,HW (20)\nAnn,\n"]
+    "book",
+    [
+        "Name,HW\nAnn,\n",
+        "Name,HW,Sur\nAnn,,20\nBo,,20\n",
+        "Name,HW\nMax.,20\nAnn,\n",
+        "Name,HW (20)\nAnn,\n",
+    ],
 )
-def test_a_sign_of_another_scale_stops_it(grade, tmp_path, capsys, book):
+def test_a_full_mark_that_is_not_stated_is_asked_for(grade, tmp_path, capsys, book):
     (tmp_path / "book.csv").write_text(book)
     grade({"ann/relu.py": RELU}, "--roster", tmp_path / "book.csv", "--column", "HW", status=2)
     assert "--out-of" in capsys.readouterr().err
@@ -330,7 +350,11 @@ def test_a_flagged_answer_is_left_for_the_instructor(grade, tmp_path, capsys):
     (book := tmp_path / "book.csv").write_text("Name,Grade\nAnn,\nBo,\n")
     copied = "from ngat_np.ops.linear import linear_backward"
     rows = grade(
-        {"ann/linear.py": copied, "ann/relu.py": RELU, "bo/relu.py": RELU}, "--roster", book
+        {"ann/linear.py": copied, "ann/relu.py": RELU, "bo/relu.py": RELU},
+        "--roster",
+        book,
+        "--out-of",
+        3.5,
     )
     assert [rows["ann"][key] for key in ("total", "linear", "relu")] == ["", "", "1.5"]
     assert (tmp_path / "grades_upload.csv").read_text() == "Name,Grade\nAnn,\nBo,1.5\n"
@@ -362,3 +386,12 @@ def test_a_full_disk_stops_the_grading_and_lowers_no_mark(grade, tmp_path, monke
     monkeypatch.setattr(Path, "write_bytes", full)
     with pytest.raises(OSError, match="No space"):
         archives.unpack([archives.File(("relu.py",), 0, bytes)], tmp_path)
+
+
+def test_the_notes_tell_namesakes_apart(grade, tmp_path, capsys):
+    (book := tmp_path / "book.csv").write_text(
+        "Identifier,Full name,Grade\nP 12,Bo Li,5\nP 7,Bo Li,"
+    )
+    grade(MOODLE, "--roster", book, "--out-of", 7)
+    said = capsys.readouterr().err
+    assert "replaced: Bo Li (12) (5)" in said and "No hand-in was found for: Bo Li P 7" in said
