@@ -83,7 +83,7 @@ def _in_zip(stream: io.BufferedIOBase, name: str) -> list[File]:
     with _unzipping(name):
         try:  # Macs and Canvas write names in UTF-8 without saying so
             archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
-        except UnicodeDecodeError:
+        except UnicodeDecodeError:  # Windows writes them in the zip format's own code page
             archive = zipfile.ZipFile(stream)
     files = [File(_parts(i.filename), i.file_size, partial(read, i)) for i in archive.infolist()]
     full = {

@@ -395,3 +395,11 @@ def test_the_notes_tell_namesakes_apart(grade, tmp_path, capsys):
     grade(MOODLE, "--roster", book, "--out-of", 7)
     said = capsys.readouterr().err
     assert "replaced: Bo Li (12) (5)" in said and "No hand-in was found for: Bo Li P 7" in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"], ids=["Mac", "Windows"])
+def test_a_zip_file_that_does_not_state_its_encoding(grade, encoding):
+    name = "Jörg".encode(encoding)
+    blank = "x" * len(name)
+    export = zipped({f"{blank}/relu.py": RELU, "Bo/relu.py": RELU}).replace(blank.encode(), name)
+    assert grade({"export.zip": export})["Jörg"]["total"] == "1.5"
