@@ -95,12 +95,15 @@ class Worker(ExitStack):
             raise Stopped(text(reply["stopped"]))
         return reply
 
-    def compute(self, case: Case) -> Attempt:
-        """What the answer that the worker has taken up returns on this test."""
+    def compute(self, case: Case, unaided: bool = False) -> Attempt:
+        """What the answer that the worker has taken up returns on this test.
+
+        It is `unaided` if the package's own solution fails meanwhile.
+        """
         d_out = case.d_out if isinstance(case.d_out, tuple) else [case.d_out]
         reply = self.ask(
             "compute", indptr=case.graph.indptr.tolist(), sources=case.graph.sources.tolist(),
-            sizes=case.sizes, corner=case.corner, seed=case.seed,
+            sizes=case.sizes, corner=case.corner, seed=case.seed, unaided=unaided,
             d_out=[np.asarray(part).tolist() for part in d_out],
             shapes={name: x.shape for name, x in case.expected.items()},
         )  # fmt: skip

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from ngat_np.diagnosis.attempts import OTHER_OUTPUT
+from ngat_np.diagnosis.cases import cases_for
 from ngat_np.diagnosis.watch import cell_file
 from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.bank.variants import VARIANT
@@ -19,6 +20,7 @@ from ngat_np.exercises.judging.files import latest_answers
 from ngat_np.exercises.judging.judge import Stopped, verdict
 from ngat_np.exercises.judging.remote import Killed, Worker, text, texts
 from ngat_np.exercises.judging.results import (
+    COPIED,
     FAILED,
     NOT_STARTED,
     OTHER_PROBLEM,
@@ -165,7 +167,12 @@ class _Judge:
         worker.allow()
         try:
             if worker.ask("take", name=name).get("found"):
-                return replace(verdict(exercise, worker.compute, self.seed), file=str(file))
+                result = replace(verdict(exercise, worker.compute, self.seed), file=str(file))
+                # The worker may miss a call, or keep quiet about it, so its numbers are asked too.
+                if exercise.reference and _rank(result) == _BEST:
+                    case = cases_for(exercise, self.seed)[0]
+                    result.flags = [] if worker.compute(case, unaided=True).passed else [COPIED]
+                return result
             problem = f"{file.name} has no function {exercise.function_name}."
         except Stopped as error:
             problem = str(error)

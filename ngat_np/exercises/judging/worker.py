@@ -9,6 +9,8 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -77,7 +79,7 @@ class Server:
 
     def compute(
         self, indptr: list[int], sources: list[int], sizes: list[int], corner: str, seed: int,
-        d_out: list[Any], shapes: dict[str, list[int]],
+        d_out: list[Any], shapes: dict[str, list[int]], unaided: bool,
     ) -> Reply:  # fmt: skip
         """That answer's arrays on one test. Of the right ones, only the shapes are known here."""
         graph = Graph(np.array(indptr), np.array(sources))
@@ -88,7 +90,8 @@ class Server:
             d_out=parts if isinstance(case.d_out, tuple) else parts[0],
             expected={name: np.zeros(shape) for name, shape in shapes.items()},
         )
-        result = compute(*self.answer, case)
+        with _disabled(self.answer[0].reference) if unaided else nullcontext():
+            result = compute(*self.answer, case)
         arrays = {name: [x.shape, x.ravel().tolist()] for name, x in result.answer.items()}
         return vars(result) | {"case": None, "answer": arrays}
 
@@ -96,6 +99,20 @@ class Server:
         """Words for the report. This needs the right answers, so it comes after every verdict."""
         mistakes, meaningless = diagnose(*self.answer, seed)
         return {"mistakes": mistakes, "meaningless": meaningless}
+
+
+@contextmanager
+def _disabled(function: Any) -> Iterator[None]:
+    """Make a function fail, under whatever name and in whatever thread it is called."""
+
+    def fail(*_: object, **__: object) -> None:
+        raise RuntimeError("this function is switched off")
+
+    code, function.__code__ = function.__code__, fail.__code__
+    try:
+        yield
+    finally:
+        function.__code__ = code
 
 
 def serve() -> None:

@@ -403,3 +403,18 @@ def test_a_zip_file_that_does_not_state_its_encoding(grade, encoding):
     blank = "x" * len(name)
     export = zipped({f"{blank}/relu.py": RELU, "Bo/relu.py": RELU}).replace(blank.encode(), name)
     assert grade({"export.zip": export})["Jörg"]["total"] == "1.5"
+
+
+def test_a_call_of_the_solution_that_the_worker_does_not_see_is_flagged(grade):
+    head = (
+        "import sys, concurrent.futures as f\nfrom ngat_np.ops.linear import linear_backward as b\n"
+        "def linear_backward(*args):\n    "
+    )
+    bodies = {
+        "thread": "with f.ThreadPoolExecutor() as pool: return pool.submit(b, *args).result()",
+        "untraced": "sys.settrace(None); return b(*args)",
+    }
+    files = {f"{name}/linear.py": head + body for name, body in bodies.items()}
+    rows = grade(files | {"zoe/linear.py": LINEAR})
+    assert [row["total"] for row in rows.values()] == ["", "", "2"]
+    assert all("package's own solution" in rows[name]["flags"] for name in bodies)
