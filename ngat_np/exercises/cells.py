@@ -28,6 +28,7 @@ class Check(NamedTuple):
     points: float
     seed: int
     given: str | None  # the text of an added exercise
+    asserts: bool  # as the check cells of edition 2 do
 
 
 def is_notebook(path: Path) -> bool:
@@ -35,20 +36,25 @@ def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 
-def code_cells(path: Path) -> list[Cell]:
-    """From the top down. A damaged notebook has none."""
+def code_cells(path: Path, forgiving: bool = False) -> list[Cell]:
+    """From the top down. A damaged notebook has none.
+
+    With `forgiving`, each counts as one that ran through.
+    """
     try:
         cells = enumerate(json.loads(path.read_bytes())["cells"], start=1)
-        return [_cell(number, cell) for number, cell in cells if cell["cell_type"] == "code"]
+        return [
+            _cell(number, cell, forgiving) for number, cell in cells if cell["cell_type"] == "code"
+        ]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return []
 
 
-def _cell(number: int, cell: dict) -> Cell:
+def _cell(number: int, cell: dict, forgiving: bool) -> Cell:
     failed = any(output.get("output_type") == "error" for output in cell.get("outputs", []))
     ran = cell.get("execution_count") is not None
     points = cell.get("metadata", {}).get("nbgrader", {}).get("points")
-    return Cell(number, "".join(cell["source"]), ran and not failed, points)
+    return Cell(number, "".join(cell["source"]), forgiving or (ran and not failed), points)
 
 
 def checks_in(path: Path) -> list[Check]:
@@ -68,4 +74,5 @@ def _check(tree: ast.Module, points: float) -> Check:
     if isinstance(first := tree.body[0], ast.Assign) and "given" in options:
         options["given"] = first.value  # release 0.2.0 gave the text a name first
     seed, given = (ast.literal_eval(options.get(key, "None")) for key in ("seed", "given"))
-    return Check(ast.literal_eval(call.args[0]), points, seed or 0, given)
+    asserts = isinstance(tree.body[-1], ast.Assert)
+    return Check(ast.literal_eval(call.args[0]), points, seed or 0, given, asserts)

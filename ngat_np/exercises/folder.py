@@ -94,7 +94,8 @@ class Folder:
             raise InputError(f"{path} is damaged, or has none of a handout's check cells")
         given = {check.name: check.given for check in checks if check.given}
         points = {choose("exercise", c.name, [*shipped(), *given]): c.points for c in checks}
-        return cls(path, points, checks[0].seed, given=given)
+        edition = 2 if checks[0].asserts else EDITION
+        return cls(path, points, checks[0].seed, edition=edition, given=given)
 
     @property
     def home(self) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ngat_np.diagnosis.problem import Problem
 
 # Of the tests. A folder keeps its edition, so that an upgrade in mid-term takes no marks away.
-EDITION = 2
+EDITION = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
@@ -17,6 +18,7 @@ from ngat_np.data import Dataset
 from ngat_np.diagnosis.watch import explain
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.exercises.bank.builtin import BUILTIN, OPS, ExerciseNGAT
+from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.bank.scored import ScoredNGAT
 from ngat_np.exercises.bank.variants import VARIANT
 from ngat_np.exercises.cells import Cell, code_cells, is_notebook
@@ -136,17 +138,17 @@ def _loaded(folder: Folder, results: dict[str, Result]) -> dict[str, dict[str, A
     """For each exercise, a copy of the student's globals as they were when it was judged."""
     namespaces = {}
     # The verdicts on one notebook differ only in how far down it had been run.
-    for file in {result.file for result in results.values()}:
-        its = {folder.exercise(n): r.cells for n, r in results.items() if r.file == file}
+    runs: dict[tuple[str, bool], dict[Exercise, list[int]]] = defaultdict(dict)
+    for name, result in results.items():
+        runs[result.file, result.forgiving][folder.exercise(name)] = result.cells
+    for (file, forgiving), its in runs.items():
         if not is_notebook(Path(file)):
             ((exercise, _),) = its.items()
             (session := Session(exercise.name, folder.time_limit)).run_file(Path(file), exercise)
             namespaces[exercise.name] = session.frozen(exercise)
             continue
-        notebook, cells = (
-            NotebookSession(its, folder.time_limit),
-            {c.number: c for c in code_cells(Path(file))},
-        )
+        notebook = NotebookSession(its, folder.time_limit)
+        cells = {cell.number: cell for cell in code_cells(Path(file), forgiving)}
         for number in max(its.values(), key=max):
             notebook.run_cell(cells.get(number, Cell(number, "")))
             namespaces |= {

@@ -36,6 +36,7 @@ class Result:
     runs: bool = True  # it always returns arrays of the right shapes
     file: str = ""  # that was judged
     cells: list[int] = field(default_factory=list)  # of a notebook: those that had run by then
+    forgiving: bool = False  # each of those cells went on after a statement that failed
 
     @property
     def passed(self) -> bool:

@@ -126,11 +126,17 @@ class _Judge:
         )
 
     def notebook(self, file: Path, names: list[str]) -> Iterator[Result]:
-        """An answer counts if it passes at a cell that checks it, or after the last cell.
+        """An answer counts if it passes at a cell that checks it, or after the last cell."""
+        seconds = (NOTEBOOK_LIMITS + len(names)) * self.folder.time_limit
+        yield from self._run(run := _Run(file, names, seconds))
+        # Before edition 3, a statement that failed did not cost the definitions below it.
+        if self.folder.edition < 3 and run.waiting and any(run.errors.values()):
+            again = _Run(file, run.waiting, run.seconds, forgiving=True)
+            yield from filter(None, self._run(again))
 
-        If a cell or an answer takes the worker with it, a new one starts over without that.
-        """
-        run = _Run(file, names, (NOTEBOOK_LIMITS + len(names)) * self.folder.time_limit)
+    def _run(self, run: "_Run") -> Iterator[Result]:
+        """If a cell or an answer takes the worker with it, a new one starts over without that."""
+        names = run.waiting.copy()
         while run.seconds > 0 and run.end.number not in run.fatal:
             with Worker(self.folder, names, self.home, self.rights, notebook=True) as worker:
                 yield from self._cells(worker, run)
@@ -155,7 +161,7 @@ class _Judge:
             for name in [name for name in run.waiting if cell is run.end or name in checked]:
                 if worker.alive and cell.number not in run.tries[name]:
                     result = run.tries[name][cell.number] = self._verdict(worker, name, run.file)
-                    result.cells = ran.copy()
+                    result.cells, result.forgiving = ran.copy(), run.forgiving
                     if _rank(result) == _BEST:
                         run.waiting.remove(name)
                         yield result
@@ -194,9 +200,11 @@ class _Judge:
 class _Run:
     """What is known of a notebook so far. It outlasts a worker."""
 
-    def __init__(self, file: Path, names: list[str], seconds: float) -> None:
+    def __init__(
+        self, file: Path, names: list[str], seconds: float, forgiving: bool = False
+    ) -> None:
         self.file, self.waiting, self.seconds = file, list(names), seconds
-        self.cells = code_cells(file)
+        self.cells, self.forgiving = code_cells(file, forgiving), forgiving
         self.end = Cell(self.cells[-1].number + 1, "")
         # All three are by the cell's number.
         self.tries: dict[str, dict[int, Result]] = {name: {} for name in names}

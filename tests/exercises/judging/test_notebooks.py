@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 from copy import deepcopy
 from pathlib import Path
 
@@ -12,10 +11,12 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from ngat_np import exercises
+from ngat_np.data import synthetic
 from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.judging.remote import rights_for_grading
 from ngat_np.exercises.judging.submission import judge_submission
 
+STORED = Path(__file__).parents[2] / "released/0.2.0/notebook_exercises/homework.ipynb"
 STUB = "raise NotImplementedError"
 # For each exercise: a right body, a wrong one, and one that needs a helper.
 BODIES = {
@@ -125,12 +126,22 @@ def test_a_copy_beside_the_notebook_costs_nothing(tmp_path, blank):
 
 
 def test_an_import_in_an_old_handout_does_not_replace_the_answer(tmp_path):
-    stored = Path(__file__).parents[2] / "released/0.2.0/notebook_exercises/homework.ipynb"
-    notebook = nbformat.read(shutil.copy(stored, tmp_path), 4)
+    notebook = nbformat.read(STORED, 4)
     wrong = "def aggregate_backward(g, cache): return cache[1], cache[2]"
     notebook.cells[3].source += f"\n{wrong}"
     notebook.cells.append(new_code_cell("from ngat_np.ops.aggregate import aggregate_backward"))
-    nbformat.write(notebook, tmp_path / stored.name)
+    nbformat.write(notebook, tmp_path / STORED.name)
     results = exercises.check(tmp_path)
     assert results["aggregate"].status == "failed" and not results["aggregate"].flags
     assert results.summary() == "4 passed, 1 failed, 0 not started"
+
+
+def test_a_def_below_a_failing_statement_counts_only_where_it_did(tmp_path, blank):
+    old = nbformat.read(STORED, 4)
+    fill(blank, "relu", BODIES["relu"][0])
+    for notebook in (old, blank):
+        notebook.cells[3].source = f"import no_such_library\n{notebook.cells[3].source}"
+    assert "no_such_library" in graded(tmp_path, {"homework.ipynb": blank})["relu"].problem
+    nbformat.write(old, tmp_path / "old.ipynb")
+    both = exercises.train(tmp_path / "old.ipynb", synthetic(140), epochs=2)
+    assert both.results.passed and not both.results["aggregate"].flags and "aggregate" in both.used
