@@ -34,6 +34,8 @@ stored in both directions, and each node has a self-loop.
 | `graph.n_nodes`, `graph.n_edges` | N and E |
 | `graph.edges_into(i)` | the slice of edges whose target is node i |
 | `graph.sum_by_target(values)` | (E, ...) added up for each target: (N, ...) |
+| `graph.sum_by_source(values)` | the same for each source |
+| `graph.degrees` | (N,) the number of edges into each node, with its self-loop |
 | `graph.matrix(values)` | the sparse (N, N) matrix with `values[e]` at (target, source) |
 | `graph.reverse` | for each edge, the number of the one that runs the other way |
 """
