@@ -109,15 +109,15 @@ class Roster:
         """Each way to find a row. The row of maxima is no student's, and has none."""
         if OUT_OF & set(map(letters, row)):
             return []
-        named = [] if self.id_column is None else [row[self.id_column].strip().casefold()]
+        named = [] if self.id_column is None else [_id(row[self.id_column])]
         names = self.names(row) + named
         names += [" ".join(name.split(",")[::-1]) for name in names]
         names += [" ".join(name.split()[::-1]) for name in names]
-        logins = [row[k].strip().casefold() for k in self.columns(IDS)] + named
+        logins = [_id(row[k]) for k in self.columns(IDS)] + named
         keys = [("name", letters(name)) for name in names]
         keys += [("login", part) for cell in logins for part in (cell, cell.partition("@")[0])]
         for system, (head, pattern) in OWN_ID.items():
-            for cell in named or [row[k].strip().casefold() for k in self.columns({head})]:
+            for cell in named or [_id(row[k]) for k in self.columns({head})]:
                 if found := re.fullmatch(pattern, cell):
                     keys.append((system, found[1]))
         return sorted({f"{kind} {key}" for kind, key in keys if key})
@@ -153,6 +153,11 @@ class Roster:
         options = {"delimiter": self.separator, "lineterminator": self.newline}
         csv.writer(text, quoting=self.quoting, **options).writerows(self.rows)  # type: ignore
         return text.getvalue().encode(self.encoding)
+
+
+def _id(cell: str) -> str:
+    """A column of numbers with a gap, as Canvas's has, comes back from pandas as 102.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip().casefold())
 
 
 def letters(text: str) -> str:

@@ -418,3 +418,10 @@ def test_a_call_of_the_solution_that_the_worker_does_not_see_is_flagged(grade):
     rows = grade(files | {"zoe/linear.py": LINEAR})
     assert [row["total"] for row in rows.values()] == ["", "", "2"]
     assert all("package's own solution" in rows[name]["flags"] for name in bodies)
+
+
+def test_ids_that_were_saved_as_floats(grade, tmp_path):
+    book = "Student,ID,HW (1)\nPoints Possible,,7.0\nBo Li,103.0,{}\nBo Li,104.0,\n"
+    (tmp_path / "book.csv").write_text(book.format(""))
+    grade({"libo_103_1_relu.py": RELU}, "--roster", tmp_path / "book.csv")
+    assert (tmp_path / "grades_upload.csv").read_text() == book.format(3)
