@@ -124,17 +124,14 @@ class Folder:
         if self.variant:
             text += f"variant = {_toml(self.variant)}  # with the seed, picks the problem\n"
         text += "\n[points]\n" + "".join(f"{name} = {x:g}\n" for name, x in self.points.items())
-        return text + students_table(self.students) if self.students else text
+        if self.students:
+            text += "\n[students]  # each name picks a problem, and its list finds the hand-in\n"
+        return text + student_lines(self.students)
 
 
-def students_table(students: dict[str, list[str]], header: bool = True) -> str:
-    """The part of exercises.toml that tells whose problem a hand-in answers."""
-    rows = "".join(f"{_toml(name)} = {_toml(keys)}\n" for name, keys in students.items())
-    return (
-        f"\n[students]  # each name picks a problem, and its list finds the hand-in\n{rows}"
-        if header
-        else rows
-    )
+def student_lines(students: dict[str, list[str]]) -> str:
+    """The lines of exercises.toml that tell whose problem a hand-in answers."""
+    return "".join(f"{_toml(name)} = {_toml(keys)}\n" for name, keys in students.items())
 
 
 def write_whole(path: Path, data: bytes) -> None:

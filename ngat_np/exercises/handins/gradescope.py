@@ -140,7 +140,6 @@ def try_locally(path: Path, submission: Path) -> dict[str, Any]:
 def autograde(root: Path) -> None:
     """Grade root/submission. results.json is renewed after each exercise, in case of a kill."""
     start, folder = time.monotonic(), Folder.open(root / "source/assignment")
-    (root / "results").mkdir(exist_ok=True)
     users = _users(root / "submission_metadata.json")
     seed = student_seed(folder.seed, " ".join(sorted(email for email, _ in users)))
     folder = own_copy(folder, *(HandIn(known_as) for user in users for known_as in user))
@@ -148,8 +147,7 @@ def autograde(root: Path) -> None:
 
     def save(*more: str) -> None:
         report = _report(folder, grade, more) | {"execution_time": round(time.monotonic() - start)}
-        (root / "results/next.json").write_text(json.dumps(report, indent=2), "ascii")
-        (root / "results/next.json").replace(root / "results/results.json")
+        write_whole(root / "results/results.json", json.dumps(report, indent=2).encode())
 
     def progress(results: Results) -> None:
         grade.results.update(results)

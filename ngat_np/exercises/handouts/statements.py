@@ -24,10 +24,7 @@ def bound(node: ast.AST) -> set[str]:
 
 def read(statement: ast.stmt) -> set[str]:
     """The global names that it looks up, now or when it is called."""
-    try:
-        return set(globals_read(compile(ast.Module([statement], []), "", "exec")))
-    except SyntaxError:  # such as a `return` outside a function
-        return set()
+    return set(globals_read(compile(ast.Module([statement], []), "", "exec")))
 
 
 def needed(body: list[ast.stmt], names: set[str]) -> list[ast.stmt]:

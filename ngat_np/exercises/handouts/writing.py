@@ -16,7 +16,7 @@ from ngat_np.exercises.folder import (
     NOTEBOOK,
     Folder,
     Place,
-    students_table,
+    student_lines,
     write_whole,
 )
 from ngat_np.exercises.handins.archives import file_stems
@@ -83,7 +83,7 @@ def write_folder(place: Place, order: Order) -> str:
         write_whole(path / name, files[name].encode())
     listed = Folder.open(path).students
     if late := {name: keys for name, keys in folder.students.items() if name not in listed}:
-        more = f"\n{students_table(late, header=False)}".encode()
+        more = f"\n{student_lines(late)}".encode()
         write_whole(path / MANIFEST, (path / MANIFEST).read_bytes().rstrip() + more)
 
     report = f"Wrote {len(written)} files for {len(exercises)} exercise(s) in {place}."
@@ -120,11 +120,9 @@ def _settled(path: Path, order: Order) -> tuple[Folder, dict[str, Exercise]]:
     ):
         raise InputError(f"{path} has other settings; edit its {MANIFEST} or use a new folder")
     known = list(folder.students.values())
-    late = {name: keys for name, keys in (order.students or {}).items() if keys not in known}
-    folder = replace(
-        folder,
-        students=folder.students | {k: v for k, v in late.items() if k not in folder.students},
-    )
+    students = (order.students or {}).items()
+    late = {k: keys for k, keys in students if k not in folder.students and keys not in known}
+    folder = replace(folder, students=folder.students | late)
     return folder, {name: exercises.get(name) or folder.exercise(name) for name in folder.points}
 
 

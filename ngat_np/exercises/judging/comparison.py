@@ -111,11 +111,10 @@ def compare(folder: Folder, data: Dataset, model: str, epochs: int) -> Compariso
                 table = _wire(namespaces, comparison.used)
                 entries = {name: table[name] for name in READABLE if name in table}
                 if VARIANT in namespaces:
+                    own = namespaces[VARIANT]
                     score = (
-                        namespaces[VARIANT][VARIANT],
-                        _noted(
-                            VARIANT, namespaces[VARIANT][f"{VARIANT}_backward"], comparison.used
-                        ),
+                        own[VARIANT],
+                        _noted(VARIANT, own[f"{VARIANT}_backward"], comparison.used),
                     )
                     yours = type("Yours", (ScoredNGAT, MODELS[model]), {"score": score})
                 else:
