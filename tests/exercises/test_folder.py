@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from cells import slow
 
 from ngat_np import InputError, exercises
 from ngat_np.data import synthetic
@@ -165,6 +166,7 @@ def test_a_bad_manifest_is_named(tmp_path, capsys, text, message):
 
 
 @pytest.mark.usefixtures("no_worker")
+@slow
 def test_the_command_draws_a_failure_and_pytest_agrees(tmp_path, capsys):
     assert main(["new", str(tmp_path), "--only", "relu", "linear"]) == 0
     solve(tmp_path, "relu", "return d_out")

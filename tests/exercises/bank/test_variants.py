@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from cells import slow
 
 import ngat_np as ng
 from ngat_np import InputError, exercises
@@ -60,7 +61,9 @@ def test_a_student_passes_and_trains_with_their_score(tmp_path):
     assert ng.check_model(type(both.yours.model)).passed
 
 
-@pytest.mark.parametrize("form", [[], ["--notebook"]], ids=["files", "notebook"])
+@pytest.mark.parametrize(
+    "form", [[], pytest.param(["--notebook"], marks=slow)], ids=["files", "notebook"]
+)
 def test_a_class_gets_its_handouts_and_each_problem_is_rebuilt(tmp_path, form):
     (roster := tmp_path / "class.csv").write_text(ROSTER, "utf-8")
     new = ["new", str(tmp_path / "hw"), "--roster", str(roster), *form]

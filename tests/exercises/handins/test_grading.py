@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from cells import slow
 
 from ngat_np import exercises
 from ngat_np.exercises.__main__ import main
@@ -34,6 +35,7 @@ def homework(tmp_path):
     return tmp_path / "hw"
 
 
+@pytest.mark.usefixtures("no_worker")
 def test_a_class_is_graded_into_one_csv(tmp_path, homework, capsys):
     inbox, out = tmp_path / "in", tmp_path / "grades.csv"
     files = {
@@ -68,6 +70,7 @@ def test_a_class_is_graded_into_one_csv(tmp_path, homework, capsys):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the scripts need bash")
+@slow
 def test_the_autograder_runs_from_its_zip_without_numba(tmp_path, homework):
     assert main(["gradescope", str(homework), "--out", str(tmp_path / "a.zip"), "--trusted"]) == 0
     root = tmp_path / "autograder"
@@ -166,6 +169,7 @@ def test_the_autograder_gives_no_points_for_a_flagged_answer(autograder):
     assert scores == {"linear (flagged)": 0, "relu": 1.5}
 
 
+@slow
 def test_the_worker_needs_neither_fork_nor_resource(homework, tmp_path, monkeypatch):
     lacking = "import os, sys\nvars(os).pop('fork', None)\nsys.modules['resource'] = None\n"
     write(tmp_path, {"site/sitecustomize.py": lacking, "hw/01_linear.py": "import os; os._exit(1)"})

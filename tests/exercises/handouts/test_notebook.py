@@ -1,13 +1,13 @@
 import ast
 import csv
 import json
-import os
 import shutil
 import subprocess
 import sys
 from collections import Counter
 
 import pytest
+from cells import slow
 
 from ngat_np import exercises
 from ngat_np.data import synthetic
@@ -31,7 +31,6 @@ def _twice(x):
 def square_backward(g, kept):
     return g * _twice(kept[0])
 '''
-slow = pytest.mark.skipif(os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1")
 RELU = "return d_out * (cache.out > 0)"
 
 
@@ -52,6 +51,7 @@ def totals(path):
 
 
 @pytest.mark.usefixtures("no_worker")
+@slow
 def test_experiments_and_other_answers_cost_no_points(tmp_path, capsys):
     exercises.new(tmp_path / "hw", only=["normalise", "relu=2", "cosine_scores=4"], notebook=True)
     answers = {

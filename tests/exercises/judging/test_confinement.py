@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from cells import slow
 
 from ngat_np import exercises
 from ngat_np.exercises.__main__ import main
@@ -149,6 +150,7 @@ def test_a_worker_that_the_machine_kills_leaves_the_mark_open(tmp_path):
 
 
 @linux
+@slow
 def test_a_pause_longer_than_the_limit_costs_nothing(tmp_path):
     exercises.new(tmp_path, only=["relu"])
     manifest, running = tmp_path / "exercises.toml", tmp_path / "running"

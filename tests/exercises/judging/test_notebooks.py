@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from cells import slow
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
@@ -57,7 +58,7 @@ def graded(tmp_path, notebooks, time_limit=10):
     return judge_submission(folder, home, list(BODIES), 5, rights_for_grading(trusted=True))
 
 
-@pytest.mark.skipif(os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1")
+@slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("NGAT_MESSY_NOTEBOOKS", 4))))
 def test_grade_agrees_with_a_real_kernel(tmp_path, blank, seed):
     rng, more = random.Random(seed), []
@@ -84,7 +85,7 @@ def test_grade_agrees_with_a_real_kernel(tmp_path, blank, seed):
     assert {name: int(result.passed) for name, result in results.items()} == points
 
 
-@pytest.mark.skipif(os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1")
+@slow
 def test_run_all_goes_past_an_unsolved_exercise_and_names_the_cell(tmp_path, blank):
     fill(blank, "linear", "return 1 / 0")
     blank.cells.append(new_code_cell("exercises.check('homework.ipynb')"))
@@ -95,6 +96,7 @@ def test_run_all_goes_past_an_unsolved_exercise_and_names_the_cell(tmp_path, bla
     assert "Mark: 0 of 2" in shown[4]
 
 
+@slow
 def test_cells_that_hang_or_crash_are_passed_over(tmp_path, blank):
     fill(blank, "relu", "return g * gate(c.out)")
     fill(blank, "linear", "import os; os._exit(1)")
