@@ -15,7 +15,7 @@ class Here(remote.Worker):
 def no_worker(monkeypatch):
     """Run files in this process, since starting Python takes far longer than judging does."""
 
-    def worker(*args, notebook=False):
+    def worker(*args, notebook=None):
         return remote.Worker(*args, notebook) if notebook else Here(*args)
 
     monkeypatch.setattr(submission, "Worker", worker)

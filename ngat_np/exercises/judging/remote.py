@@ -43,8 +43,9 @@ class Worker(ExitStack):
     """A process that can run the files under `home`. Leaving its `with` block ends it."""
 
     def __init__(
-        self, folder: Folder, names: list[str], home: Path, rights: Rights, notebook: bool = False
-    ) -> None:
+        self, folder: Folder, names: list[str], home: Path, rights: Rights,
+        notebook: Path | None = None,
+    ) -> None:  # fmt: skip
         super().__init__()
         self.time_limit, self.left, self.spent = folder.time_limit, float(START_UP), 0.0
         self.alive, self.timed_out, self._processor_time = True, False, 0.0
@@ -53,7 +54,7 @@ class Worker(ExitStack):
         settings = {"edition": folder.edition, "time_limit": folder.time_limit}
         try:
             self._launch(home, rights)
-            self.ask("start", sources=sources, home=str(home), notebook=notebook, **settings)
+            self.ask("start", sources=sources, notebook=notebook and str(notebook), **settings)
         except BaseException as error:
             self.close()
             if isinstance(error, Stopped | Killed):  # no student's code has run yet

@@ -138,7 +138,7 @@ class _Judge:
         """If a cell or an answer takes the worker with it, a new one starts over without that."""
         names = run.waiting.copy()
         while run.seconds > 0 and run.end.number not in run.fatal:
-            with Worker(self.folder, names, self.home, self.rights, notebook=True) as worker:
+            with Worker(self.folder, names, self.home, self.rights, notebook=run.file) as worker:
                 yield from self._cells(worker, run)
                 if all(run.end.number in run.tries[name] for name in run.waiting):
                     for name in run.waiting:

@@ -7,6 +7,7 @@ student's code can write there too, so the other side (remote.py) believes nothi
 import faulthandler
 import json
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Iterator
@@ -44,7 +45,7 @@ class Server:
         return json.dumps(reply).encode() + b"\n"
 
     def start(
-        self, sources: dict[str, str], edition: int, time_limit: float, home: str, notebook: bool
+        self, sources: dict[str, str], edition: int, time_limit: float, notebook: str | None
     ) -> Reply:
         """Set up all that is ours, so that a fault of this machine shows before a student's can."""
         self.exercises: dict[str, Exercise] = {
@@ -56,7 +57,11 @@ class Server:
         self.time_limit = time_limit
         if notebook:
             self.session = NotebookSession(self.exercises.values(), time_limit)
-            sys.path.append(home)
+            # In Jupyter the notebook's folder is the working one, as `import` and `%run` expect.
+            sys.path.append(os.path.dirname(notebook))
+            for helper in Path(notebook).parent.glob("*.py"):
+                if helper.is_file():
+                    shutil.copyfile(helper, helper.name)
         return {}
 
     def run_file(self, name: str, file: str) -> Reply:

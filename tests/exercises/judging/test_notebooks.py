@@ -147,3 +147,13 @@ def test_a_def_below_a_failing_statement_counts_only_where_it_did(tmp_path, blan
     nbformat.write(old, tmp_path / "old.ipynb")
     both = exercises.train(tmp_path / "old.ipynb", synthetic(140), epochs=2)
     assert both.results.passed and not both.results["aggregate"].flags and "aggregate" in both.used
+
+
+def test_modules_beside_the_notebook_are_found(tmp_path, blank):
+    (work := tmp_path / "in/work").mkdir(parents=True)
+    (work / "gates.py").write_text("def gate(x): return x > 0")
+    (work / "turns.py").write_text("def T(x): return x.T")
+    for name, bodies in BODIES.items():
+        fill(blank, name, bodies[2])
+    blank.cells.insert(2, new_code_cell("from gates import gate\n%run turns.py"))
+    assert graded(tmp_path, {"work/homework.ipynb": blank}).passed
