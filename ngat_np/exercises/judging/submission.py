@@ -215,7 +215,10 @@ class _Run:
         """For an exercise that never passed cleanly: the last of its best tries."""
         name, function = exercise.name, exercise.function_name
         best = max(reversed(self.tries[name].values()), key=_rank)
-        if not best.passed and any(isinstance(error, Killed) for error in self.fatal.values()):
+        killed = any(isinstance(error, Killed) for error in self.fatal.values())
+        # An experiment that filled the worker's memory may have left none for the answer.
+        starved = not best.runs and any("MemoryError" in error for error in self.errors.values())
+        if starved or (killed and not best.passed):
             return _unfinished(name)
         # If the answer's cell failed before it defined the function, that error is the news.
         places = [cell.number for cell in self.cells if cell.defines(function)]

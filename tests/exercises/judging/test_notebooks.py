@@ -157,3 +157,12 @@ def test_modules_beside_the_notebook_are_found(tmp_path, blank):
         fill(blank, name, bodies[2])
     blank.cells.insert(2, new_code_cell("from gates import gate\n%run turns.py"))
     assert graded(tmp_path, {"work/homework.ipynb": blank}).passed
+
+
+@slow
+def test_an_experiment_that_fills_the_memory_gives_no_zero(tmp_path, blank):
+    fill(blank, "relu", "np.empty(10**7); " + BODIES["relu"][0])
+    hoard = "kept = []\nfor _ in range(500): kept.append(np.empty(10**6))"
+    blank.cells.insert(2, new_code_cell(hoard))
+    result = graded(tmp_path, {"homework.ipynb": blank})["relu"]
+    assert result.passed or result.undecided
