@@ -94,7 +94,8 @@ class Folder:
             raise InputError(f"{path} is damaged, or has none of a handout's check cells")
         given = {check.name: check.given for check in checks if check.given}
         points = {choose("exercise", c.name, [*shipped(), *given]): c.points for c in checks}
-        return cls(path, points, checks[0].seed, given=given)
+        edition = 2 if checks[0].asserts else EDITION
+        return cls(path, points, checks[0].seed, edition=edition, given=given)
 
     @property
     def home(self) -> Path:
@@ -123,17 +124,14 @@ class Folder:
         if self.variant:
             text += f"variant = {_toml(self.variant)}  # with the seed, picks the problem\n"
         text += "\n[points]\n" + "".join(f"{name} = {x:g}\n" for name, x in self.points.items())
-        return text + students_table(self.students) if self.students else text
+        if self.students:
+            text += "\n[students]  # each name picks a problem, and its list finds the hand-in\n"
+        return text + student_lines(self.students)
 
 
-def students_table(students: dict[str, list[str]], header: bool = True) -> str:
-    """The part of exercises.toml that tells whose problem a hand-in answers."""
-    rows = "".join(f"{_toml(name)} = {_toml(keys)}\n" for name, keys in students.items())
-    return (
-        f"\n[students]  # each name picks a problem, and its list finds the hand-in\n{rows}"
-        if header
-        else rows
-    )
+def student_lines(students: dict[str, list[str]]) -> str:
+    """The lines of exercises.toml that tell whose problem a hand-in answers."""
+    return "".join(f"{_toml(name)} = {_toml(keys)}\n" for name, keys in students.items())
 
 
 def write_whole(path: Path, data: bytes) -> None:

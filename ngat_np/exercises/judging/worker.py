@@ -7,8 +7,11 @@ student's code can write there too, so the other side (remote.py) believes nothi
 import faulthandler
 import json
 import os
+import shutil
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -42,7 +45,7 @@ class Server:
         return json.dumps(reply).encode() + b"\n"
 
     def start(
-        self, sources: dict[str, str], edition: int, time_limit: float, home: str, notebook: bool
+        self, sources: dict[str, str], edition: int, time_limit: float, notebook: str | None
     ) -> Reply:
         """Set up all that is ours, so that a fault of this machine shows before a student's can."""
         self.exercises: dict[str, Exercise] = {
@@ -54,7 +57,11 @@ class Server:
         self.time_limit = time_limit
         if notebook:
             self.session = NotebookSession(self.exercises.values(), time_limit)
-            sys.path.append(home)
+            # In Jupyter the notebook's folder is the working one, as `import` and `%run` expect.
+            sys.path.append(os.path.dirname(notebook))
+            for helper in Path(notebook).parent.glob("*.py"):
+                if helper.is_file():
+                    shutil.copyfile(helper, helper.name)
         return {}
 
     def run_file(self, name: str, file: str) -> Reply:
@@ -77,7 +84,7 @@ class Server:
 
     def compute(
         self, indptr: list[int], sources: list[int], sizes: list[int], corner: str, seed: int,
-        d_out: list[Any], shapes: dict[str, list[int]],
+        d_out: list[Any], shapes: dict[str, list[int]], unaided: bool,
     ) -> Reply:  # fmt: skip
         """That answer's arrays on one test. Of the right ones, only the shapes are known here."""
         graph = Graph(np.array(indptr), np.array(sources))
@@ -88,7 +95,8 @@ class Server:
             d_out=parts if isinstance(case.d_out, tuple) else parts[0],
             expected={name: np.zeros(shape) for name, shape in shapes.items()},
         )
-        result = compute(*self.answer, case)
+        with _disabled(self.answer[0].reference) if unaided else nullcontext():
+            result = compute(*self.answer, case)
         arrays = {name: [x.shape, x.ravel().tolist()] for name, x in result.answer.items()}
         return vars(result) | {"case": None, "answer": arrays}
 
@@ -96,6 +104,20 @@ class Server:
         """Words for the report. This needs the right answers, so it comes after every verdict."""
         mistakes, meaningless = diagnose(*self.answer, seed)
         return {"mistakes": mistakes, "meaningless": meaningless}
+
+
+@contextmanager
+def _disabled(function: Any) -> Iterator[None]:
+    """Make a function fail, under whatever name and in whatever thread it is called."""
+
+    def fail(*_: object, **__: object) -> None:
+        raise RuntimeError("this function is switched off")
+
+    code, function.__code__ = function.__code__, fail.__code__
+    try:
+        yield
+    finally:
+        function.__code__ = code
 
 
 def serve() -> None:

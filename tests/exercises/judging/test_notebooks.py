@@ -2,20 +2,22 @@
 
 import os
 import random
-import shutil
 from copy import deepcopy
 from pathlib import Path
 
 import nbformat
 import pytest
+from cells import slow
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from ngat_np import exercises
+from ngat_np.data import synthetic
 from ngat_np.exercises.folder import Folder
 from ngat_np.exercises.judging.remote import rights_for_grading
 from ngat_np.exercises.judging.submission import judge_submission
 
+STORED = Path(__file__).parents[2] / "released/0.2.0/notebook_exercises/homework.ipynb"
 STUB = "raise NotImplementedError"
 # For each exercise: a right body, a wrong one, and one that needs a helper.
 BODIES = {
@@ -56,7 +58,7 @@ def graded(tmp_path, notebooks, time_limit=10):
     return judge_submission(folder, home, list(BODIES), 5, rights_for_grading(trusted=True))
 
 
-@pytest.mark.skipif(os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1")
+@slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("NGAT_MESSY_NOTEBOOKS", 4))))
 def test_grade_agrees_with_a_real_kernel(tmp_path, blank, seed):
     rng, more = random.Random(seed), []
@@ -83,7 +85,7 @@ def test_grade_agrees_with_a_real_kernel(tmp_path, blank, seed):
     assert {name: int(result.passed) for name, result in results.items()} == points
 
 
-@pytest.mark.skipif(os.environ.get("NGAT_NOTEBOOKS") != "1", reason="set NGAT_NOTEBOOKS=1")
+@slow
 def test_run_all_goes_past_an_unsolved_exercise_and_names_the_cell(tmp_path, blank):
     fill(blank, "linear", "return 1 / 0")
     blank.cells.append(new_code_cell("exercises.check('homework.ipynb')"))
@@ -94,6 +96,7 @@ def test_run_all_goes_past_an_unsolved_exercise_and_names_the_cell(tmp_path, bla
     assert "Mark: 0 of 2" in shown[4]
 
 
+@slow
 def test_cells_that_hang_or_crash_are_passed_over(tmp_path, blank):
     fill(blank, "relu", "return g * gate(c.out)")
     fill(blank, "linear", "import os; os._exit(1)")
@@ -125,12 +128,41 @@ def test_a_copy_beside_the_notebook_costs_nothing(tmp_path, blank):
 
 
 def test_an_import_in_an_old_handout_does_not_replace_the_answer(tmp_path):
-    stored = Path(__file__).parents[2] / "released/0.2.0/notebook_exercises/homework.ipynb"
-    notebook = nbformat.read(shutil.copy(stored, tmp_path), 4)
+    notebook = nbformat.read(STORED, 4)
     wrong = "def aggregate_backward(g, cache): return cache[1], cache[2]"
     notebook.cells[3].source += f"\n{wrong}"
     notebook.cells.append(new_code_cell("from ngat_np.ops.aggregate import aggregate_backward"))
-    nbformat.write(notebook, tmp_path / stored.name)
+    nbformat.write(notebook, tmp_path / STORED.name)
     results = exercises.check(tmp_path)
     assert results["aggregate"].status == "failed" and not results["aggregate"].flags
     assert results.summary() == "4 passed, 1 failed, 0 not started"
+
+
+def test_a_def_below_a_failing_statement_counts_only_where_it_did(tmp_path, blank):
+    old = nbformat.read(STORED, 4)
+    fill(blank, "relu", BODIES["relu"][0])
+    for notebook in (old, blank):
+        notebook.cells[3].source = f"import no_such_library\n{notebook.cells[3].source}"
+    assert "no_such_library" in graded(tmp_path, {"homework.ipynb": blank})["relu"].problem
+    nbformat.write(old, tmp_path / "old.ipynb")
+    both = exercises.train(tmp_path / "old.ipynb", synthetic(140), epochs=2)
+    assert both.results.passed and not both.results["aggregate"].flags and "aggregate" in both.used
+
+
+def test_modules_beside_the_notebook_are_found(tmp_path, blank):
+    (work := tmp_path / "in/work").mkdir(parents=True)
+    (work / "gates.py").write_text("def gate(x): return x > 0")
+    (work / "turns.py").write_text("def T(x): return x.T")
+    for name, bodies in BODIES.items():
+        fill(blank, name, bodies[2])
+    blank.cells.insert(2, new_code_cell("from gates import gate\n%run turns.py"))
+    assert graded(tmp_path, {"work/homework.ipynb": blank}).passed
+
+
+@slow
+def test_an_experiment_that_fills_the_memory_gives_no_zero(tmp_path, blank):
+    fill(blank, "relu", "np.empty(10**7); " + BODIES["relu"][0])
+    hoard = "kept = []\nfor _ in range(500): kept.append(np.empty(10**6))"
+    blank.cells.insert(2, new_code_cell(hoard))
+    result = graded(tmp_path, {"homework.ipynb": blank})["relu"]
+    assert result.passed or result.undecided
