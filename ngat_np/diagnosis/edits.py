@@ -101,8 +101,9 @@ def factor_slots(tree: ast.FunctionDef) -> list[Slot]:
 def nameable(variables: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
     """A function's variables and their fields, and the constants and functions around it."""
     constants = {k: v for k, v in namespace.items() if k.isupper() and np.isscalar(v)}
-    constants |= {k: v for k, v in namespace.items() if isinstance(v, FunctionType)}
-    return dict(pair for item in (variables | constants).items() for pair in _with_fields(*item))
+    functions = {k: v for k, v in namespace.items() if isinstance(v, FunctionType)}
+    named = {**variables, **constants, **functions}
+    return dict(pair for item in named.items() for pair in _with_fields(*item))
 
 
 def _with_fields(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:

@@ -98,6 +98,10 @@ def _meant(name: str, known: set[str]) -> str:
 
     if same := [other for other in known if words(other) == words(name)]:
         return same[0]
+    if name.endswith("_backward"):  # the ending alone would make any two of them look alike
+        stems = {other.removesuffix("_backward") for other in known if other.endswith("_backward")}
+        stem = _meant(name.removesuffix("_backward"), stems)
+        return stem and f"{stem}_backward"
     close = get_close_matches(name, known, n=1, cutoff=0.77)
     return close[0] if close and not words(close[0]) < words(name) else ""
 
