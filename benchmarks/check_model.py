@@ -4,9 +4,9 @@
     python benchmarks/check_model.py planted 0 20    # the right models, and entries 0 to 19
     python benchmarks/check_model.py planted 20 40 --reports
 
-Both sets of models and mistakes are model-written. The search was improved on `planted/`, so only
-`unseen/` says how it does on new ones. Each mistake is planted in a temporary copy of the models.
-Times are processor time.
+All the models and mistakes are model-written. The search was improved on `planted/` and
+`planted_more/`, so only `unseen/` says how it does on new ones. Each mistake is planted in a
+temporary copy of the models. Times are processor time.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import ngat_np as ng
 
-HEDGE = re.compile(r"probably|perhaps|cannot settle", re.IGNORECASE)
+HEDGE = re.compile(r"probably|perhaps", re.IGNORECASE)
 
 
 class Outcome(NamedTuple):
@@ -112,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("set", choices=["planted", "unseen"])
+    parser.add_argument("set", choices=["planted", "planted_more", "unseen"])
     parser.add_argument("start", type=int, nargs="?", default=0, help="the first entry")
     parser.add_argument("stop", type=int, nargs="?", help="the entry after the last")
     parser.add_argument("--reports", action="store_true", help="print each report in full")

@@ -5,6 +5,7 @@ import dis
 import linecache
 import traceback
 from collections.abc import Iterator
+from contextlib import contextmanager
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -119,3 +120,24 @@ def shown(node: ast.AST) -> str:
     """The first line of a node's code, in backquotes."""
     text = ast.unparse(node).partition("\n")[0]
     return f"`{text if len(text) <= 90 else text[:87] + '...'}`"
+
+
+@contextmanager
+def running(function: FunctionType, tree: ast.FunctionDef) -> Iterator[None]:
+    """While this is open, the function has the tree's code, for whoever calls it."""
+    old = function.__code__
+    # It has to share the same variables with its surroundings, such as the one behind super().
+    shared = ", ".join(old.co_freevars)
+    lines = [f"def outer({shared}):", " def inner():", "  import numpy as _np"]
+    module: Any = ast.parse("\n".join([*lines, f"  nonlocal {shared}" if shared else ""]))
+    inner = module.body[0].body[0]
+    inner.args, inner.body = tree.args, inner.body + tree.body
+    function.__code__ = _inner_code(_inner_code(compile(module, old.co_filename, "exec")))
+    try:
+        yield
+    finally:
+        function.__code__ = old
+
+
+def _inner_code(code: CodeType) -> CodeType:
+    return [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]

@@ -96,6 +96,12 @@ class Call:
         fresh = [copy.copy(x) if x is self.d_out else x for x in args]
         return getattr(self.model, self.backward)(*fresh, **keywords)
 
+    def loss(self, model: Model, arguments: Arguments) -> float:
+        """Σ d_out * out, whose gradient the backward gives. The forward runs on copies."""
+        args, keywords = _copied(arguments)
+        result = getattr(model, self.forward)(*args, **keywords)
+        return float(np.sum(self.d_out * (result[0] if type(result) is tuple else result)))
+
     def gradients(self, returned: Any) -> dict[Path, Array]:
         """The backward's results, each in the shape of the input that it belongs to."""
         returned = mapped(lambda _, x: np.float64(x) if type(x) is float else x, returned)
@@ -172,11 +178,10 @@ class Call:
 
         def loss() -> float:
             moved = x + (t @ directions).reshape(x.shape)
-            both = {"arguments": _copied(self.arguments), "params": self.model.params}
+            both = {"arguments": self.arguments, "params": self.model.params}
             both = mapped(lambda path, value: moved if path == key else value, both)
-            (args, keywords), model.params = both["arguments"], both["params"]
-            result = getattr(model, self.forward)(*args, **keywords)
-            return float(np.sum(self.d_out * (result[0] if type(result) is tuple else result)))
+            model.params = both["params"]
+            return self.loss(model, both["arguments"])
 
         return directions, differentiate(loss, t, STEP, self._noise / 100)
 

@@ -100,11 +100,11 @@ def _lines(mends: list[Mend]) -> list[str]:
     if len(mends) == 1:
         first = f"Probably here. {texts[0]}" if mends[0].adds else texts[0]
         return [first, "With that one change, the model agrees with finite differences."]
-    places = [line_in(mend.function.__code__.co_filename, mend.line) for mend in mends[1:]]
+    places = [line_in(mend.function.__code__.co_filename, mend.edit.line) for mend in mends[1:]]
     others = " or ".join(dict.fromkeys(places))
     return [
         f"Probably here. {texts[0]}",
-        f"The numbers cannot settle that, since a change in {others} mends it too.",
+        f"That is not certain, since a change in {others} mends it too.",
     ]
 
 

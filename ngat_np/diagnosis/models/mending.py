@@ -10,9 +10,9 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from itertools import zip_longest
-from types import CodeType, FrameType, FunctionType
+from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,20 +20,21 @@ import numpy as np
 from ngat_np.diagnosis.attempts import arrays_in
 from ngat_np.diagnosis.edits import edits, factor_slots, nameable
 from ngat_np.diagnosis.models.calls import Call
+from ngat_np.diagnosis.models.intermediates import Intermediates
 from ngat_np.diagnosis.rewrites import Edit, Slot
-from ngat_np.diagnosis.source import tree_of
+from ngat_np.diagnosis.source import running, tree_of
 from ngat_np.diagnosis.watch import OutOfTime, Watch
 from ngat_np.models.contract import users_functions
 
 EFFORT = 5.0  # seconds of processor time, of which a search is given a share
-RIVALS = 1.5  # of those, for other lines that would mend it too, once one has
+RIVALS = 2.5  # of those, for other lines that would mend it too, once one has
 ADDS = ("lacks", "is off by a", "is twice", "has not been")  # how the faults of such changes begin
 PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
 class Mend(NamedTuple):
     function: FunctionType
-    line: int
+    edit: Edit
     message: str
     adds: bool  # it puts in something new, which an earlier or later line might do as well
     whole: bool  # it mends the whole model, and not only this pair
@@ -67,10 +68,35 @@ class Search:
                     whole = self._is_mended(function, edit, self.wholes)
                     if whole or place not in found:
                         adds = edit.fault.startswith(ADDS)
-                        found[place] = Mend(*place, edit.message(function), adds, whole)
+                        found[place] = Mend(function, edit, edit.message(function), adds, whole)
                     if whole:
                         self.end = min(self.end, time.process_time() + RIVALS)
-        return [mend for mend in found.values() if mend.whole] or list(found.values())
+            mends = [mend for mend in found.values() if mend.whole] or list(found.values())
+            return self._ranked(mends) if len(mends) > 1 else mends
+
+    def _ranked(self, mends: list[Mend]) -> list[Mend]:
+        """A line that already gives a true gradient goes last. The rest go by how many they add."""
+        call = self.calls[0]
+        named = {f.__name__: f for f in reversed(users_functions(type(call.model)))}
+        forward, backward = named.get(call.forward), named.get(call.backward)
+        if forward is None or backward is None or backward not in self.trees:
+            return mends
+        values, tree = Intermediates(call, forward), self.trees[backward]
+
+        def right_lines() -> set[int]:
+            with redirect_stdout(io.StringIO()):
+                lines = values.right_lines(backward, tree)
+            self._restore()
+            return lines
+
+        def rank(mend: Mend) -> tuple[bool, int]:
+            with mend.edit.applied(), running(mend.function, self.trees[mend.function]):
+                after = right_lines()
+            line = mend.edit.changes[0][0].statement.lineno
+            return mend.function is backward and line in before, -len(after)
+
+        before = right_lines()
+        return sorted(mends, key=rank)
 
     def _candidates(self) -> Iterator[tuple[FunctionType, Edit]]:
         """The functions take turns, so that a long one cannot use up all the time."""
@@ -117,7 +143,7 @@ class Search:
     def _tried(self, function: FunctionType, edit: Edit, call: Call) -> Any:
         """What the backward returns with this change, or None if it then fails."""
         try:
-            with edit.applied(), _running(function, self.trees[function]):
+            with edit.applied(), running(function, self.trees[function]):
                 if self.loops:
                     return Watch(function.__globals__, PATIENCE).run(call.replay)
                 with redirect_stdout(io.StringIO()):
@@ -125,8 +151,12 @@ class Search:
         except (Exception, OutOfTime):
             return None
         finally:
-            for array, old in self.kept:
-                array[...] = old
+            self._restore()
+
+    def _restore(self) -> None:
+        """Put back whatever a changed backward has written into its cache."""
+        for array, old in self.kept:
+            array[...] = old
 
     def _variables(self) -> dict[FunctionType, dict[str, Any]]:
         """The user's functions that the wrong call runs, with the values that each could name."""
@@ -153,24 +183,3 @@ class Search:
 def _times(slot: Slot, factor: float) -> Edit:
     fault = f"is off by a constant factor: it should be multiplied by {factor:.4g}"
     return Edit([(slot, f"({ast.unparse(slot.node)}) * {factor!r}")], fault)
-
-
-@contextmanager
-def _running(function: FunctionType, tree: ast.FunctionDef) -> Iterator[None]:
-    """While this is open, the function has the tree's code, for whoever calls it."""
-    old = function.__code__
-    # It has to share the same variables with its surroundings, such as the one behind super().
-    shared = ", ".join(old.co_freevars)
-    lines = [f"def outer({shared}):", " def inner():", "  import numpy as _np"]
-    module: Any = ast.parse("\n".join([*lines, f"  nonlocal {shared}" if shared else ""]))
-    inner = module.body[0].body[0]
-    inner.args, inner.body = tree.args, inner.body + tree.body
-    function.__code__ = _inner_code(_inner_code(compile(module, old.co_filename, "exec")))
-    try:
-        yield
-    finally:
-        function.__code__ = old
-
-
-def _inner_code(code: CodeType) -> CodeType:
-    return [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]
