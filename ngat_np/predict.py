@@ -15,6 +15,7 @@ from ngat_np.backend import BACKENDS
 from ngat_np.cli import data_flags, model_file
 from ngat_np.errors import InputError
 from ngat_np.readers.limits import require_memory
+from ngat_np.readers.wording import flag_of
 from ngat_np.runs.folder import INPUTS
 from ngat_np.runs.scores import score, trial_on
 from ngat_np.runs.staging import check_free, check_not_input, renew, write_file
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ngat_np.runs.predictor import Predictor
 
 _ABOUT_PAIRS = ("pairs", "node", "top")
+_ABOUT_LABELS = ("unlabelled", "exact_labels", "merge_case")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -46,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
     scored = "score a second graph against this column, or alone against the file's own labels"
     add("--label", nargs="?", const=True, metavar="COLUMN", help=scored)
-    data_flags.add_flags(parser, without=set(data_flags.SETTLED_BY_THE_RUN) - {"unlabelled"})
+    data_flags.add_flags(parser, without=data_flags.SETTLED_BY_THE_RUN)
     return cli.run(_predict, parser, argv)
 
 
@@ -130,8 +132,9 @@ def _explain(predictor: "Predictor", args: argparse.Namespace) -> None:
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
-    if args.unlabelled is not None and not args.label:
-        raise InputError("--unlabelled needs --label")
+    for name in _ABOUT_LABELS:
+        if getattr(args, name) is not None and not args.label:
+            raise InputError(f"{flag_of(name)} needs --label")
     if args.plot and args.explain is None:
         raise InputError("--plot needs --explain ID")
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):

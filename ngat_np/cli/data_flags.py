@@ -20,8 +20,7 @@ FILES = {
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
 SETTLED_BY_THE_RUN = (
-    "label", "columns", "ignore", "categories", "text", "split", "split_seed", "unlabelled",
-    "exact_labels", "merge_case", "keep_leaks",
+    "label", "columns", "ignore", "categories", "text", "split", "split_seed", "keep_leaks",
 )  # fmt: skip
 _NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
 
@@ -32,7 +31,7 @@ def add_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) ->
     for name, text in FILES.items():
         group.add_argument(f"--{name}", type=Path, metavar="FILE", help=text)
     for item in fields(Choices):
-        if item.name not in without:
+        if item.metadata and item.name not in without:
             group.add_argument(flag_of(item.name), dest=item.name, default=None, **item.metadata)
 
 
@@ -80,9 +79,10 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     as_before.pop("degrees", None)
     as_before.setdefault("directed", trained.graph.directed)
     as_before.setdefault("weights", trained.graph.weights is not None)
-    return read(
-        args, **{"columns": trained.columns, "split": "none", "keep_leaks": True} | as_before
-    )
+    if args.exact_labels or args.merge_case:  # either overrules the other
+        as_before |= {"exact_labels": False, "merge_case": False}
+    as_before.setdefault("columns", trained.columns)
+    return read(args, split="none", keep_leaks=True, for_training=False, **as_before)
 
 
 @worded("flags")

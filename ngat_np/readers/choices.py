@@ -1,4 +1,4 @@
-"""What a user may have to settle about their files. The commands make a flag from each field."""
+"""What a user may have to settle about their files. The commands make their flags from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -66,6 +66,7 @@ class Choices:
     )
     skip_titles: bool = switch("skip the lines above a header")
     max_memory: float | None = flag("memory that may be used (all there is)", "GB", type=float)
+    for_training: bool = True  # data for a trained model may have one class, or no edges
 
     @property
     def no_columns(self) -> bool:

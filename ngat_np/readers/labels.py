@@ -43,16 +43,17 @@ def read_labels(
     for same in [] if choices.merge_case else merged:
         _refuse_two_cases(times[same], where)
 
-    if len(classes) < 2:
+    if len(classes) < (2 if choices.for_training else 1):
         found = f"only one class, {quote(classes[0])}" if classes else "no labels"
+        need = ", and training needs two classes" if choices.for_training else ""
         raise InputError(
-            f"{where} has {found}, and training needs two classes. "
+            f"{where} has {found}{need}. "
             f"Label more {nodes.thing}s, or choose another column with {option('label')}"
         )
     if not choices.exact_labels:
         _refuse_quantity(classes, sizes, where)
         _refuse_several(nodes, column, labels, classes)
-    if sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2):
+    if choices.for_training and (sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2)):
         raise InputError(
             f"{where} has {len(classes):,} different values for {sizes.sum():,} labelled "
             f"{nodes.thing}s, too few {nodes.thing}s a class to learn from.\n"

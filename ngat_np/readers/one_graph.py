@@ -177,6 +177,8 @@ def edge_table(source: FileOrFrame, nodes: Table | None, choices: Choices, notes
         plain = replace(choices, label=None, id=None, columns="none", ignore=None, split=None)
         whole = read_whole(path, plain, notes)
         return whole.edges, whole.nodes.text(0).tolist()
+    if not choices.for_training and path.is_file() and not path.stat().st_size:
+        return from_frame(pd.DataFrame(columns=["source", "target"]), str(path)), None
     table, ids = read_edges(path, nodes, choices, notes)
     if kind == ".cites" and choices.directed and table.names is None and len(table.header) == 2:
         table = replace(table, names=["cited", "citing"])

@@ -162,7 +162,7 @@ def _check_edges(new: Graph, trained: Graph) -> None:
         return
     for kind, option, was, now in (
         ("directed", "directed=True (--directed)", trained.directed, new.directed),
-        ("weighted", "weights= (--weights)", trained.weights is not None, new.weights is not None),
+        ("weighted", "weights= (--weight)", trained.weights is not None, new.weights is not None),
     ):
         if was and not now:
             raise InputError(f"the model was trained on {kind} edges: read these with {option}")

@@ -161,3 +161,28 @@ def test_edges_of_another_kind_are_refused(run, kind):
     edges, nodes = tables(1)
     with pytest.raises(ng.InputError, match="trained on un(directed|weighted) edges"):
         run.model.predict(read(edges.assign(w=1 + edges.source % 3), nodes, **kind))
+
+
+def scored(folder, tmp_path, nodes, *flags, edges="source,target\n0,3\n"):
+    (tmp_path / "e.csv").write_text(edges)
+    nodes.to_csv(tmp_path / "n.csv", index=False)
+    files = ["--edges", str(tmp_path / "e.csv"), "--nodes", str(tmp_path / "n.csv")]
+    return predict.main([str(folder), *files, *flags])
+
+
+def test_predict_has_the_flags_that_its_messages_name(folder, tmp_path, capsys):
+    nodes = tables(1)[1]
+    nodes.loc[45:, "topic"] = nodes.topic.str.title()
+    assert scored(folder, tmp_path, nodes, "--label", "topic") == 2
+    assert "--merge-case" in capsys.readouterr().err
+    for flag in ("--merge-case", "--exact-labels"):
+        assert scored(folder, tmp_path, nodes, "--label", "topic", flag) == 0
+        assert "90 test nodes" in capsys.readouterr().out
+        assert scored(folder, tmp_path, nodes, flag) == 2
+        assert f"{flag} needs --label" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rows", [[0, 3, 6], [0, 1, 2]], ids=["one class", "one node a class"])
+def test_a_graph_that_could_not_be_trained_on_is_scored(folder, tmp_path, capsys, rows):
+    assert scored(folder, tmp_path, tables(1)[1].iloc[rows], "--label", "topic", edges="") == 0
+    assert "3 test nodes" in capsys.readouterr().out
