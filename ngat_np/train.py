@@ -14,6 +14,7 @@ from ngat_np.data import DATASETS, load
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.readers.choices import says_none
 from ngat_np.readers.limits import require_memory
 from ngat_np.recipes import RECIPES
 from ngat_np.runs.folder import FILES
@@ -139,7 +140,7 @@ def _named_data(args: argparse.Namespace) -> Any:
 def _own_data(args: argparse.Namespace) -> Any:
     if args.dataset is not None:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
-    if args.folds and (args.split is not None or args.split_seed is not None):
+    if args.folds and (args.split_seed is not None or not says_none(args.split or "none")):
         raise InputError("--folds makes its own splits, so leave out --split and --split-seed")
     labelled = TASKS[args.task or args.model.usual_task].needs_labels
     data = data_flags.read_for_training(args, labelled=labelled)
@@ -156,7 +157,7 @@ def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
     """Links and folds are split anew, so what the reader says of its own split does not hold."""
     notes[:] = [note for note in notes if note[0] != "Split by"]
     if args.graphs:
-        notes.add("Split by", "the folds, in place of any split that the files have")
+        notes.add("Split by", "the folds")
     elif args.label:
         notes.add(
             "Ignored", "the labels: links need none, so --label only keeps them out of the features"

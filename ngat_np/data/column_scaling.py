@@ -16,6 +16,7 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data.scaling import scale_rows
 
 MIN_WORDS, MAX_DENSITY, MAX_RATIO = 32, 0.3, 30  # what columns must be like to be word counts
+UNUSED = np.inf  # the spread of a column that is taken as all 0
 
 
 class Scaling(NamedTuple):
@@ -35,6 +36,8 @@ class Scaling(NamedTuple):
     def apply(self, values: Sparse) -> Sparse:
         """(N, F) with NaN for gaps -> (N, F), or (N, F + 1) if there are measurements."""
         shifted = _shifted(values, self.centre)
+        shifted.data[(self.spread == UNUSED)[shifted.indices]] = 0
+        shifted.eliminate_zeros()
         if not self.measured.any():
             return shifted
         counts, measurements = [], shifted

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.block import ranges
-from ngat_np.data.column_scaling import fit_scaling
+from ngat_np.data.column_scaling import UNUSED, Scaling, fit_scaling, unscaled
 from ngat_np.data.dataset import Dataset, Split, as_split
 from ngat_np.data.notes import Notes
 from ngat_np.data.own import OwnData
@@ -38,6 +38,7 @@ class GraphSet:
     ids: Array = field(default_factory=lambda: np.empty(0))  # (G,) text; by default the numbers
     classes: list[str] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)  # what the reader of a user's files understood
+    marks_test: bool = False  # whether the user, and not chance, chose the test graphs
 
     task = "graphs"
 
@@ -97,6 +98,11 @@ class GraphSet:
         """
         from sklearn.model_selection import StratifiedKFold
 
+        if self.marks_test:
+            raise InputError(
+                "this data marks its own test graphs, and folds would train on them.\n"
+                'Leave out the folds, or pass over the marks with split="none" (--split none).'
+            )
         if seed < 0:
             raise InputError(f"seed must be at least 0, not {seed}")
         known = np.flatnonzero(self.labels >= 0)
@@ -112,14 +118,14 @@ class GraphSet:
             others[known[test]] = -1
             train, val, _ = stratified_split(others, seed, val=VALIDATION, test=0)
             fold = replace(self, split=Split(train, val, known[test]))
-            measured = isinstance(self.nodes, OwnData) and self.nodes.scaling.measured.any()
-            folds.append(fold.scaled() if measured else fold)
+            folds.append(fold.scaled() if _is_fitted(self.nodes) else fold)
         return folds
 
     def scaled(self) -> "GraphSet":
         """With a scaling that is fitted to the training graphs alone, or to all if none are.
 
-        A tag stays a 1 among 0s, so that a sum over nodes counts it.
+        A tag stays a 1 among 0s, so that a sum over nodes counts it. A word is used if two
+        training nodes have it.
         """
         nodes, train = self.nodes, self.split.train
         if not isinstance(nodes, OwnData) or nodes.raw is None:
@@ -128,9 +134,11 @@ class GraphSet:
         rows = (
             ranges(self.starts[train], np.diff(self.starts)[train]) if len(train) else slice(None)
         )
-        scaling = fit_scaling(values[rows])
-        tags = slice(values.shape[1] - nodes.n_encoded, None)
-        scaling.centre[tags], scaling.spread[tags], scaling.measured[tags] = 0, 1, False
+        seen, numeric = values[rows], values.shape[1] - nodes.n_encoded
+        terms = unscaled(nodes.n_encoded)
+        is_word = [one["kind"] == "text" for one in nodes.encodings for _ in one["terms"]]
+        terms.spread[np.array(is_word, bool) & (seen[:, numeric:].sum(axis=0) < 2)] = UNUSED
+        scaling = Scaling(*map(np.concatenate, zip(fit_scaling(seen[:, :numeric]), terms)))
         return replace(self, nodes=replace(nodes, scaling=scaling, features=scaling.apply(values)))
 
     def summary(self) -> dict[str, str | int]:
@@ -143,6 +151,13 @@ class GraphSet:
     def __repr__(self) -> str:
         text = "{name}: {graphs:,} graphs, {nodes:,} nodes, {edges:,} edges, "
         return (text + "{features:,} features, {classes} classes").format(**self.summary())
+
+
+def _is_fitted(nodes: Dataset) -> bool:
+    """Whether the features depend on which graphs are for training."""
+    if not isinstance(nodes, OwnData):
+        return False
+    return nodes.scaling.measured.any() or any(one["kind"] == "text" for one in nodes.encodings)
 
 
 def unlabelled(name: str, graph: Graph, features: Any) -> Dataset:

@@ -26,7 +26,7 @@ from ngat_np.readers.labels import read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
-from ngat_np.readers.splitting import find_split_columns, read_split, split_like
+from ngat_np.readers.splitting import find_split_columns, is_given, read_split, split_like
 from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.wording import option, worded
 
@@ -56,7 +56,7 @@ def from_graphs(
     notes.add("Graphs", f"{graphs.title}: {count(len(graphs), 'graph')} of {span}")
 
     ignored = graphs.find_all([n for n in _names(given.ignore) if _has(graphs, n)], "")
-    labels, classes, split = _labels(graphs, ignored, given, notes)
+    labels, classes, split, is_marked = _labels(graphs, ignored, given, notes)
     mine = [n for n in _names(given.ignore) if not _has(graphs, n) or _has(found.nodes, n)]
     # An edge's columns describe a bond, and the split is that of the graphs.
     plain = replace(given, label=None, split="none", ignore=mine, linked=given.linked or "none")
@@ -73,7 +73,7 @@ def from_graphs(
         data = with_degrees(data)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    whole = GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes)
+    whole = GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes, is_marked)
     return whole if data.reading.get("degrees") else whole.scaled()
 
 
@@ -118,10 +118,11 @@ def _has(table: Table, name: str) -> bool:
 
 def _labels(
     graphs: Table, ignored: list[int], choices: Choices, notes: Notes
-) -> tuple[Array, list[str], Split]:
+) -> tuple[Array, list[str], Split, bool]:
+    """The labels, the classes, the split, and whether that is the user's own."""
     if choices.label is None:
         notes.add("Label", "none is read, so these graphs can be predicted but not trained on")
-        return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int))
+        return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int)), False
     if choices.label is True:
         raise InputError(
             f"{graphs.title}: name the column to predict with {option('label')}; {graphs.listing()}"
@@ -132,7 +133,8 @@ def _labels(
     columns = find_split_columns(graphs, free, choices)
     if others := [graphs.name(column) for column in free if column not in columns]:
         notes.add("Ignored", f"of the graphs: {some(others)}")
-    return labels, classes, read_split(graphs, columns, labels, classes, choices, notes)
+    split = read_split(graphs, columns, labels, classes, choices, notes)
+    return labels, classes, split, bool(len(split.test) and (columns or is_given(choices)))
 
 
 def _with_tags(nodes: Table, choices: Choices) -> tuple[Table, Choices]:

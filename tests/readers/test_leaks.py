@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import ngat_np as ng
+from ngat_np import train
 
 RNG = np.random.default_rng(0)
 Y = np.repeat([0, 1, 2], 100)  # in order, as files often are
@@ -89,3 +90,47 @@ def test_whole_graphs_are_scaled_by_the_training_graphs_alone(part):
     other = part(graphs([*data.split.val, *data.split.test]))
     ours, theirs = (one.batch(data.split.train)[0].features for one in (data, other))
     assert (ours != theirs).nnz == 0 and (data.nodes.features != other.nodes.features).nnz
+
+
+def molecules(changed=(), **choices):
+    """The `changed` graphs have forty tags of their own, and a word of each other graph."""
+    graph = np.repeat(np.arange(40), 6)
+    other = np.isin(graph, changed)
+    nodes = pd.DataFrame({"graph": graph, "id": range(240), "y": graph % 2})
+    nodes["ring"] = (np.arange(240) % 7 == 0) * 2
+    nodes["tag"] = [f"rare{k % 40}" if other[k] else "cno"[k % 3] for k in range(240)]
+    every = " ".join(f"w{k}" for k in range(240))
+    nodes["about"] = [every if other[k] else f"w{k} group{k % 5}" for k in range(240)]
+    edges = pd.DataFrame({"source": range(0, 240, 2), "target": range(1, 240, 2)})
+    return ng.from_graphs("graph", "y", edges=edges, nodes=nodes, text="about", **choices)
+
+
+@pytest.mark.parametrize("part", [lambda data: data, lambda data: data.folds(4)[1]])
+def test_the_tags_and_words_of_other_graphs_do_not_change_the_training_graphs(part):
+    def trained_on(data):
+        values = data.batch(data.split.train)[0].features.toarray()
+        return {name: list(x) for name, x in zip(data.nodes.feature_names, values.T) if x.any()}
+
+    data = part(molecules())
+    assert trained_on(data) == trained_on(part(molecules([*data.split.val, *data.split.test])))
+    assert "about has group0" in trained_on(data)
+
+
+def test_a_saved_run_leaves_the_same_words_unused():
+    data = molecules(molecules().split.test)
+    predictor = ng.Predictor(ng.fit(data, "gin", backend="numpy", depth=1, epochs=1).model, data)
+    predictor.save("run")
+    again = ng.Predictor.load("run").on(molecules(data.split.test, split_seed=1))
+    np.testing.assert_allclose(again.predictions().confidence, predictor.predictions().confidence)
+
+
+def test_folds_do_not_train_on_graphs_that_are_marked_as_test(capsys):
+    graph = np.repeat(np.arange(40), 2)
+    nodes = {"graph": graph, "id": range(80), "y": graph % 2, "is_test": graph >= 30}
+    pd.DataFrame(nodes).to_csv("n.csv", index=False)
+    pd.DataFrame(np.arange(80).reshape(40, 2), columns=["from", "to"]).to_csv("e.csv", index=False)
+    flags = "--edges e.csv --nodes n.csv --graphs graph --label y --folds 2 --backend numpy".split()
+    assert train.main([*flags, "--epochs", "1"]) == 2
+    assert "--split none" in capsys.readouterr().err
+    assert train.main([*flags, "--epochs", "1", "--split", "none"]) == 0
+    assert "is_test (a split of nodes" in capsys.readouterr().out

@@ -137,7 +137,7 @@ def test_folds_on_one_graph_are_refused(capsys):
     "flags, said",
     [
         (["--task", "links"], "--label only keeps them out"),
-        (["--graphs", "club", "--folds", "2"], "the folds, in place of"),
+        (["--graphs", "club", "--folds", "2"], "the folds"),
     ],
 )
 def test_a_split_that_links_or_folds_replace_is_not_announced(tmp_path, capsys, flags, said):
