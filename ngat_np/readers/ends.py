@@ -121,11 +121,9 @@ def _doubt_first_row(table: Table, codes: Array, ids: Array, evidence: Evidence)
         edges_fit = others <= n <= 2 * others and {rows, rows / 2} & set(more)
         if edges_fit or (n == others < more[-1] and uses[codes[0, 1]] == 1):
             doubt = "the numbers of nodes and edges"
-    # Sorted edges may start with 0,1 too, but go on with one of the two.
-    if rows >= 20 and row in (["0", "1"], ["0", "1", "2"]) and table.separator != " ":
-        again = (np.sort(codes[1:]) == np.sort(codes[0])).all(axis=1).any() and len(row) == 2
-        if table.names is None and not again and not np.isin(codes[1], codes[0]).any():
-            doubt = "the header that pandas writes"
+    numbered = row in (["0", "1"], ["0", "1", "2"]) and table.names is None
+    if rows >= 20 and numbered and table.separator != " " and not _goes_on(table, codes, evidence):
+        doubt = "the header that pandas writes"
     if alone[0] and alone.mean() < 0.4 and not evidence.complete:
         forms = {without_digits(ids[code]) for code in codes[1:1000].ravel()}
         if forms.isdisjoint(without_digits(ids[code]) for code in codes[0]):
@@ -135,6 +133,24 @@ def _doubt_first_row(table: Table, codes: Array, ids: Array, evidence: Evidence)
             f"{table.where(0)}: is {quote(' '.join(row))} an edge, or {doubt}?\n"
             f"Pass {option('header', 'no')} if it is an edge, or {option('header', 'yes')}."
         )
+
+
+def _goes_on(table: Table, codes: Array, evidence: Evidence) -> bool:
+    """Whether a first row 0,1 fits the others, as it does in edges that are sorted from node 0."""
+    if len(table.header) > 2 and "2" not in table.text(2)[1:]:
+        return False  # no other row has such a weight
+    first, rest = codes[0], codes[1:]
+    if (rest == first[::-1]).all(axis=1).any():
+        return True
+    if (rest == first).all(axis=1).any():
+        return len(table.header) == 2  # a repeat changes only a weight
+    touching = np.flatnonzero(np.isin(rest, first).any(axis=1))
+    if not len(touching) or touching[0] > 0:
+        return False
+    if first[0] not in rest and "0" not in evidence.listed:
+        return len(touching) == 1  # a chain, and not nodes that count from 1
+    pairs = set(map(tuple, rest[:10_000].tolist()))
+    return not all((b, a) in pairs for a, b in pairs)  # else it alone would lack its reverse
 
 
 def _form(text: str) -> str:

@@ -20,6 +20,7 @@ from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 
 Fault = tuple[Array, str]  # which ids have it, and what to say about the first
+_NO_NAME = r"(?i)^((sub|grand )?total|sum|n\W?a\W?|nan|null|none|unknown|missing|\W*)$|^[#%/<]"
 
 
 def check_ids(ids: pd.Index, nodes: Table, ends: Ends, numbers: Array) -> None:
@@ -29,7 +30,8 @@ def check_ids(ids: pd.Index, nodes: Table, ends: Ends, numbers: Array) -> None:
     if own.any():
         edges = numbers[ends.codes]
         edges = edges[(edges >= 0).all(axis=1)]
-        doubts = _torn(names), _spelt_twice(names), _strays(names, edges, own, ends.names)
+        strays = _strays(names, edges, own, ends.names)
+        doubts = _torn(names), _shifted(names, ends, numbers), _spelt_twice(names), strays
         faults += [(found & own, why) for found, why in doubts]
     for found, why in faults:
         if found.any():
@@ -103,6 +105,18 @@ def _torn(names: Array) -> Fault:
     )
 
 
+def _shifted(names: Array, ends: Ends, numbers: Array) -> Fault:
+    """New York Boston: some lines are longer than others, and a name follows their two ends."""
+    table, found = ends.table, np.zeros(len(names), bool)
+    last = len(table.header) - 1
+    if table.separator == " " and last > max(ends.columns) and not all(table.text(last)):
+        longer = table.index(last).isin(names[_matching(names, r"[^\W\d]")])
+        found[numbers[ends.codes[longer, 0]]] = True
+    return found, (
+        "seems to be part of a name with a space in it.\nSeparate the two ends by a comma or a tab"
+    )
+
+
 def _spelt_twice(names: Array) -> Fault:
     """007 beside 7, or 1,000 beside 1000."""
     found = _matching(names, r"^[-+]?(\d+|\d{1,3}([, ]\d{3})+)(\.\d*)?$")
@@ -116,7 +130,7 @@ def _spelt_twice(names: Array) -> Fault:
 
 
 def _strays(names: Array, edges: Array, own: Array, header: list[str]) -> Fault:
-    """A few words among numbered nodes, or the header over again."""
+    """A few words among numbered nodes, or the header over again. A hub may have a name."""
     words, uses = (
         _matching(names, r"^\D*$|^[#%/]"),
         np.bincount(edges.ravel(), minlength=len(names)),
@@ -128,7 +142,8 @@ def _strays(names: Array, edges: Array, own: Array, header: list[str]) -> Fault:
     numbers = _matching(names[~words], r"^-?\d+$").all()
     found = words & (few and not one_sided) & (numbers or uses <= 1)
     vouched = np.isin(np.arange(len(names)), edges[~own[edges].all(axis=1)])  # by a listed end
-    found[found & vouched] = _matching(names[found & vouched], r"(?i)^(total|sum|na|nan|null)$")
+    vouched |= np.bincount(edges[~words[edges].all(axis=1)].ravel(), minlength=len(names)) >= 3
+    found[found & vouched] = _matching(names[found & vouched], _NO_NAME)
     titles = np.isin(names, header)
     if titles.sum() == 2 and (titles[edges[:, 0]] == titles[edges[:, 1]]).all():
         found |= titles

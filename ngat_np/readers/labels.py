@@ -16,7 +16,9 @@ from ngat_np.readers.wording import option
 
 MAX_CODES = 200  # more numbers than this are seldom codes for classes
 _NO_LABEL = re.compile(r"(?!(?-i:Na)$)[#<]?(n/?a|nan|null)>?|\?", re.I)  # but Na is sodium
-_MAYBE_NONE = re.compile(r"-1(\.0)?|unknown|unlabell?ed|missing", re.I)
+_MAYBE_NONE = re.compile(
+    r"-1(\.0)?|unknown|unlabell?ed|missing|undefined|n\. ?a\.?|not available|-+|#[A-Z/0]+[!?]", re.I
+)
 
 
 def read_labels(
@@ -77,6 +79,7 @@ def _missing(texts: Array, is_settled: bool, where: str, notes: Notes) -> list[s
         found, others = [], list(texts)  # North America, perhaps
     doubtful = [*np.array(others, object)[gaps(np.array(others, object))]]
     doubtful += [text for text in others if _MAYBE_NONE.fullmatch(text)]
+    doubtful = [text for text in doubtful if text != "none"]  # as beside mild and severe
     if "-2" in others:
         doubtful = [text for text in doubtful if not text.startswith("-1")]
     if doubtful and len(others) > 2 and not is_settled:

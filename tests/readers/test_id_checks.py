@@ -45,6 +45,7 @@ ORDINARY = {
     "brackets in names": each("Toy Story ({}),Toy Story ({})"),
     "hashtags": each("#t{},#t{}"),
     "attributes": each("{} {} {{'weight': {w}}}"),
+    "a remark on some lines": each("n{} n{} old", PAIRS[:9]) + each("n{} n{}", PAIRS[9:]),
     "triples": each("e{}\tlikes{w}\te{}"),
     "named triples": "head,relation,tail\n" + each("e{},r{w},e{}"),
 }
@@ -64,6 +65,8 @@ ODD = {
     "leading zeros": (each("{:03},{}"), "spelt in two ways: '0.*' and '\\d+'"),
     "a total": (each("{},{}") + "Total,55\n", "line 56: 'Total' is unlike"),
     "a gap": (each("{},{}") + "3,NA\n4,NA\n", "line 56: 'NA' is unlike"),
+    "a gap in many rows": (each("{},{}") + "3,n/a\n4,n/a\n5,n/a\n", "line 56: 'n/a' is unlike"),
+    "a name with a space": (each("c{} c{}") + "New York c3\n", "line 56: 'New' seems to be part"),
     "a footer": (each("v{} v{}") + "end of\n", "line 56: 'end' is unlike"),
     "the header again": ("from,to\na,b\nb,c\nfrom,to\nc,d\n", "line 4: 'from' is unlike"),
     "margins": (pd.crosstab(*np.transpose(PAIRS), margins=True).to_csv(), "'All', adds up"),
@@ -89,6 +92,7 @@ def test_ids_that_only_look_odd():
     assert len(alone(each("{},{}").replace("\n", ",x\n") + "3,4,y\n").ids) == 30
     assert len(alone(each("{0},genre_{w}").replace("_1", "")).ids) == 34
     assert len(alone(each("n{},n{}") + "root,n1\nroot,n2\n").ids) == 31
+    assert len(alone(each("{},{}") + "hub,1\nhub,2\n3,hub\n").ids) == 31
     assert len(read("7,007\n", "id,topic\n7,a\n007,b\n8,a\n").ids) == 3
     assert len(ng.from_networkx(nx.grid_2d_graph(3, 3)).ids) == 9
 
@@ -104,6 +108,29 @@ def test_a_first_line_that_may_be_no_edge(first, rest):
         alone(f"{first}\n{rest}")
     assert_is_the_graph(alone(f"{first}\n{rest}", header="yes"))
     assert "56 rows" in str(alone(f"{first}\n{rest}", header="no").notes)
+
+
+FROM_0 = sorted((k, k + step) for k in range(20) for step in (2, 3))
+FROM_1 = [(a + 1, b + 1) for a, b in FROM_0]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [FROM_1, sorted(FROM_0 + [(b, a) for a, b in FROM_0]), [(*pair, 0.5) for pair in FROM_0]],
+    ids=["nodes count from 1", "both directions", "weights"],
+)
+def test_the_header_of_pandas_above_sorted_edges(rows):
+    text = pd.DataFrame(rows).to_csv(index=False)
+    with pytest.raises(ng.InputError, match="the header that pandas writes"):
+        alone(text)
+    assert alone(text, header="yes").graph.n_links == 40
+
+
+@pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.path_graph(30), nx.cycle_graph(30)])
+@pytest.mark.parametrize("both_ways", [False, True])
+def test_edges_that_start_with_0_and_1(graph, both_ways):
+    text = each("{},{}", (graph.to_directed() if both_ways else graph).edges)
+    assert alone(text).graph.n_links == len(graph.edges)
 
 
 @pytest.mark.parametrize("rest", ["a,b\nb,c\nc,a\n", "a,b;c\nb,c;d\nc,a;d\n"])

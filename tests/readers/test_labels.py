@@ -36,7 +36,7 @@ def test_what_programs_write_for_a_gap_is_no_class(none):
     assert none in labelled(["a", none, "a", "b"], exact_labels=True).classes
 
 
-@pytest.mark.parametrize("word", ["NA", "Na", "None", "unknown", "-1", "-"])
+@pytest.mark.parametrize("word", ["NA", "Na", "None", "unknown", "-1", "-", "n.a.", "#VALUE!"])
 def test_a_word_that_may_mean_no_label_is_asked_about(word):
     labels = ["EU", word, "EU", "AS"]
     with pytest.raises(InputError, match="--exact-labels if it is a class, or --unlabelled"):
@@ -111,3 +111,7 @@ def test_a_wrong_split_is_named(parts, message):
     with pytest.raises(InputError, match=f"(?s){message}.*--ignore split"):
         labelled("abab", parts)
     assert len(labelled("abab", parts, ignore="split").split.train) == 2
+
+
+def test_none_is_a_class_beside_mild_and_severe():
+    assert labelled(["none", "mild", "severe"] * 2).classes == ["mild", "none", "severe"]

@@ -129,7 +129,8 @@ def test_folds_do_not_train_on_graphs_that_are_marked_as_test(capsys):
     nodes = {"graph": graph, "id": range(80), "y": graph % 2, "is_test": graph >= 30}
     pd.DataFrame(nodes).to_csv("n.csv", index=False)
     pd.DataFrame(np.arange(80).reshape(40, 2), columns=["from", "to"]).to_csv("e.csv", index=False)
-    flags = "--edges e.csv --nodes n.csv --graphs graph --label y --folds 2 --backend numpy".split()
+    flags = ["--edges", "e.csv", "--nodes", "n.csv", "--graphs", "graph", "--label", "y"]
+    flags += ["--folds", "2", "--backend", "numpy"]
     assert train.main([*flags, "--epochs", "1"]) == 2
     assert "--split none" in capsys.readouterr().err
     assert train.main([*flags, "--epochs", "1", "--split", "none"]) == 0
