@@ -19,7 +19,7 @@ from ngat_np.readers.encodings import encode, fit_encoding
 from ngat_np.readers.ends import find_ends, named_ends
 from ngat_np.readers.id_checks import check_ids, check_totals
 from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
-from ngat_np.readers.labels import read_labels
+from ngat_np.readers.labels import find_label, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.matrices import read_matrix
 from ngat_np.readers.splitting import find_split_columns, read_split
@@ -47,11 +47,7 @@ def assemble(
     nodes = nodes_of(ends.ids, edges.title, choices) if nodes is None else nodes
     if not len(nodes):
         raise InputError(f"{edges.title} lists no edges")
-    if choices.label is True:
-        raise InputError(
-            f"{nodes.title}: name the column to predict with {option('label')}; {nodes.listing()}"
-        )
-    label = None if choices.label is None else nodes.find(choices.label, option("label"))
+    label = find_label(nodes, choices)
     id_column = find_id_column(nodes, ends, label, choices)
     if id_column == label:
         both = f"{option('id')} and {option('label')}"

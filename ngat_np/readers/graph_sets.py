@@ -22,7 +22,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
 from ngat_np.readers.formats import collections, grouped
 from ngat_np.readers.formats.collections import Collection
-from ngat_np.readers.labels import read_labels
+from ngat_np.readers.labels import find_label, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
@@ -120,14 +120,9 @@ def _labels(
     graphs: Table, ignored: list[int], choices: Choices, notes: Notes
 ) -> tuple[Array, list[str], Split, bool]:
     """The labels, the classes, the split, and whether that is the user's own."""
-    if choices.label is None:
+    if (label := find_label(graphs, choices)) is None:
         notes.add("Label", "none is read, so these graphs can be predicted but not trained on")
         return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int)), False
-    if choices.label is True:
-        raise InputError(
-            f"{graphs.title}: name the column to predict with {option('label')}; {graphs.listing()}"
-        )
-    label = graphs.find(choices.label, option("label"))
     labels, classes = read_labels(graphs, label, choices, notes)
     free = [c for c in range(1, len(graphs.header)) if c != label and c not in ignored]
     columns = find_split_columns(graphs, free, choices)

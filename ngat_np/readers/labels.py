@@ -21,6 +21,15 @@ _MAYBE_NONE = re.compile(
 )
 
 
+def find_label(table: Table, choices: Choices) -> int | None:
+    """The column to predict. True stands for a format's own labels, and a table has none."""
+    if choices.label is True:
+        raise InputError(
+            f"{table.title}: name the column to predict with {option('label')}; {table.listing()}"
+        )
+    return None if choices.label is None else table.find(choices.label, option("label"))
+
+
 def read_labels(
     nodes: Table, column: int, choices: Choices, notes: Notes
 ) -> tuple[Array, list[str]]:

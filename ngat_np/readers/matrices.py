@@ -1,6 +1,8 @@
 """Features that come as one matrix: .npy, .npz, JSON index lists, or an array. Never a pickle."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -86,30 +88,39 @@ def load_json(path: Path, choices: Choices, **options: Any) -> Any:
 
 def load_array(path: Path, choices: Choices) -> Any:
     """The one array or sparse matrix in a .npy or .npz file."""
-    try:
+    with never_unpickling(str(path)):
         if path.suffix.lower() == ".npy":
             return np.lib.format.open_memmap(path, mode="r")
         require_memory(3 * zipped_size(path), f"reading {path}", choices.max_memory)
         with np.load(path, allow_pickle=False) as file:
             names = file.files
             if "format" in names:
-                matrix = load_npz(path)
-                if hasattr(matrix, "check_format"):
-                    matrix.check_format(full_check=True)
-                return matrix
-            likely = (
-                names if len(names) == 1 else [n for n in names if n.lower() in ("features", "x")]
-            )
+                return checked(load_npz(path))
+            likely = [n for n in names if len(names) == 1 or n.lower() in ("features", "x")]
             if len(likely) == 1:
                 return file[likely[0]]
+    raise InputError(f"{path} holds the arrays {names}; save one alone, or call it 'features'")
+
+
+@contextmanager
+def never_unpickling(title: str) -> Iterator[None]:
+    """NumPy's refusal of a pickle, or of a damaged array, in our words."""
+    try:
+        yield
     except (InputError, MemoryError, FileNotFoundError, IsADirectoryError, PermissionError):
         raise
     except Exception:  # one wrong bit can make zipfile or NumPy raise almost anything
         raise InputError(
-            f"{path} is damaged, or holds Python objects, which are never unpickled. "
-            "Save an array of numbers with numpy.save or scipy.sparse.save_npz"
+            f"{title} is damaged, or holds Python objects, which are never unpickled. "
+            "Save plain arrays with numpy.save, numpy.savez or scipy.sparse.save_npz"
         ) from None
-    raise InputError(f"{path} holds the arrays {names}; save one alone, or call it 'features'")
+
+
+def checked(array: Any) -> Any:
+    """SciPy trusts a sparse matrix's indices."""
+    if hasattr(array, "check_format"):
+        array.check_format(full_check=True)
+    return array if issparse(array) else np.asarray(array)
 
 
 def _load_lists(path: Path, choices: Choices) -> Any:

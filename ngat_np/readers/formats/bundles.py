@@ -21,7 +21,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats.adjacency import BYTES_PER_NODE, array_edges, implied_size, is_matrix
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory, zipped_size
-from ngat_np.readers.matrices import load_array
+from ngat_np.readers.matrices import checked, load_array, never_unpickling
 from ngat_np.readers.table import Table, from_frame, loosely
 from ngat_np.readers.wording import option
 
@@ -119,9 +119,10 @@ def read_npz(path: Path, choices: Choices, notes: Notes) -> Contents:
 
         def load(name: str) -> Any:
             if name not in sparse:
-                return _never_unpickled(file, name, path)
+                with never_unpickling(f"{path}: {quote(name)}"):
+                    return file[name]
             *entries, shape = (file[name + sparse[name] + part] for part in _CSR)
-            return _checked(csr_array(tuple(entries), shape=tuple(shape)))
+            return checked(csr_array(tuple(entries), shape=tuple(shape)))
 
         names = [*sparse, *(name for name in file.files if name not in pieces)]
         return _unpacked(Bundle(str(path), names, load), choices, notes)
@@ -137,7 +138,7 @@ def read_matlab(path: Path, choices: Choices, notes: Notes) -> Contents:
     except NotImplementedError:
         raise InputError(f"{path} is in MATLAB's format 7.3; save it again with -v7") from None
     names = [name for name in arrays if not name.startswith("__")]
-    bundle = Bundle(str(path), names, lambda name: _checked(arrays[name]))
+    bundle = Bundle(str(path), names, lambda name: checked(arrays[name]))
     return _unpacked(bundle, choices, notes, may_count_from_1=True)
 
 
@@ -274,22 +275,3 @@ def _as_array(tensor: Any) -> Any:
     if "sparse" in str(getattr(tensor, "layout", "")):
         tensor = tensor.to_dense()
     return (tensor.float() if "bfloat" in str(getattr(tensor, "dtype", "")) else tensor).numpy()
-
-
-def _never_unpickled(file: Any, name: str, path: Path) -> Array:
-    try:
-        return file[name]
-    except ValueError:
-        raise InputError(
-            f"{path}: {quote(name)} is damaged, or holds Python objects, which are never "
-            "unpickled. Save it as an array of numbers or of text"
-        ) from None
-
-
-def _checked(array: Any) -> Any:
-    """SciPy trusts a sparse matrix's indices."""
-    if not issparse(array):
-        return np.asarray(array)
-    if hasattr(array, "check_format"):
-        array.check_format(full_check=True)
-    return array

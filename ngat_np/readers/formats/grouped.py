@@ -15,6 +15,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import find_ends
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.ids import find_id_column
+from ngat_np.readers.labels import find_label
 from ngat_np.readers.splitting import find_split_columns
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
@@ -88,11 +89,7 @@ def _graph_column(edges: Table, nodes: Table, graphs: Table | None) -> int:
 
 def _of_the_graph(nodes: Table, at: int, choices: Choices) -> list[int]:
     """The columns of the label and the split."""
-    if choices.label is True:
-        raise InputError(
-            f"{nodes.title}: name the column to predict with {option('label')}; {nodes.listing()}"
-        )
-    label = [] if choices.label is None else [nodes.find(choices.label, option("label"))]
+    label = [] if (column := find_label(nodes, choices)) is None else [column]
     if label == [at]:
         raise InputError(f"{option('graphs')} and {option('label')} name the same column")
     taken = [at, *label, *nodes.find_all(choices.ignore or [], option("ignore"))]
