@@ -157,7 +157,8 @@ def _is_fitted(nodes: Dataset) -> bool:
     """Whether the features depend on which graphs are for training."""
     if not isinstance(nodes, OwnData):
         return False
-    return nodes.scaling.measured.any() or any(one["kind"] == "text" for one in nodes.encodings)
+    has_words = any(one["kind"] == "text" for one in nodes.encodings)
+    return has_words or bool(nodes.scaling.measured.any())
 
 
 def unlabelled(name: str, graph: Graph, features: Any) -> Dataset:
