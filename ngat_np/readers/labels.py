@@ -95,7 +95,7 @@ def _missing(texts: Array, is_settled: bool, where: str, notes: Notes) -> list[s
         raise InputError(
             f"{where}: is {quote(doubtful[0])} a class, or does it mean that there is no label?\n"
             f"Pass {option('exact_labels', True)} if it is a class, or "
-            f"{option('unlabelled', doubtful[0])}."
+            f"{option('unlabelled', doubtful[0])} if it is none."
         )
     if found:
         notes.add("Label", f"{some([quote(text) for text in found])} is taken as no label")
