@@ -16,7 +16,18 @@ from ngat_np.readers.wording import option
 
 MAX_CODES = 200  # more numbers than this are seldom codes for classes
 _NO_LABEL = re.compile(r"(?!(?-i:Na)$)[#<]?(n/?a|nan|null)>?|\?", re.I)  # but Na is sodium
-_MAYBE_NONE = re.compile(r"-1(\.0)?|unknown|unlabell?ed|missing", re.I)
+_MAYBE_NONE = re.compile(
+    r"-1(\.0)?|unknown|unlabell?ed|missing|undefined|n\. ?a\.?|not available|-+|#[A-Z/0]+[!?]", re.I
+)
+
+
+def find_label(table: Table, choices: Choices) -> int | None:
+    """The column to predict. True stands for a format's own labels, and a table has none."""
+    if choices.label is True:
+        raise InputError(
+            f"{table.title}: name the column to predict with {option('label')}; {table.listing()}"
+        )
+    return None if choices.label is None else table.find(choices.label, option("label"))
 
 
 def read_labels(
@@ -43,16 +54,17 @@ def read_labels(
     for same in [] if choices.merge_case else merged:
         _refuse_two_cases(times[same], where)
 
-    if len(classes) < 2:
+    if len(classes) < (2 if choices.for_training else 1):
         found = f"only one class, {quote(classes[0])}" if classes else "no labels"
+        need = ", and training needs two classes" if choices.for_training else ""
         raise InputError(
-            f"{where} has {found}, and training needs two classes. "
+            f"{where} has {found}{need}. "
             f"Label more {nodes.thing}s, or choose another column with {option('label')}"
         )
     if not choices.exact_labels:
         _refuse_quantity(classes, sizes, where)
         _refuse_several(nodes, column, labels, classes)
-    if sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2):
+    if choices.for_training and (sizes.max() < 2 or len(classes) > max(20, sizes.sum() / 2)):
         raise InputError(
             f"{where} has {len(classes):,} different values for {sizes.sum():,} labelled "
             f"{nodes.thing}s, too few {nodes.thing}s a class to learn from.\n"
@@ -76,13 +88,14 @@ def _missing(texts: Array, is_settled: bool, where: str, notes: Notes) -> list[s
         found, others = [], list(texts)  # North America, perhaps
     doubtful = [*np.array(others, object)[gaps(np.array(others, object))]]
     doubtful += [text for text in others if _MAYBE_NONE.fullmatch(text)]
+    doubtful = [text for text in doubtful if text != "none"]  # as beside mild and severe
     if "-2" in others:
         doubtful = [text for text in doubtful if not text.startswith("-1")]
     if doubtful and len(others) > 2 and not is_settled:
         raise InputError(
             f"{where}: is {quote(doubtful[0])} a class, or does it mean that there is no label?\n"
             f"Pass {option('exact_labels', True)} if it is a class, or "
-            f"{option('unlabelled', doubtful[0])}."
+            f"{option('unlabelled', doubtful[0])} if it is none."
         )
     if found:
         notes.add("Label", f"{some([quote(text) for text in found])} is taken as no label")
