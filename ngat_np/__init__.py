@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from ngat_np.diagnosis.models.check import check_model
     from ngat_np.graph import Graph
     from ngat_np.models import NGAT, Model
-    from ngat_np.models.base import Attention
+    from ngat_np.models.base import Attention, all_rows
+    from ngat_np.ops.glorot import glorot
     from ngat_np.optim import Adam
+    from ngat_np.plots.mean_curves import plot_curves
+    from ngat_np.plots.watch import plot_watch
     from ngat_np.readers.graph_sets import from_graphs
     from ngat_np.readers.one_graph import (
         from_arrays,
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     )
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
+    from ngat_np.studies.comparing import compare
     from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
 
@@ -32,8 +36,9 @@ __version__ = "0.2.0"
 IMPORTED_AT = time.time()  # a file that was edited since may not be the code that runs
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
-    "Predictor", "Split", "assess", "check_model", "fit", "from_arrays", "from_file",
-    "from_graphs", "from_networkx", "from_pyg", "from_tables", "get_backend", "load", "sweep",
+    "Predictor", "Split", "all_rows", "assess", "check_model", "compare", "fit", "from_arrays",
+    "from_file", "from_graphs", "from_networkx", "from_pyg", "from_tables", "get_backend", "glorot",
+    "load", "plot_curves", "plot_watch", "sweep",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that a command waits only for what it needs.
@@ -43,11 +48,15 @@ _HOMES = {
     "readers.graph_sets": ("from_graphs",),
     "readers.one_graph": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
     "graph": ("Graph",),
-    "models.base": ("Attention", "Model"),
+    "models.base": ("Attention", "Model", "all_rows"),
     "models.ngat": ("NGAT",),
+    "ops.glorot": ("glorot",),
     "optim": ("Adam",),
+    "plots.mean_curves": ("plot_curves",),
+    "plots.watch": ("plot_watch",),
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
+    "studies.comparing": ("compare",),
     "studies.dispatch": ("fit",),
     "diagnosis.models.check": ("check_model",),
     "studies.sweep": ("sweep",),

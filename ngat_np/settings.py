@@ -75,8 +75,11 @@ class Recipe:
     patience: int = setting(20, "stop after this many epochs without improvement", low=1)
     monitor: str = option("the validation figure that picks the epoch", "loss", "accuracy", "auc")
 
+    # (name, value) for numbers that the model's class declares; see models/own_settings.py.
+    own: tuple[tuple[str, float], ...] = ()
+
     def __post_init__(self) -> None:
-        for item in fields(self):
+        for item in SETTINGS.values():
             value, rules = getattr(self, item.name), item.metadata
             if "choices" in rules:
                 object.__setattr__(self, item.name, choose(item.name, value, rules["choices"]))
@@ -98,5 +101,14 @@ class Recipe:
 
     def changed(self, **changes: Any) -> "Recipe":
         """A copy with these fields changed."""
-        names = [item.name for item in fields(self)]
-        return replace(self, **{choose("setting", k, names): v for k, v in changes.items()})
+        own = tuple((name, changes.get(name, value)) for name, value in self.own)
+        rest = {k: v for k, v in changes.items() if k in SETTINGS or k not in dict(own)}
+        named = {choose("setting", name, SETTINGS): value for name, value in rest.items()}
+        return replace(self, own=own, **named)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings that every recipe has."""
+        return {name: getattr(self, name) for name in SETTINGS}
+
+
+SETTINGS = {item.name: item for item in fields(Recipe) if item.name != "own"}

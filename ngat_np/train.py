@@ -3,17 +3,17 @@
 import argparse
 import json
 import tempfile
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from ngat_np import cli
 from ngat_np.backend import BACKENDS, get_backend
-from ngat_np.cli import data_flags, model_file
+from ngat_np.cli import data_flags, model_file, settings_flags
 from ngat_np.data import DATASETS, load
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.models.own_settings import with_settings
 from ngat_np.readers.limits import require_memory
 from ngat_np.recipes import RECIPES
 from ngat_np.runs.folder import FILES
@@ -26,8 +26,6 @@ from ngat_np.studies.dispatch import fit
 from ngat_np.tasks import TASKS, task_class
 from ngat_np.training import Interrupted, Run
 from ngat_np.training.memory import memory_kept, memory_needed
-
-_KINDS = {int: "N", float: "X", str: "NAME"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -48,16 +46,9 @@ def main(argv: list[str] | None = None) -> int:
     add("--out", type=Path, metavar="DIR", help="keep the model, its predictions and plots here")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add("--json", action="store_true", help="print the results as one JSON object")
+    add("--watch", action="store_true", help="record the gradients and layers; --out draws them")
     data_flags.add_flags(parser)
-    group = parser.add_argument_group("hyper-parameters (each defaults to the recipe's value)")
-    for item in fields(Recipe):
-        choices = item.metadata.get("choices")
-        group.add_argument(
-            f"--{item.name.replace('_', '-')}",
-            type=type(item.default),
-            metavar="|".join(choices) if choices else _KINDS[type(item.default)],
-            help=item.metadata["help"],
-        )
+    settings_flags.add_flags(parser)
     return cli.run(_train, parser, argv)
 
 
@@ -68,8 +59,8 @@ def _train(args: argparse.Namespace) -> int:
     args.task = args.task and choose("task", args.task, TASKS)
     if args.runs < 1:
         raise InputError(f"runs must be at least 1, not {args.runs}")
-    given = {f.name: value for f in fields(Recipe) if (value := getattr(args, f.name)) is not None}
-    Recipe(**given)  # a wrong value or folder should show before the data is read
+    given = settings_flags.given(args, args.model)
+    with_settings(Recipe(), args.model, given)  # a wrong value should show before the data is read
     inputs = cli.input_files(args, data_flags.FILES)
     if args.out:
         args.out = args.out.expanduser()
@@ -82,7 +73,7 @@ def _train(args: argparse.Namespace) -> int:
     if len(candidates) == 1:  # a named data set, whose race has been run
         args.model, args.recipe = model_class(BEST[data.name][0]), BEST[data.name][1]
     task = task_class(args.task, args.model, data)
-    recipe = task.recipe(args.recipe, args.model, data).changed(**given)
+    recipe = with_settings(task.recipe(args.recipe, args.model, data), args.model, given)
     networks = [(model_class(m), its) for m, its in candidates.values()] or [(args.model, recipe)]
     backend = get_backend(args.backend).name
     needed = max(memory_needed(data, *one, backend, task.name) for one in networks)
@@ -103,6 +94,8 @@ def _train(args: argparse.Namespace) -> int:
                     _report(args, report)
     if is_own and not args.out:
         cli.note("Nothing was saved: --out DIR keeps the predictions and the model.")
+    if args.watch and not args.out:
+        cli.note("With --out DIR, what was watched is drawn in DIR/watch.png.")
     return 130 if report.interrupted else 0
 
 
@@ -201,7 +194,7 @@ def _race(
     args: argparse.Namespace, data: Any, seed: int, given: dict[str, Any], options: dict[str, Any]
 ) -> Run:
     with cli.progress("race", delay=0.01) as bar:
-        options = options | {"on_epoch": lambda _: bar.update()}
+        options = options | {"on_epoch": lambda _: bar.update(), "watch": args.watch}
         return fit_auto(data, args.recipe, seed, args.task, given, options)
 
 
@@ -216,7 +209,8 @@ def _fit_one(
             bar.set_postfix_str(f"loss {loss:.3f}, val accuracy {accuracy:.1%}", refresh=False)
             bar.update()
 
-        return fit(data, args.model, recipe, seed, task=args.task, on_epoch=show, **options)
+        options = options | {"task": args.task, "on_epoch": show, "watch": args.watch}
+        return fit(data, args.model, recipe, seed, **options)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import networkx
@@ -13,7 +12,7 @@ from own_tables import write_communities
 import ngat_np as ng
 from ngat_np import predict, train
 from ngat_np.runs import scores
-from ngat_np.settings import Recipe
+from ngat_np.settings import SETTINGS
 
 QUICK = ["--backend", "numpy", "--epochs", "4"]
 
@@ -53,7 +52,7 @@ def test_help_lists_every_setting_without_the_slow_imports():
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported and not imported & {"numba", "pandas", "matplotlib", "networkx"}
-    assert all(f"--{item.name.replace('_', '-')} " in done.stdout for item in fields(Recipe))
+    assert all(f"--{item.name.replace('_', '-')} " in done.stdout for item in SETTINGS.values())
 
 
 def test_json_agrees_with_fit(capsys):

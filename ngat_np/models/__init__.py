@@ -74,6 +74,11 @@ def model_name(kind: type[Model]) -> str:
     return next((name for name, known in MODELS.items() if known is kind), kind.__name__)
 
 
+def from_nothing(kind: type[Model]) -> bool:
+    """Whether it descends from none of the package's models."""
+    return not issubclass(kind, tuple(MODELS.values()))
+
+
 def ancestor_name(kind: type[Model]) -> str:
     """The nearest of the package's models that it descends from, whose recipes it then takes."""
     return model_name(next((base for base in kind.__mro__ if base in MODELS.values()), NGAT))

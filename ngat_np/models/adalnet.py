@@ -41,6 +41,7 @@ class AdaLanczosNet(MultiscaleModel):
 
     def initial_params(self, rng: Generator) -> Params:
         """The layers, an MLP from P matrices (L, L) to P others, and the kernel's embedding."""
+        self.require_counts("kernel_width")
         return {
             **super().initial_params(rng),
             **self.filter_params(len(self.long) * self.lanczos_steps**2, rng),

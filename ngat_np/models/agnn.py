@@ -19,7 +19,7 @@ from ngat_np.ops.node_attention import ScaledAttentionCache
 
 class AGNNCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # K times (N, d)
     embed: EmbedCache
     activate: ActivationCache
     rounds: list[ScaledAttentionCache]
@@ -46,13 +46,15 @@ class AGNN(Model):
         ops, params, rounds = self.ops, self.params, []
         h, embed_cache = ops.embed(self.noisy_features(inputs, rng), params["w0"])
         h, activate_cache = self.activate(h)
+        states = [h]
         for k in range(1, self.recipe.depth):
             h, round_cache = ops.scaled_attention(inputs.graph_for(k), h, params[f"beta{k}"])
+            states.append(h)
             rounds.append(round_cache)
         dropped, dropout_cache = ops.dropout(h[rows], self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
         return logits, AGNNCache(
-            rows, len(h), embed_cache, activate_cache, rounds, h[rows], dropout_cache,
+            rows, states, embed_cache, activate_cache, rounds, h[rows], dropout_cache,
             classify_cache,
         )  # fmt: skip
 
@@ -61,7 +63,7 @@ class AGNN(Model):
         ops, grads = self.ops, {}
         d_dropped, grads["classifier"] = ops.linear_backward(d_logits, cache.classify)
         d_rows = ops.dropout_backward(d_dropped, cache.dropout)
-        d_h = all_rows(d_rows, cache.rows, cache.n_nodes)
+        d_h = all_rows(d_rows, cache.rows, len(cache.states[-1]))
         for k in reversed(range(1, self.recipe.depth)):
             d_h, grads[f"beta{k}"] = ops.scaled_attention_backward(d_h, cache.rounds[k - 1])
         d_h = self.activate_backward(d_h, cache.activate)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,12 +60,14 @@ class Model(ABC):
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
     trained_on: Any = None  # the data, with the split that the training had
     training_seed: int | None = None
+    training_history: Any = None
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
         dtype: Any = np.float32,
     ) -> None:  # fmt: skip
         self.recipe, self.ops, self.dtype = recipe, ops, dtype
+        vars(self).update(recipe.own)  # given values for numbers that the class declares
         self.n_features, self.n_classes = n_features, n_classes
         self.square: list[str] = []  # names of the d × d weights
         self.running: list[str] = []  # names of those that are measured, not learned
@@ -88,6 +91,10 @@ class Model(ABC):
     def attention(self, cache: Any) -> Attention:
         """The attention in the cache of a `forward` over all nodes. By default there is none."""
         return Attention()
+
+    def layer_states(self, cache: Any) -> Sequence[Array]:
+        """What each layer made of the nodes, (N, any) each: by default the cache's `states`."""
+        return getattr(cache, "states", ())
 
     def statistics(self, cache: Any) -> Params:
         """What a training pass measured for the `running` parameters, which then follow it."""
@@ -127,6 +134,12 @@ class Model(ABC):
                 f"{type(self).__name__} needs a symmetric graph, and this one is directed. "
                 "Read it without its directions, or choose another model"
             )
+
+    def require_counts(self, *names: str) -> None:
+        """Refuse a value of these own settings that is no whole number from 1."""
+        for name in names:
+            if not (isinstance(value := getattr(self, name), Integral) and int(value) >= 1):
+                raise InputError(f"{name} must be a whole number, at least 1, not {value!r}")
 
     def stages(self) -> list[Stage]:
         """How to train: by default all parameters at once, on the labels."""
@@ -198,7 +211,13 @@ def add_gradients(*parts: Params) -> Params:
 
 
 def all_rows(d_rows: Array, rows: Rows, n_nodes: int) -> Array:
-    """The backward of x[rows]: (R, d) -> (N, d), with 0 for the nodes that were left out."""
-    d_x = np.zeros((n_nodes, d_rows.shape[1]), d_rows.dtype)
-    d_x[rows] = d_rows
+    """The backward of x[rows]: (R, ...) -> (N, ...).
+
+    A row that was left out gets 0, and one that was taken several times the sum of its gradients.
+    """
+    d_x = np.zeros((n_nodes, *d_rows.shape[1:]), d_rows.dtype)
+    if isinstance(rows, slice) or np.bincount(np.arange(n_nodes)[rows], minlength=1).max() < 2:
+        d_x[rows] = d_rows
+    else:
+        np.add.at(d_x, rows, d_rows)  # which is far slower
     return d_x

@@ -28,6 +28,7 @@ class DGIInputs(NamedTuple):
 
 
 class DGICache(NamedTuple):
+    states: list[Array]  # the one layer's (R, d)
     embed: EmbedCache
     prelu: PReLUCache
     embedding: Array  # (R, d)
@@ -53,6 +54,7 @@ class DGI(Model):
 
     def stages(self) -> list[Stage]:
         """The probe gets the last of the recipe's epochs, and the encoder those before."""
+        self.require_counts("probe_epochs")
         (whole,) = super().stages()
         last = min(self.probe_epochs, (whole.epochs + 1) // 2)
         return [
@@ -107,7 +109,7 @@ class DGI(Model):
         h, prelu_cache = ops.prelu(out + params["b0"], params["slope"])
         dropped, dropout_cache = ops.dropout(h, self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
-        cache = DGICache(embed_cache, prelu_cache, h, dropout_cache, classify_cache)
+        cache = DGICache([h], embed_cache, prelu_cache, h, dropout_cache, classify_cache)
         return logits + params["bias"], cache
 
     def backward(self, d_logits: Array, cache: DGICache) -> Params:

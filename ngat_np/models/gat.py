@@ -35,7 +35,7 @@ class HeadsCache(NamedTuple):
 
 class GATCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # X w0, each hidden state, and the last layer's heads
     embed: EmbedCache
     between: list[tuple[ActivationCache, DropoutCache, LinearCache]]  # before layer k + 1
     heads: list[HeadsCache]
@@ -88,7 +88,7 @@ class GAT(Model):
         ops = self.ops
         z, embed_cache = ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
         out, heads_cache = self.attend(0, inputs.graph_for(1), z, rng)
-        between, heads = [], [heads_cache]
+        states, between, heads = [z], [], [heads_cache]
         for k in range(1, self.recipe.depth):
             h, activate_cache = self.activate(out.reshape(len(out), -1))
             h, dropout_cache = ops.dropout(h, self.recipe.dropout, rng)
@@ -96,13 +96,14 @@ class GAT(Model):
             out, heads_cache = self.attend(k, inputs.graph_for(k + 1), z, rng)
             between.append((activate_cache, dropout_cache, linear_cache))
             heads.append(heads_cache)
-        cache = GATCache(rows, len(out), embed_cache, between, heads, h[rows])
+            states.append(h)
+        cache = GATCache(rows, [*states, out], embed_cache, between, heads, h[rows])
         return out[rows].mean(axis=1), cache
 
     def backward(self, d_logits: Array, cache: GATCache) -> Params:
         """The same steps, last to first."""
         ops, grads, heads = self.ops, {}, self.recipe.output_heads
-        d_mean = all_rows(d_logits, cache.rows, cache.n_nodes)
+        d_mean = all_rows(d_logits, cache.rows, len(cache.states[-1]))
         d_out = np.repeat(d_mean[:, None] / heads, heads, axis=1)
         for k in reversed(range(1, self.recipe.depth)):
             activate_cache, dropout_cache, linear_cache = cache.between[k - 1]

@@ -24,7 +24,7 @@ class HiddenCache(NamedTuple):
 
 class GCNCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # X w0, each hidden state, and the logits of all nodes
     embed: EmbedCache
     convolve: ConvolveCache
     layers: list[HiddenCache]  # layers[k - 1] used w_k
@@ -57,6 +57,7 @@ class GCN(Model):
         ops, recipe, layers = self.ops, self.recipe, []
         z, embed_cache = ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
         out, first_cache = self.propagate(inputs.graph_for(1), z)
+        states = [z]
         for k in range(1, recipe.depth):
             rate = recipe.embedding_dropout if k == 1 else recipe.dropout
             if k == recipe.depth - 1:
@@ -66,12 +67,13 @@ class GCN(Model):
             z, linear_cache = ops.linear(h, self.params[f"w{k}"])
             out, convolve_cache = self.propagate(inputs.graph_for(k + 1), z)
             layers.append(HiddenCache(activate_cache, dropout_cache, linear_cache, convolve_cache))
-        return out[rows], GCNCache(rows, len(out), embed_cache, first_cache, layers, h[rows])
+            states.append(h)
+        return out[rows], GCNCache(rows, [*states, out], embed_cache, first_cache, layers, h[rows])
 
     def backward(self, d_logits: Array, cache: GCNCache) -> Params:
         """The same steps, last to first."""
         ops, grads = self.ops, {}
-        d_out = all_rows(d_logits, cache.rows, cache.n_nodes)
+        d_out = all_rows(d_logits, cache.rows, len(cache.states[-1]))
         for k in reversed(range(1, self.recipe.depth)):
             layer = cache.layers[k - 1]
             d_z = self.propagate_backward(d_out, layer.convolve)

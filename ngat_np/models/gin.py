@@ -35,6 +35,7 @@ class GINLayerCache(NamedTuple):
 
 class GINCache(NamedTuple):
     rows: Rows
+    states: list[Array]  # K times (N, d)
     embed: EmbedCache
     layers: list[GINLayerCache]  # layers[k - 1] made state k
     readout: ReadoutCache
@@ -74,12 +75,12 @@ class GIN(LayeredModel):
             states.append(h)
             layers.append(layer_cache)
         logits, readout_cache = self.readout(states, rows, rng)
-        return logits, GINCache(rows, embed_cache, layers, readout_cache)
+        return logits, GINCache(rows, states, embed_cache, layers, readout_cache)
 
     def backward(self, d_logits: Array, cache: GINCache) -> Params:
         """Each state feeds the next layer and the readout, so its gradient is the sum of two."""
         d_states, grads = self.readout_backward(d_logits, cache.readout)
-        d_h = all_rows(d_states[-1], cache.rows, cache.embed.shape[0])
+        d_h = all_rows(d_states[-1], cache.rows, len(cache.states[-1]))
         for k in reversed(range(1, self.recipe.depth)):
             d_h, more = self.layer_backward(d_h, k, cache.layers[k - 1])
             d_h[cache.rows] += d_states[k - 1]

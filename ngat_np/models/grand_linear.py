@@ -25,7 +25,7 @@ FLOOR = 0.1  # of the mean variance; added to each, so that a rare word is not b
 
 class GrandCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # (N, C) before the smoothing, and after it
     embed: EmbedCache
     rounds: list[ConvolveCache]
 
@@ -69,11 +69,11 @@ class GrandLinear(Model):
         z, embed = self.ops.embed(self.noisy_features(inputs, rng), params["gain"] * params["w"])
         out, rounds = self.smooth(inputs.graph, z)
         logits = out[rows] - sum_rows(out) / len(out) + params["bias"]
-        return logits, GrandCache(rows, len(out), embed, rounds)
+        return logits, GrandCache(rows, [z, out], embed, rounds)
 
     def backward(self, d_logits: Array, cache: GrandCache) -> Params:
         """z is added in every round, so it collects a gradient from each."""
-        d_out = all_rows(d_logits, cache.rows, cache.n_nodes)
+        d_out = all_rows(d_logits, cache.rows, len(cache.states[-1]))
         d_z = d_out = d_out - sum_rows(d_out) / len(d_out)
         for round_cache in reversed(cache.rounds):
             d_out = FADING * self.ops.convolve_backward(d_out, round_cache)

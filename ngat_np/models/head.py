@@ -1,5 +1,6 @@
 """A few steps on top of any model, which turn its vectors for nodes into the answers of a task."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,10 @@ class Head(Model):
         if name in self.own:
             return np.zeros_like(self.params[name])
         return self.encoder.penalty_gradient(name)
+
+    def layer_states(self, cache: Any) -> Sequence[Array]:
+        """The encoder's."""
+        return self.encoder.layer_states(cache.encoder)
 
     def statistics(self, cache: Any) -> Params:
         """The encoder's."""

@@ -20,7 +20,8 @@ FLOOR = 1e-6  # added to each score, so that a node which no label reaches has e
 
 
 class PropagationCache(NamedTuple):
-    embedding: Array  # (R, C) the class probabilities
+    states: list[Array]  # the class probabilities (N, C)
+    embedding: Array  # (R, C) those of the rows
 
 
 class LabelPropagation(Model):
@@ -59,7 +60,7 @@ class LabelPropagation(Model):
         self, inputs: Array, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, PropagationCache]:
         """Logits (R, C)."""
-        return np.log(inputs[rows]), PropagationCache(inputs[rows])
+        return np.log(inputs[rows]), PropagationCache([inputs], inputs[rows])
 
     def backward(self, d_logits: Array, cache: PropagationCache) -> Params:
         """No parameters, no gradients."""

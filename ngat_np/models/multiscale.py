@@ -42,6 +42,7 @@ class ScalesCache(NamedTuple):
 
 class MultiscaleCache(NamedTuple):
     rows: Rows
+    states: list[Array]  # each hidden state, and the logits of all nodes
     spectrum: tuple[Any, ...]  # the subclass's cache
     between: list[tuple[ActivationCache, DropoutCache]]  # before layer k + 1
     layers: list[ScalesCache]
@@ -73,6 +74,7 @@ class MultiscaleModel(Model):
         """For each layer w (S, d_in, d_out), u (P, d_in, d_out) and b (d_out,)."""
         if self.recipe.depth < 2:
             raise InputError("depth must be at least 2 here: a hidden layer and the output")
+        self.require_counts("lanczos_steps", "filter_width")
         widths = [self.n_features, *[self.recipe.hidden] * (self.recipe.depth - 1), self.n_classes]
         params, s, scales = {}, len(self.short), len(self.short) + len(self.long)
         for k, (d_in, d_out) in enumerate(zip(widths, widths[1:])):
@@ -119,19 +121,21 @@ class MultiscaleModel(Model):
         """Classify the nodes in `rows`: logits (R, C)."""
         spectrum, spectrum_cache = self.spectrum(inputs)
         out, layer_cache = self.layer(0, inputs.graph, spectrum, self.noisy_features(inputs, rng))
-        between, layers = [], [layer_cache]
+        states, between, layers = [], [], [layer_cache]
         for k in range(1, self.recipe.depth):
             h, activate_cache = self.activate(out)
             h, dropout_cache = self.ops.dropout(h, self.recipe.dropout, rng)
             out, layer_cache = self.layer(k, inputs.graph, spectrum, h)
             between.append((activate_cache, dropout_cache))
             layers.append(layer_cache)
-        return out[rows], MultiscaleCache(rows, spectrum_cache, between, layers, h[rows])
+            states.append(h)
+        cache = MultiscaleCache(rows, [*states, out], spectrum_cache, between, layers, h[rows])
+        return out[rows], cache
 
     def backward(self, d_logits: Array, cache: MultiscaleCache) -> Params:
         """The same steps, last to first. All layers share Q and G, so their gradients add up."""
         grads: Params = {}
-        d_out, d_spectra = all_rows(d_logits, cache.rows, len(cache.layers[0].basis)), []
+        d_out, d_spectra = all_rows(d_logits, cache.rows, len(cache.states[-1])), []
         for k in reversed(range(self.recipe.depth)):
             d_h, d_spectrum, layer_grads = self.layer_backward(k, d_out, cache.layers[k])
             d_spectra.append(d_spectrum)

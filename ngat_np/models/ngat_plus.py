@@ -59,7 +59,7 @@ class StepCache(NamedTuple):
 
 class PlusCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # K times (N, d)
     first: tuple[EmbedCache, ActivationCache, DropoutCache]
     steps: list[StepCache]  # steps[k - 1] is layer k
     embedding: Array  # (R, d)
@@ -124,17 +124,18 @@ class NGATPlus(Model):
         h, activate = self.activate(h + params["bias0"])
         h, first_dropout = ops.dropout(h, recipe.embedding_dropout, rng)
 
-        steps = []
+        states, steps = [h], []
         for k in range(1, recipe.depth):
             graph, w = inputs.graph_for(k), self.weights_of(k)
             h, step_cache = self.step(graph, h, w, recipe.dropout, rng)
+            states.append(h)
             steps.append(step_cache)
 
         embedding, norm = self.normalise(h[rows])
         dropped, last_dropout = ops.dropout(embedding, recipe.output_dropout, rng)
         logits, classify = ops.linear(dropped, params["classifier"])
         first, last = (embed, activate, first_dropout), (norm, last_dropout, classify)
-        return logits + params["bias"], PlusCache(rows, len(h), first, steps, embedding, last)
+        return logits + params["bias"], PlusCache(rows, states, first, steps, embedding, last)
 
     def backward(self, d_logits: Array, cache: PlusCache) -> Params:
         """The same steps, last to first."""
@@ -142,7 +143,7 @@ class NGATPlus(Model):
         (embed, activate, first_dropout), (norm, last_dropout, classify) = cache.first, cache.last
         d_rows, grads["classifier"] = ops.linear_backward(d_logits, classify)
         d_rows = self.normalise_backward(ops.dropout_backward(d_rows, last_dropout), norm)
-        d_h = all_rows(d_rows, cache.rows, cache.n_nodes)
+        d_h = all_rows(d_rows, cache.rows, len(cache.states[-1]))
 
         for k in reversed(range(1, self.recipe.depth)):
             d_h, d_w = self.step_backward(d_h, cache.steps[k - 1])

@@ -18,7 +18,7 @@ from ngat_np.ops.linear import EmbedCache
 
 class SGCCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # Â^k X w (N, C), for k from 0 to K
     embed: EmbedCache
     rounds: list[ConvolveCache]
     embedding: Array  # (R, C) the logits before the bias: there is no hidden state
@@ -36,15 +36,16 @@ class SGC(Model):
     ) -> tuple[Array, SGCCache]:
         """Classify the nodes in `rows`: logits (R, C)."""
         z, embed_cache = self.ops.embed(self.noisy_features(inputs, rng), self.params["w0"])
-        rounds = []
+        states, rounds = [z], []
         for k in range(1, self.recipe.depth + 1):
             z, round_cache = self.ops.convolve(inputs.graph_for(k), z)
+            states.append(z)
             rounds.append(round_cache)
-        return z[rows] + self.params["b"], SGCCache(rows, len(z), embed_cache, rounds, z[rows])
+        return z[rows] + self.params["b"], SGCCache(rows, states, embed_cache, rounds, z[rows])
 
     def backward(self, d_logits: Array, cache: SGCCache) -> Params:
         """Send the gradient back through the K rounds: d_w0 = Xᵀ Â^K d_logits."""
-        d_z = all_rows(d_logits, cache.rows, cache.n_nodes)
+        d_z = all_rows(d_logits, cache.rows, len(cache.states[-1]))
         for round_cache in reversed(cache.rounds):
             d_z = self.ops.convolve_backward(d_z, round_cache)
         return {"w0": self.ops.embed_backward(d_z, cache.embed), "b": d_logits.sum(axis=0)}

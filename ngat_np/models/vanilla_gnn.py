@@ -14,6 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
+from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, all_rows
 from ngat_np.ops.activations import ActivationCache
@@ -32,7 +33,7 @@ class StepCache(NamedTuple):
 
 class VanillaCache(NamedTuple):
     rows: Rows
-    n_nodes: int
+    states: list[Array]  # (N, d) X w0, and the fixed point
     embed: EmbedCache
     limit: LimitNormCache
     changes: list[float]  # how far the states moved in each step
@@ -47,6 +48,8 @@ class VanillaGNN(Model):
 
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d), the w (d, d) that all steps share, and the classifier (d, C)."""
+        if not 0 < self.contraction < 1:
+            raise InputError("contraction must lie between 0 and 1, or the states need not settle")
         return {
             "w0": glorot(self.n_features, self.recipe.hidden, rng),
             **self.square_weights(["w"], rng),
@@ -85,8 +88,8 @@ class VanillaGNN(Model):
         dropped, dropout_cache = ops.dropout(h[rows], self.recipe.output_dropout, rng)
         logits, classify_cache = ops.linear(dropped, params["classifier"])
         return logits, VanillaCache(
-            rows, len(h), embed_cache, limit_cache, changes, step_cache, h[rows], dropout_cache,
-            classify_cache,
+            rows, [embedded, h], embed_cache, limit_cache, changes, step_cache, h[rows],
+            dropout_cache, classify_cache,
         )  # fmt: skip
 
     def backward(self, d_logits: Array, cache: VanillaCache) -> Params:
@@ -94,7 +97,7 @@ class VanillaGNN(Model):
         ops, grads, step = self.ops, {}, cache.step
         d_dropped, grads["classifier"] = ops.linear_backward(d_logits, cache.classify)
         d_rows = ops.dropout_backward(d_dropped, cache.dropout)
-        direct = all_rows(d_rows, cache.rows, cache.n_nodes)
+        direct = all_rows(d_rows, cache.rows, len(cache.states[-1]))
         d_h, _ = fixed_point(
             lambda d_h: direct + self.step_backward(d_h, step)[1], direct, self.contraction
         )

@@ -8,7 +8,8 @@ from ngat_np.recipes.plus import OURS
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.settings import Recipe
 
-RECIPES = ("paper", "tuned", "consistency")
+TABLES = ("paper", "tuned", "consistency")
+RECIPES = (*TABLES, "plain")  # which a task makes from its `tuned`; see general.py
 
 # fmt: off
 # Section 5.2, with what it leaves open settled on validation data.
@@ -62,7 +63,7 @@ def get_recipe(name: str = "tuned", model: str = "p-ngat", dataset: str = "*") -
     training with that model's shape. A model in OURS has one table, to which `consistency` adds
     NGAT's consistency loss if it has none.
     """
-    name = choose("recipe", name, RECIPES)
+    name = choose("recipe", name, TABLES)
     ngat = _look_up({"paper": PAPER, "tuned": TUNED, "consistency": CONSISTENCY}[name], dataset)
     if model in OURS:
         ours = _look_up(OURS[model], dataset)

@@ -9,7 +9,7 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
-from ngat_np.recipes.named import RECIPES, get_recipe
+from ngat_np.recipes.named import TABLES, get_recipe
 from ngat_np.recipes.plus import BY_FEATURES, OURS, TWINS
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.settings import Recipe
@@ -58,7 +58,7 @@ KINDS = {
 
 def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
     """The named recipe, changed to suit the features if the data is a user's own."""
-    name, model = choose("recipe", name, RECIPES), ancestor_name(model_class(model))
+    name, model = choose("recipe", name, TABLES), ancestor_name(model_class(model))
     if not isinstance(data, OwnData):
         return named_recipe(name, model, data.name)
     return _suited(name, model, data.name, data.scaling.kind)

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models import model_name
 from ngat_np.models.base import Model
+from ngat_np.models.own_settings import own_settings, values_in_use, with_settings
 from ngat_np.readers.limits import require_memory
 from ngat_np.runs import needs
 from ngat_np.runs.staging import WRITTEN, checksum, reading
@@ -27,13 +28,13 @@ from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS
 from ngat_np.training.memory import memory_needed
 
-FORMAT, VERSION = "ngat_np run", 3
+FORMAT, VERSION = "ngat_np run", 4
 # What is read when a run is opened.
 INPUTS = "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
     *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
-    "embeddings.png", "explain-*.png", WRITTEN,
+    "embeddings.png", "explain-*.png", "curves.csv", "watch.png", WRITTEN,
 )  # fmt: skip
 
 
@@ -60,7 +61,8 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "seed": model.training_seed,
         "needs": needs.of(model),
         "answers": answers.round(5).tolist(),
-        "settings": asdict(model.recipe),
+        "settings": model.recipe.as_dict(),
+        "own_settings": values_in_use(model),
         "backend": model.ops.name if model.ops.name in BACKENDS else "numpy",
         "dataset": whole.name,
         "directed": bool(data.graph.directed),
@@ -135,6 +137,9 @@ def _read(
         ops = get_backend(backend or about["backend"])
         kind = needs.resolve(folder, about, kind, ops)
         recipe = Recipe().changed(**about["settings"])
+        declared, saved = own_settings(kind), about.get("own_settings", {})
+        own = {name: x for name, x in saved.items() if declared.get(name, x) != x}
+        recipe = with_settings(replace(recipe, own=tuple(own.items())), kind, {})
         answers = np.array(about.get("answers", []), float)
     except InputError:
         raise

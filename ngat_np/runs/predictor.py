@@ -21,6 +21,7 @@ from ngat_np.readers.pairs import read_pairs
 from ngat_np.readers.table import as_typed
 from ngat_np.readers.transfer import is_unchanged, like
 from ngat_np.runs import needs
+from ngat_np.runs.curves import curves_table
 from ngat_np.runs.explanation import Explanation
 from ngat_np.runs.folder import FILES, named, read_run, write_run
 from ngat_np.runs.spreadsheet import write_csv
@@ -78,6 +79,9 @@ class Predictor:
         files = {"embeddings.npy": lambda to: np.save(to, self._outputs.embeddings)}
         if self.task.can_list(self.data):
             files["predictions.csv"] = lambda to: write_csv(self.predictions(), to)
+        if self.model.training_history:  # one that was loaded has none
+            run = self.model.training_seed, self.model.training_history
+            files["curves.csv"] = lambda to: write_csv(curves_table([run]), to)
         return files
 
     def on(self, data: Any) -> "Predictor":

@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from ngat_np.data.notes import Notes
 from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import model_name
+from ngat_np.models.own_settings import values_in_use
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.scores import Scores, Trial, features_only_runs, score
 from ngat_np.runs.staging import staged
@@ -68,7 +69,8 @@ class Report:
             "model": model_name(type(best.model.encoder)),
             "recipe": self.recipe,
             "backend": best.model.ops.name,
-            "settings": asdict(best.model.recipe),
+            "settings": best.model.recipe.as_dict(),
+            "own_settings": values_in_use(best.model),
             **{
                 f"test_{name}_{key}": value
                 for name in METRICS
@@ -79,6 +81,7 @@ class Report:
             "kept_seed": best.seed,
             "race": self.runs[0].race and self.runs[0].race.rows(),
             "folds": self.folds,
+            "watch": best.history.watched() or None,
             **self.scores.as_json(),
             "understood": self._understood(),
         }
@@ -98,6 +101,7 @@ class Report:
         lines.add("Split", self._split())
         lines.add("Model", f"{race.ranking[0] if race else name}{changes}{why}")
         lines.add("Training", f"{epochs:.0f} epochs of {milliseconds:.1f} ms on {model.ops.name}")
+        lines += self._watched()
         lines += self._results()
         return f"{race}\n\n{lines}" if race else str(lines)
 
@@ -128,13 +132,20 @@ class Report:
     def _by_products(self, predictor: Any) -> dict[str, Callable[[Path], object]]:
         from ngat_np.plots.curves import learning_curves
         from ngat_np.plots.predictions import embedding_map, save
+        from ngat_np.plots.watch import plot_watch
+        from ngat_np.runs.curves import curves_table
+        from ngat_np.runs.spreadsheet import write_csv
 
         data = predictor.data
         title = f"{model_name(type(predictor.model.encoder))} on {data.name}"
+        histories = [(run.seed, run.history) for run in self.runs]
         files: dict[str, Callable[[Path], object]] = {
             "metrics.json": lambda to: to.write_text(json.dumps(self.metrics(), indent=2)),
             "curves.png": lambda to: save(learning_curves(self.runs, title), to),
+            "curves.csv": lambda to: write_csv(curves_table(histories), to),
         }
+        if self.best.run.history.train_accuracy:
+            files["watch.png"] = lambda to: save(plot_watch(self.best.run), to)
         if self.task.needs_labels:
             labels = data.labels, data.classes
             files["embeddings.png"] = lambda to: save(
@@ -159,6 +170,28 @@ class Report:
         if self.task.head:  # else they are the nodes of the line above
             text += f" {self.task.item}s"
         return f"{self.folds} folds, each with {text}" if self.folds else text
+
+    def _watched(self) -> Notes:
+        """What `--watch` saw in the kept epoch."""
+        run, lines = self.best.run, Notes()
+        history, at = run.history, run.best_epoch - 1
+        if len(history.train_accuracy) <= at:
+            return lines
+        accuracy = f"training accuracy {history.train_accuracy[at]:.1%}"
+        lines.add("Watched", f"seed {run.seed} at its best epoch, {run.best_epoch}: {accuracy}")
+        norms = [(x[at], name) for name, x in history.gradient_norms.items() if x[at] >= 0]
+        if norms:
+            ends = (f"{norm:.2g} ({name})" for norm, name in (min(norms), max(norms)))
+            lines.add("Gradients", "norms from {} to {}".format(*ends))
+        for title, layers, form in (
+            ("Entropy", history.attention_entropy, ".3f"),
+            ("Dead units", history.dead_units, ".0%"),
+            ("Energy", history.dirichlet_energy, ".2g"),
+        ):
+            if layers:
+                values = ", ".join(format(x[at], form) for x in layers.values())
+                lines.add(title, f"from layer {min(layers)} on: {values}")
+        return lines
 
     def _results(self) -> Notes:
         task, run, lines = self.task, self.best.run, Notes()
@@ -186,4 +219,4 @@ def _known(value: Any) -> Any:
         return {key: _known(part) for key, part in value.items()}
     if isinstance(value, list):
         return [_known(part) for part in value]
-    return None if isinstance(value, float) and math.isnan(value) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -12,7 +12,8 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.models import NGAT
-from ngat_np.recipes import get_recipe, recipe_for
+from ngat_np.recipes import get_recipe
+from ngat_np.recipes.general import plain
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind
 from ngat_np.recipes.plus import BY_FEATURES, DEEP
 from ngat_np.settings import Recipe
@@ -134,7 +135,7 @@ def validated_best(dataset: str) -> Candidate | None:
 
 def _racers(data: Dataset, recipe: str) -> dict[str, Candidate]:
     """Who races on any other graph, by label. The named recipe is P-NGAT's."""
-    kind, ordinary = feature_kind(data), recipe_for(recipe, "p-ngat", data)
+    kind, ordinary = feature_kind(data), Nodes.recipe(recipe, NGAT, data)
     plus = Recipe(**BY_FEATURES[kind] | INPUT[kind])
     found = {
         ORDINARY: Candidate("p-ngat", ordinary),
@@ -165,6 +166,8 @@ def candidates_for(
     if not best and "reads" in names:
         raise InputError("auto chooses what ngat-plus reads; leave that out, or name a model")
     found = {best.model: best} if best else _racers(data, recipe)
+    if recipe.strip().lower() == "plain":
+        found = {key: Candidate(one.model, plain(one.recipe)) for key, one in found.items()}
     found = {
         key: Candidate(one.model, one.recipe.changed(**settings)) for key, one in found.items()
     }

@@ -20,10 +20,16 @@ def fit(
     backend: str | Backend = "numba",
     threads: int | None = None,
     on_epoch: Callable[[Run], None] | None = None,
+    watch: bool = False,
     **settings: Any,
 ) -> Run:
-    """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10)."""
+    """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10).
+
+    So can a number that the model's class declares. With `watch`, the run's history also records
+    the gradients and the layers, for `ng.plot_watch`.
+    """
     options: dict[str, Any] = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
+    options["watch"] = watch
     if not is_auto(model):
         return train(data, model, recipe, seed, task=task, **options, **settings)
     run = fit_auto(data, recipe, seed, task, settings, options)

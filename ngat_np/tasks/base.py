@@ -12,9 +12,11 @@ from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
+from ngat_np.graph import Graph
 from ngat_np.metrics import Confusion, Metrics
-from ngat_np.models import Model, model_name
+from ngat_np.models import Model, from_nothing, model_name
 from ngat_np.recipes import RECIPES
+from ngat_np.recipes.general import plain, with_dropout
 from ngat_np.settings import Recipe
 
 Columns = dict[str, Any]  # a table, by the names of its columns
@@ -53,6 +55,7 @@ class Task(ABC):
     model: Model
     inputs: Any  # what the model prepared of the data
     sampler: Any = None
+    hits: list[Array] | None = None  # while it is watched, which answers of each step were right
 
     # Training
 
@@ -60,9 +63,17 @@ class Task(ABC):
     def __init__(self, model: Model, data: Any, seed: int) -> None: ...
 
     @classmethod
-    @abstractmethod
     def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The named recipe, as it suits this task, model and data."""
+        if (name := choose("recipe", name, RECIPES)) == "plain":
+            return plain(cls.from_table("tuned", model, data))
+        recipe = cls.from_table(name, model, data)
+        return with_dropout(recipe) if from_nothing(model) and name != "paper" else recipe
+
+    @classmethod
+    @abstractmethod
+    def from_table(cls, name: str, model: type[Model], data: Any) -> Recipe:
+        """The task's own settings for `paper`, `tuned` or `consistency`."""
 
     @classmethod
     def build(
@@ -112,6 +123,22 @@ class Task(ABC):
     def used_settings(self) -> set[str]:
         """The fields of the recipe that this training reads."""
         return self.model.used_settings() | {"averaging", "monitor", *self.settings}
+
+    # Watching
+
+    def note_answers(self, logits: Array, truth: Array) -> None:
+        """A training step calls this with what it is about to be scored on."""
+        if self.hits is not None:
+            self.hits.append(self.is_right(logits, truth))
+
+    @staticmethod
+    @abstractmethod
+    def is_right(logits: Array, truth: Array) -> Array:
+        """(R,) whether each answer is the true one."""
+
+    @abstractmethod
+    def watched_part(self) -> tuple[Graph, Any]:
+        """The graph on which the layers are measured, and the encoder's inputs for it."""
 
     # Reporting
 
@@ -180,7 +207,7 @@ def shuffled_batches(items: Array, size: int, rng: Generator) -> list[Array]:
 
 def without_consistency(name: str, task: str) -> str:
     """The recipe's name, unless it is the one whose loss needs unlabelled nodes."""
-    if (name := choose("recipe", name, RECIPES)) == "consistency":
+    if name == "consistency":
         raise InputError(f"the recipe consistency is for nodes; for {task}, use tuned or paper")
     return name
 

@@ -32,11 +32,15 @@ class Classification(Task):
         """A logit for each class."""
         return data.n_classes
 
+    @staticmethod
+    def is_right(logits: Array, truth: Array) -> Array:
+        """Whether the likeliest class is."""
+        return logits.argmax(axis=1) == truth
+
     def measure(self, logits: Array, labels: Array) -> Metrics:
         """From the logits (R, C) and the true classes (R,). Two classes have an AUC too."""
         loss, _ = self.model.ops.cross_entropy(logits, labels)
-        right = logits.argmax(axis=1) == labels
-        metrics = Metrics(loss=float(loss), accuracy=float(right.mean()))
+        metrics = Metrics(loss=float(loss), accuracy=float(self.is_right(logits, labels).mean()))
         if logits.shape[1] == 2:
             metrics["auc"] = auc(logits[:, 1] - logits[:, 0], labels == 1)
         return metrics

@@ -8,9 +8,11 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.graph import Graph
 from ngat_np.metrics import Metrics
 from ngat_np.models import NGAT, Model
 from ngat_np.models.graph_classifier import PIECE, GraphClassifier
+from ngat_np.models.pieces import runs_of
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
@@ -55,7 +57,7 @@ class Graphs(Classification):
         return list(self.model.pieces(self.data, self.data.split.val))
 
     @classmethod
-    def recipe(cls, name: str, model: type[Model], data: GraphSet) -> Recipe:
+    def from_table(cls, name: str, model: type[Model], data: GraphSet) -> Recipe:
         """Every model gets the same training, so that a comparison shows the models."""
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
@@ -80,9 +82,19 @@ class Graphs(Classification):
         """Cross-entropy of the graphs' labels."""
         model = self.model
         logits, cache = model.forward(model.prepare(self.data, batch), ALL, rng)
+        self.note_answers(logits, self.data.labels[batch])
         loss, loss_cache = model.ops.cross_entropy(logits, self.data.labels[batch])
         grads = model.backward(model.ops.cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
+
+    def watched_part(self) -> tuple[Graph, Any]:
+        """As many of the training graphs as are evaluated at a time, drawn once."""
+        graphs = np.random.default_rng(0).permutation(self.data.split.train)
+        first = next(
+            some for some in runs_of(graphs, np.diff(self.data.starts), PIECE) if len(some)
+        )
+        nodes, _ = self.data.batch(first)
+        return nodes.graph, self.model.encoder.prepare(nodes)
 
     def statistics(self) -> Params:
         """On a small set, one more pass over the training graphs, with the weights as they are.

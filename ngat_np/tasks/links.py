@@ -65,7 +65,7 @@ class Links(Task):
         self.inputs = model.prepare(self.split.seen)
 
     @classmethod
-    def recipe(cls, name: str, model: type[Model], data: Dataset) -> Recipe:
+    def from_table(cls, name: str, model: type[Model], data: Dataset) -> Recipe:
         """`paper`, and any recipe for `gae`, is GAE's training. `tuned` was chosen for NGAT."""
         name, ancestor = without_consistency(name, cls.name), ancestor_name(model)
         if name == "paper" or ancestor == "gae":
@@ -99,16 +99,26 @@ class Links(Task):
         """Binary cross-entropy of the pairs' scores."""
         model, (inputs, (pairs, truth)) = self.model, batch
         scores, cache = model.forward(inputs, pairs, rng)
+        self.note_answers(scores, truth)
         loss, loss_cache = model.ops.binary_cross_entropy(scores, truth)
         grads = model.backward(model.ops.binary_cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
+
+    @staticmethod
+    def is_right(logits: Array, truth: Array) -> Array:
+        """A score above 0 says that the pair is linked."""
+        return (logits > 0) == truth
+
+    def watched_part(self) -> tuple[Graph, Any]:
+        """All nodes, with the training links."""
+        return self.split.seen.graph, self.inputs
 
     def evaluate(self, part: str) -> Metrics:
         """On the fixed pairs, from the training edges alone."""
         pairs, truth = getattr(self.split, part)
         scores, _ = self.model.forward(self.inputs, pairs)
         loss, _ = self.model.ops.binary_cross_entropy(scores, truth)
-        right = (scores > 0) == truth
+        right = self.is_right(scores, truth)
         metrics = Metrics(loss=float(loss), accuracy=float(right.mean()), auc=auc(scores, truth))
         if part == "test":  # it is too slow for every epoch
             metrics["ap"] = average_precision(scores, truth)

@@ -12,8 +12,10 @@ from ngat_np.claims import BENCHMARKS, claim
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
+from ngat_np.graph import Graph
 from ngat_np.metrics import Metrics
 from ngat_np.models import Model, model_name
+from ngat_np.models.inputs import Inputs
 from ngat_np.models.pieces import LARGE, answer
 from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
@@ -24,11 +26,12 @@ from ngat_np.tasks.classes import Classification
 from ngat_np.tasks.objective import loss_and_gradients
 
 UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
+WATCHED_NODES = 2**13  # about, of a large graph that is trained on samples
 
 
 class Batch(NamedTuple):
     inputs: Any
-    train: Array  # the rows that have labels
+    train: Rows  # the rows that have labels
     labels: Array
     everyone: Rows  # the rows that the consistency loss is taken over
 
@@ -42,7 +45,7 @@ class Nodes(Classification):
         self.sampler = self._sampler()
 
     @classmethod
-    def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
+    def from_table(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The recipes were made for this task."""
         return recipe_for(name, model, data)
 
@@ -75,10 +78,20 @@ class Nodes(Classification):
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
         if not (weight or self.sampler):  # only the training nodes are scored
             field = self.training_field
-            return loss_and_gradients(
-                self.model, field.inputs, field.rows, labels, 0, field.generator(rng)
-            )
-        return loss_and_gradients(self.model, inputs, train, labels, weight, rng, everyone=everyone)
+            inputs, train, rng = field.inputs, field.rows, field.generator(rng)
+        return loss_and_gradients(
+            self.model, inputs, train, labels, weight, rng, None, everyone, self.note_answers
+        )
+
+    def watched_part(self) -> tuple[Graph, Any]:
+        """The whole graph, or some training nodes and their neighbours if that is too large."""
+        graph, train = self.data.graph, self.data.split.train
+        if not self.sampler or graph.n_edges <= LARGE:
+            return graph, self.inputs
+        modest = train[np.argsort(graph.degrees[train], kind="stable")]  # a hub would bring all
+        count = np.searchsorted(np.cumsum(graph.degrees[modest]), WATCHED_NODES) + 1
+        part, nodes = graph.around(modest[:count])
+        return part, Inputs(part, self.inputs.features[nodes])
 
     def evaluate(self, part: str) -> Metrics:
         """On the whole graph, also after training on samples."""

@@ -1,5 +1,6 @@
 """The loss of one training step, and its gradient: L_sup + λ L_reg (Section 2.1)."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from ngat_np.ops.consistency import confident_nodes, sharpened_mean
 def loss_and_gradients(
     model: Model, inputs: Any, train: Rows, labels: Array, weight: float, rng: Generator,
     target: Array | None = None, everyone: Rows = ALL,
+    note: Callable[[Array, Array], None] | None = None,
 ) -> tuple[float, Params]:  # fmt: skip
     """Cross-entropy on `train`, whose `labels` are given, plus `weight` times the consistency.
 
     Both are means over the recipe's noisy passes. The consistency target is held constant; a
-    gradient check, which has to hold it constant too, passes one (C, N).
+    gradient check, which has to hold it constant too, passes one (C, N). `note` is shown the
+    labelled nodes' logits and labels.
     """
     ops, passes = model.ops, model.recipe.passes
     # Consistency needs the logits of every node; cross-entropy alone, only the labelled ones.
@@ -27,6 +30,9 @@ def loss_and_gradients(
 
     if not weight:
         checked_logits(logits[0], model, len(labels))
+
+    if note:
+        note(logits[0][labelled], labels)
 
     loss, d_logits = 0.0, np.zeros((passes, *logits[0].shape), logits[0].dtype)
     for s in range(passes):

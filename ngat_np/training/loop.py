@@ -13,10 +13,12 @@ from ngat_np.errors import InputError
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, in_op, note_strays
+from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, task_class
 from ngat_np.training.run import Interrupted, Run
 from ngat_np.training.usage import Usage
+from ngat_np.training.watch import Watcher
 
 MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
 
@@ -31,6 +33,7 @@ def train(
     backend: str | Backend = "numba",
     threads: int | None = None,
     on_epoch: Callable[[Run], None] | None = None,
+    watch: bool = False,
     **settings: Any,
 ) -> Run:
     """Train one model, with early stopping. The arguments are those of `ng.fit`."""
@@ -40,19 +43,26 @@ def train(
     recipe = job.recipe(recipe, kind, data) if isinstance(recipe, str) else recipe
     if seed < 0:
         raise InputError(f"seed must be at least 0, not {seed}")
+    recipe = with_settings(recipe, kind, settings)
     usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
     data = data.for_seed(seed)
-    run = Run(job.build(kind, recipe.changed(**settings), usage.ops, data, rng), seed)
+    run = Run(job.build(kind, recipe, usage.ops, data, rng), seed)
     run.model.trained_on, run.model.training_seed = data, seed
+    run.model.training_history = run.history
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.
     with usage.ops.training(threads), np.errstate(all="ignore"):
         work, stages = job(run.model, data, seed), run.model.stages()
+        watcher = Watcher(work) if watch else None
         try:
             for stage in stages:
                 warn = (lambda _: usage.warn(work, stacklevel=6)) if stage is stages[-1] else None
-                stop_early(run, stage, descend(work, stage, rng), work, warn, on_epoch)
+                epochs, record = (
+                    descend(work, stage, rng, watcher),
+                    watcher.epoch if watcher else None,
+                )
+                stop_early(run, stage, epochs, work, record, warn, on_epoch)
         except KeyboardInterrupt:
             if not run.best_epoch:
                 raise
@@ -69,7 +79,9 @@ def train(
     return run
 
 
-def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
+def descend(
+    task: Task, stage: Stage, rng: Generator, watcher: Watcher | None = None
+) -> Iterator[float]:
     """Take an epoch's steps of Adam and yield their mean loss, as often as the stage allows."""
     model, start = task.model, task.model.params
     current = average = {name: start[name] for name in stage.moving}
@@ -84,6 +96,8 @@ def descend(task: Task, stage: Stage, rng: Generator) -> Iterator[float]:
             else:
                 loss, found = task.loss_and_gradients(batch, epoch, rng)
             grads = checked_gradients(found, model, stage.moving)
+            if watcher:
+                watcher.step(grads)
             grads = {name: grad + model.penalty_gradient(name) for name, grad in grads.items()}
             current = adam.step(current, grads)
             # Early on, an average is over the few steps that there are.

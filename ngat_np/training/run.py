@@ -14,18 +14,37 @@ from ngat_np.tasks import TASKS
 class History:
     """One entry an epoch. The losses leave out weight decay.
 
-    `val_loss`, `val_accuracy` and so on are lists of that one metric.
+    `val_loss`, `val_accuracy` and so on are lists of that one metric. The fields after `seconds`
+    stay empty unless the training is watched; docs/watching.md defines them.
     """
 
     train_loss: list[float] = field(default_factory=list)
     val: list[Metrics] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
+    train_accuracy: list[float] = field(default_factory=list)
+    gradient_norms: dict[str, list[float]] = field(default_factory=dict)  # by parameter
+    attention_entropy: dict[int, list[float]] = field(default_factory=dict)  # by layer
+    dead_units: dict[int, list[float]] = field(default_factory=dict)
+    dirichlet_energy: dict[int, list[float]] = field(default_factory=dict)
 
     def add(self, train_loss: float, val: Metrics, seconds: float) -> None:
         """Record an epoch."""
         self.train_loss.append(train_loss)
         self.val.append(val)
         self.seconds.append(seconds)
+
+    def columns(self) -> dict[str, list[float]]:
+        """Every curve under a name of its own, such as "val_loss" or "dead_units[2]"."""
+        measured = dict.fromkeys(f"val_{name}" for epoch in self.val[:1] for name in epoch)
+        validation = {name: getattr(self, name) for name in measured}
+        return {"train_loss": self.train_loss} | validation | self.watched()
+
+    def watched(self) -> dict[str, list[float]]:
+        """Those of the `columns` that only a watched training has."""
+        columns = {"train_accuracy": self.train_accuracy} if self.train_accuracy else {}
+        for name in ("gradient_norms", "attention_entropy", "dead_units", "dirichlet_energy"):
+            columns |= {f"{name}[{key}]": values for key, values in getattr(self, name).items()}
+        return columns
 
     def __getattr__(self, name: str) -> list[float]:
         _, metric = _part_and_metric(self, name, "val")

@@ -9,8 +9,9 @@ from typing import Any
 from ngat_np.arrays import Op
 from ngat_np.backend import Backend
 from ngat_np.errors import InputWarning
-from ngat_np.models import Model, model_name
+from ngat_np.models import MODELS, Model, ancestor_name, from_nothing, model_name
 from ngat_np.models.contract import names_in, users_functions
+from ngat_np.models.own_settings import own_settings, setting_name
 from ngat_np.tasks import Task
 
 
@@ -38,8 +39,9 @@ class Usage:
         if not (self._settings or self._uncalled):
             return
         kind = type(task.model.encoder)
-        used = (task.used_settings() | _names_in_own_code(kind)).difference(skipped)
-        idle = [f"the setting {x}" for x in self._settings if x.strip().lower() not in used]
+        inherited = () if from_nothing(kind) else own_settings(MODELS[ancestor_name(kind)])
+        used = {*task.used_settings(), *inherited, *_names_in_own_code(kind)}.difference(skipped)
+        idle = [f"the setting {x}" for x in self._settings if setting_name(x, kind) not in used]
         idle += [f"your {name}" for name in self._uncalled]
         self._settings, self._uncalled = [], {}
         for what in idle:
@@ -48,7 +50,7 @@ class Usage:
 
 
 def _names_in_own_code(kind: type[Model]) -> set[str]:
-    """A user's class declares no settings, so it counts as using any that its code names."""
+    """A user's class counts as using any setting that its code names."""
     names = {name for function in users_functions(kind) for name in names_in(function.__code__)}
     # It may leave the reading to a method of ours that it calls, such as `activate`.
     ours = [getattr(kind, name, None) for name in names]

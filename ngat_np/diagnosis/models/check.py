@@ -1,7 +1,7 @@
 """Check a model on every kind of input that it accepts, and explain the first failure."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from ngat_np.gradcheck.cases import SMALL
 from ngat_np.gradcheck.checker import Report
 from ngat_np.models import Model, model_class
 from ngat_np.models.contract import claims_blocks, explained, note_strays
+from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task, task_class
 from ngat_np.training.checks import check_task, failure, small_task
@@ -63,12 +64,13 @@ def check_model(
     if isinstance(model, Model):
         backend = backend or model.ops
         words = {name: getattr(model.recipe, name) for name in ("aggregator", "activation")}
-        model, recipe = type(model.encoder), SMALL.changed(**words)
+        recipe = replace(SMALL.changed(**words), own=model.recipe.own)
+        model = type(model.encoder)
     note_strays(kind := model_class(model))
     job = TASKS[choose("task", task or "nodes", TASKS)]
     job = job if data is None else task_class(task, kind, data)
     usage = Usage(settings, get_backend(backend or "numpy"))
-    builders = dict(_builders(usage.ops, kind, job, recipe.changed(**settings), data))
+    builders = dict(_builders(usage.ops, kind, job, with_settings(recipe, kind, settings), data))
 
     work = next(iter(builders.values()))(SEEDS[0])
     next(iter(work.batches(np.random.default_rng(0))))  # a task may refuse the model here

@@ -7,6 +7,7 @@ import numpy as np
 
 from ngat_np import claims
 from ngat_np.arrays import Array
+from ngat_np.studies.comparing import difference, mean_and_spread
 from ngat_np.studies.paper.grid import BASELINES, NGATS, Arm
 
 Runs = dict[tuple[Any, ...], list[dict[str, Any]]]  # a study's cells, with a row for each seed
@@ -43,7 +44,8 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 def cell(values: Array, claimed: float | None = None, digits: int = 1) -> str:
     """mean ± standard deviation (claim)."""
-    text = f"{values.mean():.{digits}f} ± {values.std(ddof=1):.{digits}f}"
+    mean, spread = mean_and_spread(values)
+    text = f"{mean:.{digits}f} ± {spread:.{digits}f}"
     return text if claimed is None else f"{text} ({claimed:.{digits}f})"
 
 
@@ -92,14 +94,13 @@ def table2(runs: Runs) -> str:
 
 def t_tests(runs: Runs) -> str:
     """The paper says that both NGATs beat all four baselines everywhere, at p < 0.05."""
-    from scipy.stats import ttest_ind
 
     def entry(arm: Arm, dataset: str) -> str:
         ours = accuracies(runs[arm, dataset])
         others = [accuracies(runs[Arm(model), dataset]) for model in BASELINES]
-        gaps = [(ours.mean() - other.mean(), ttest_ind(ours, other).pvalue) for other in others]
-        gap, p = min(gaps)
-        beaten = sum(gap > 0 and p < 0.05 for gap, p in gaps)
+        gaps = [difference(ours, other, paired=False) for other in others]
+        gap, _, _, p = min(gaps)
+        beaten = sum(one.difference > 0 and one.p < 0.05 for one in gaps)
         return f"{beaten}; {gap:+.1f}, " + ("p < 0.001" if p < 0.001 else f"p = {p:.3f}")
 
     datasets = axis(runs, 1)

@@ -19,7 +19,8 @@ from ngat_np.backend import BACKENDS
 from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.metrics import SCORES
 from ngat_np.models import MODELS, NGAT, Model, is_auto, model_class, model_name
-from ngat_np.settings import Recipe
+from ngat_np.models.own_settings import own_settings, setting_name, with_settings
+from ngat_np.settings import SETTINGS, Recipe
 from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
 from ngat_np.studies.sweep.workers import run_missing
@@ -61,7 +62,9 @@ def sweep(
         raise InputError(f"a sweep takes {slip}s=, which is one value or a list, and not {slip}=")
     if not isinstance(recipe, str | Recipe):
         raise InputError("a sweep has one recipe; for several, sweep once with each")
-    names = [choose("setting", name, [item.name for item in fields(Recipe)]) for name in settings]
+    models = _listed("models", models)
+    classes = [model_class(one) for one in models if not is_auto(one)]
+    names = [setting_name(name, *classes) for name in settings]
     axes = {"data": data, "models": models, **dict(zip(names, settings.values())), "seeds": seeds}
     lists = {name: _listed(name, values) for name, values in axes.items()}
     if np.prod([len(values) for values in lists.values()], dtype=float) > MAX_RUNS:
@@ -83,14 +86,18 @@ def sweep(
         # The file has no column for the task, so another task goes by another name.
         if work is not task_class(None, NGAT, one):
             runner.datasets[key := f"{key} {work.name}"] = one
+        known = {*SETTINGS, *own_settings(kind)}  # a model without `alpha` runs once for all alphas
         for *values, seed in product(*lists.values()):
-            changed = base.changed(**dict(zip(names, values)))
+            given = {name: value for name, value in zip(names, values) if name in known}
+            changed = with_settings(base, kind, given)
             job = Job(key, model_name(kind), changed, int(seed))
             grid[job] = {"dataset": label, "task": work.name}
 
     results = Results(None if out is None else _writable(out), runner.classes)
     run_missing(grid, results, runner, jobs or -1, scheduler)
-    rows = [job.columns() | labels | results[job] for job, labels in grid.items()]
+    rows = [
+        job.columns() | dict(job.recipe.own) | labels | results[job] for job, labels in grid.items()
+    ]
     _tell_of_failures(rows)
     if stored := results.made_by(grid):
         for row, job in zip(rows, grid):

@@ -1,6 +1,6 @@
 """One training run of a sweep: its full description, and how it becomes a row of results."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from os import PathLike
 from typing import Any
@@ -28,9 +28,8 @@ class Job:
 
     def columns(self) -> dict[str, Any]:
         """The job as the first columns of its row."""
-        own = asdict(self)
-        settings = own.pop("recipe")
-        return own | settings
+        names = {name: value for name, value in vars(self).items() if name != "recipe"}
+        return names | self.recipe.as_dict()
 
 
 @dataclass
@@ -57,7 +56,8 @@ class Runner:
     def run(self, job: Job) -> tuple[Job, dict[str, Any]]:
         """Train, and measure."""
         data = with_split(self.data(job.dataset), job.split, job.seed)
-        given = {name: getattr(job.recipe, name) for name in self.given}
+        values: dict[str, Any] = job.recipe.as_dict() | dict(job.recipe.own)
+        given = {name: values[name] for name in self.given if name in values}
         model = self.classes.get(job.model, job.model)
         run = train(data, model, job.recipe, job.seed, **self.options, **given)
         return job, self.measure(job, run, data)

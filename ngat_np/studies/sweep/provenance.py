@@ -20,6 +20,7 @@ PACKAGE = Path(__file__).parents[2]
 _BYSTANDERS = (
     "cli/", "diagnosis/", "exercises/", "playground/", "plots/", "runs/", "course.py",
     "predict.py", "reproduce.py", "studies/paper/figures.py", "studies/paper/tables.py",
+    "studies/comparing.py",
 )  # fmt: skip
 _INSTALLED = (*(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")), str(PACKAGE))
 

@@ -5,7 +5,6 @@ import io
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +20,11 @@ from ngat_np.settings import Recipe
 from ngat_np.studies.sweep.jobs import Job
 from ngat_np.studies.sweep.provenance import fingerprint, package_fingerprint
 
-FORMAT = 2
+FORMAT = 3
 _JOB = ["dataset", "model", "seed", "split", "probe"]
-_DEFAULTS = asdict(Recipe())  # a setting that a file does not know had its default, which is "off"
+_DEFAULTS = Recipe().as_dict()  # a setting that a file does not know had its default: "off"
 _MEASURED = ["epochs_run", "best_epoch", *SCORES, "spread", "details"]
-_COLUMNS = ["format", "version", "code", *_JOB, *_DEFAULTS, *_MEASURED]
+_COLUMNS = ["format", "version", "code", *_JOB, *_DEFAULTS, "own_settings", *_MEASURED]
 _HEADER = (",".join(_COLUMNS) + "\n").encode()
 
 Row = dict[str, str]
@@ -68,6 +67,7 @@ class Results(dict[Job, dict[str, Any]]):
             return
         row = {"format": FORMAT, "version": ngat_np.__version__, "code": self._code(job)}
         row |= job.columns() | {"dataset": _escape(job.dataset), "model": _escape(job.model)}
+        row["own_settings"] = json.dumps(dict(job.recipe.own)) if job.recipe.own else ""
         row |= {name: json.dumps(x, separators=(",", ":")) for name, x in measured.items()}
         path = self.path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -143,7 +143,11 @@ def _parse(row: Row) -> tuple[Job, dict[str, Any]]:
         raise ValueError(f"format {row['format']} is from a later release")
     if not row["details"]:  # the last column
         raise ValueError("the row ends early")
-    recipe = Recipe(**{name: type(value)(row[name]) for name, value in _DEFAULTS.items()})
+    own = json.loads(row["own_settings"] or "{}")
+    if not (isinstance(own, dict) and all(isinstance(x, int | float) for x in own.values())):
+        raise ValueError("own_settings must hold numbers by name")
+    settings = {name: type(value)(row[name]) for name, value in _DEFAULTS.items()}
+    recipe = Recipe(**settings, own=tuple(sorted(own.items())))
     dataset, model = (row[name].removeprefix("'") for name in ("dataset", "model"))
     job = Job(dataset, model, recipe, int(row["seed"]), row["split"], row["probe"])
     return job, {name: json.loads(row[name]) for name in _MEASURED if row[name]}

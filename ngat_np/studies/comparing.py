@@ -1,0 +1,106 @@
+"""`ng.compare`: whether one variant does better than another, or only had luckier seeds."""
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ngat_np.arrays import Array
+from ngat_np.errors import InputError, InputWarning
+
+_APART = ("dataset", "task")  # runs that differ in these are never set against each other
+_OUTCOMES = ("seed", "epochs_run", "best_epoch", "version", "error")
+
+
+class Difference(NamedTuple):
+    """Of two means, with its 95% confidence interval and the two-sided p of Student's t-test."""
+
+    difference: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+
+
+def compare(runs: pd.DataFrame, metric: str | None = None, *, paired: bool = True) -> pd.DataFrame:
+    """A row for each variant in a sweep's frame, set against the first on the same data set.
+
+    A variant is a model with its settings. It gets the number of its `runs`, the `mean` and the
+    `spread` of the metric, and the fields of `Difference`. The metric is by default the test
+    accuracy, or for links the test AUC. Runs with the same seed are paired, unless `paired` is off.
+    """
+    if not (isinstance(runs, pd.DataFrame) and "seed" in runs and len(runs)):
+        raise InputError("compare takes the frame of ng.sweep, with a row and a seed for each run")
+    numbers = [name for name in runs.select_dtypes("number") if name != "seed"]
+    if metric is not None and metric not in numbers:
+        raise InputError(f"the frame has no metric {metric!r}; choose from {', '.join(numbers)}")
+    scores = [name for name in numbers if str(name).startswith(("val_", "test_"))]
+    names = [name for name in runs if name not in (*_OUTCOMES, *scores, metric)]
+    rows = []
+    for together in _groups(runs, [name for name in names if name in _APART]):
+        column = metric or _usual_metric(together)
+        variants = _groups(together, names)
+        first, *others = (_by_seed(variant, column) for variant in variants)
+        gaps = [Difference(), *(_against(first, values, paired) for values in others)]
+        for variant, values, gap in zip(variants, [first, *others], gaps):
+            mean, spread = mean_and_spread(values.to_numpy())
+            figures = {"metric": column, "runs": len(values), "mean": mean, "spread": spread}
+            rows.append({name: variant[name].iloc[0] for name in names} | figures | gap._asdict())
+    return pd.DataFrame(rows)
+
+
+def mean_and_spread(values: Array) -> tuple[float, float]:
+    """The spread is the sample standard deviation, which one run does not have."""
+    mean = float(np.mean(values)) if len(values) else math.nan
+    return mean, float(np.std(values, ddof=1)) if len(values) > 1 else math.nan
+
+
+def difference(values: Array, reference: Array, paired: bool) -> Difference:
+    """By how much the mean of `values` lies above that of `reference`."""
+    from scipy.stats import ttest_ind, ttest_rel
+
+    gap = mean_and_spread(values)[0] - mean_and_spread(reference)[0]
+    if min(len(values), len(reference)) < 2:
+        return Difference(gap)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of equal values
+        test = (ttest_rel if paired else ttest_ind)(values, reference)
+        low, high = test.confidence_interval(0.95)
+    if not np.isfinite(test.statistic):  # nothing varies, so t is a division by 0
+        return Difference(gap, gap, gap, float(gap == 0))
+    return Difference(gap, float(low), float(high), float(test.pvalue))
+
+
+def _against(first: pd.Series, values: pd.Series, paired: bool) -> Difference:
+    if paired:
+        seeds = values.index.intersection(first.index)
+        if len(seeds) < max(len(values), len(first)):
+            message = f"two variants have only {len(seeds)} seeds in common, so only those count"
+            warnings.warn(f"{message} in their difference", InputWarning, stacklevel=4)
+        values, first = values.loc[seeds], first.loc[seeds]
+    return difference(values.to_numpy(), first.to_numpy(), paired)
+
+
+def _groups(runs: pd.DataFrame, names: list[Any]) -> list[pd.DataFrame]:
+    """In the frame's order. A setting that a model lacks is empty, and that is a value too."""
+    return [part for _, part in runs.groupby(names, sort=False, dropna=False)] if names else [runs]
+
+
+def _usual_metric(runs: pd.DataFrame) -> str:
+    """Only links have an average precision, and data without a test part has only validation."""
+    known = runs.dropna(axis="columns", how="all")
+    wanted = ["test_auc"] if "test_ap" in known else ["test_accuracy", "val_accuracy"]
+    found = [name for frame in (known, runs) for name in wanted if name in frame]
+    if not found:
+        raise InputError("the frame has no test_accuracy; name the column to compare as `metric`")
+    return found[0]
+
+
+def _by_seed(variant: pd.DataFrame, column: str) -> pd.Series:
+    """Without the runs that failed."""
+    if variant["seed"].duplicated().any():
+        raise InputError(
+            "two rows have the same model, settings and seed. If they come from two sweeps, add a "
+            'column that tells them apart, as in frame.assign(recipe="plain")'
+        )
+    return variant.set_index("seed")[column].dropna().astype(float)
