@@ -45,8 +45,11 @@ def plot_watch(run: Run, title: str | None = None) -> Figure:
     energy.set_title("Dirichlet energy\n(0: neighbours have the same state)", size=11)
     entropy.set_ylim(-0.03, 1.03)
     dead.set_ylim(-3, 103)
-    if any(value > 0 for values in history.dirichlet_energy.values() for value in values):
-        energy.set_yscale("log", nonpositive="mask")
+    energies = np.array(list(history.dirichlet_energy.values()))
+    if (positive := energies[energies > 0]).size and positive.max() > 100 * positive.min():
+        energy.set_yscale("log", nonpositive="mask")  # oversmoothing is exponential in the depth
+    else:
+        energy.set_ylim(bottom=0)
     if lines := max(dead.lines, entropy.lines, key=len):
         some = [lines[k] for k in _spread_out(len(lines), MOST_LAYERS)]
         figure.legend(handles=some, loc="outside lower center", ncols=len(some), frameon=False)
