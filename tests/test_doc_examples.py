@@ -17,3 +17,12 @@ def test_the_example_trains(page):
     )
     run = names.get("run") or names["runs"][0]
     assert min(run.history.train_loss) < run.history.train_loss[0]
+
+
+@pytest.mark.filterwarnings("error::ngat_np.InputWarning")
+@pytest.mark.parametrize("page", ["watching.md", "comparing.md"])
+def test_the_example_draws(page):
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S):
+        exec(block, names)
+    assert names["figure"].axes[0].lines
