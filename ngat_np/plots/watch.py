@@ -14,7 +14,7 @@ from ngat_np.models import model_name
 from ngat_np.plots.style import BLUE, GREY, INK, ORANGE, new_figure
 from ngat_np.training import Run
 
-MOST_NAMES, MOST_LAYERS = 20, 8  # that get a label; the others lie between them
+MOST_NAMES, MOST_LAYERS = 18, 6  # that get a label; the others lie between them
 
 
 def plot_watch(run: Run, title: str | None = None) -> Figure:
@@ -29,7 +29,6 @@ def plot_watch(run: Run, title: str | None = None) -> Figure:
         _line(ax, scale * np.array(getattr(history, f"train_{name}")), ORANGE, "training step")
         _line(ax, scale * np.array(getattr(history, f"val_{name}")), BLUE, "validation")
         ax.axvline(run.best_epoch, color=GREY, linestyle=":", label="epoch kept")
-    loss.legend(frameon=False)
     loss.set_title("loss", size=11)
     accuracy.set_title("accuracy (%)", size=11)
     _gradients(figure, gradients, history.gradient_norms)
@@ -49,10 +48,13 @@ def plot_watch(run: Run, title: str | None = None) -> Figure:
     if (positive := energies[energies > 0]).size and positive.max() > 100 * positive.min():
         energy.set_yscale("log", nonpositive="mask")  # oversmoothing is exponential in the depth
     else:
-        energy.set_ylim(bottom=0)
-    if lines := max(dead.lines, entropy.lines, key=len):
-        some = [lines[k] for k in _spread_out(len(lines), MOST_LAYERS)]
-        figure.legend(handles=some, loc="outside lower center", ncols=len(some), frameon=False)
+        energy.set_ylim(0, 1.1 * positive.max() if positive.size else 1)
+    lines = max(dead.lines, entropy.lines, key=len)
+    named = [*loss.lines, *(lines[k] for k in _spread_out(len(lines), MOST_LAYERS))]
+    figure.legend(
+        handles=named, loc="outside lower center", ncols=len(named), frameon=False,
+        handlelength=1.4, columnspacing=1.2,
+    )  # fmt: skip
 
     for ax in axes.ravel():
         ax.set(xlabel="epoch", xlim=(0.5, run.epochs + 0.5))
@@ -76,7 +78,7 @@ def _gradients(figure: Figure, ax: Any, norms: Mapping[str, Sequence[float]]) ->
         cmap=colormaps["cividis"].with_extremes(under="#D7191C"), norm=LogNorm(low / 2, 2 * high),
         extent=(0.5, values.shape[1] + 0.5, len(names) - 0.5, -0.5),
     )  # fmt: skip
-    shown = _spread_out(len(names), MOST_NAMES)
+    shown = range(0, len(names), -(-len(names) // MOST_NAMES))
     ax.set_yticks(shown, [names[k] for k in shown], size=8, parse_math=False)
     ax.grid(False)
     figure.colorbar(image, ax=ax, pad=0.02)

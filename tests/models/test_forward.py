@@ -4,9 +4,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ngat_np as ng
+from ngat_np import check_model
 from ngat_np.arrays import ALL
 from ngat_np.gradcheck.cases import small_dataset
-from ngat_np.training.checks import check_model, small_model
+from ngat_np.training.checks import small_model
 
 DATA = small_dataset()
 A, X = dense.adjacency(DATA.graph), DATA.features.toarray().astype(float)
