@@ -40,7 +40,7 @@ def test_the_declared_settings_are_those_that_a_training_reads(name, task, setti
     work, run = TASKS[task](model, data, 0), loop.Run(model, 0)
     for stage in model.stages():
         loop.stop_early(run, stage, loop.descend(work, stage, rng), work)
-    fields = read & vars(SMALL).keys()
+    fields = read & SMALL.as_dict().keys()
     assert work.used_settings() == fields
 
 

@@ -62,7 +62,7 @@ def test_rows_from_before_a_setting_existed_still_count(results):
     assert Results(results.path).releases == dict.fromkeys(JOBS, "0.1.0")
 
 
-@pytest.mark.parametrize(("old", "new"), [("\n2,", "\n3,"), ("format", "Title\nformat")])
+@pytest.mark.parametrize(("old", "new"), [("\n3,", "\n4,"), ("format", "Title\nformat")])
 def test_a_file_that_cannot_be_read_is_named_and_kept(results, old, new):
     results.path.write_text(results.path.read_text().replace(old, new))
     with pytest.raises(ng.InputError, match="runs.csv, line [12]"):
