@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from ngat_np.diagnosis.attempts import OTHER_OUTPUT
+from ngat_np.diagnosis.cases import cases_for
 from ngat_np.diagnosis.watch import cell_file
 from ngat_np.exercises.bank.exercise import Exercise
 from ngat_np.exercises.bank.variants import VARIANT
@@ -19,6 +20,7 @@ from ngat_np.exercises.judging.files import latest_answers
 from ngat_np.exercises.judging.judge import Stopped, verdict
 from ngat_np.exercises.judging.remote import Killed, Worker, text, texts
 from ngat_np.exercises.judging.results import (
+    COPIED,
     FAILED,
     NOT_STARTED,
     OTHER_PROBLEM,
@@ -124,13 +126,19 @@ class _Judge:
         )
 
     def notebook(self, file: Path, names: list[str]) -> Iterator[Result]:
-        """An answer counts if it passes at a cell that checks it, or after the last cell.
+        """An answer counts if it passes at a cell that checks it, or after the last cell."""
+        seconds = (NOTEBOOK_LIMITS + len(names)) * self.folder.time_limit
+        yield from self._run(run := _Run(file, names, seconds))
+        # Before edition 3, a statement that failed did not cost the definitions below it.
+        if self.folder.edition < 3 and run.waiting and any(run.errors.values()):
+            again = _Run(file, run.waiting, run.seconds, forgiving=True)
+            yield from filter(None, self._run(again))
 
-        If a cell or an answer takes the worker with it, a new one starts over without that.
-        """
-        run = _Run(file, names, (NOTEBOOK_LIMITS + len(names)) * self.folder.time_limit)
+    def _run(self, run: "_Run") -> Iterator[Result]:
+        """If a cell or an answer takes the worker with it, a new one starts over without that."""
+        names = run.waiting.copy()
         while run.seconds > 0 and run.end.number not in run.fatal:
-            with Worker(self.folder, names, self.home, self.rights, notebook=True) as worker:
+            with Worker(self.folder, names, self.home, self.rights, notebook=run.file) as worker:
                 yield from self._cells(worker, run)
                 if all(run.end.number in run.tries[name] for name in run.waiting):
                     for name in run.waiting:
@@ -153,7 +161,7 @@ class _Judge:
             for name in [name for name in run.waiting if cell is run.end or name in checked]:
                 if worker.alive and cell.number not in run.tries[name]:
                     result = run.tries[name][cell.number] = self._verdict(worker, name, run.file)
-                    result.cells = ran.copy()
+                    result.cells, result.forgiving = ran.copy(), run.forgiving
                     if _rank(result) == _BEST:
                         run.waiting.remove(name)
                         yield result
@@ -165,7 +173,12 @@ class _Judge:
         worker.allow()
         try:
             if worker.ask("take", name=name).get("found"):
-                return replace(verdict(exercise, worker.compute, self.seed), file=str(file))
+                result = replace(verdict(exercise, worker.compute, self.seed), file=str(file))
+                # The worker may miss a call, or keep quiet about it, so its numbers are asked too.
+                if exercise.reference and _rank(result) == _BEST:
+                    case = cases_for(exercise, self.seed)[0]
+                    result.flags = [] if worker.compute(case, unaided=True).passed else [COPIED]
+                return result
             problem = f"{file.name} has no function {exercise.function_name}."
         except Stopped as error:
             problem = str(error)
@@ -187,9 +200,11 @@ class _Judge:
 class _Run:
     """What is known of a notebook so far. It outlasts a worker."""
 
-    def __init__(self, file: Path, names: list[str], seconds: float) -> None:
+    def __init__(
+        self, file: Path, names: list[str], seconds: float, forgiving: bool = False
+    ) -> None:
         self.file, self.waiting, self.seconds = file, list(names), seconds
-        self.cells = code_cells(file)
+        self.cells, self.forgiving = code_cells(file, forgiving), forgiving
         self.end = Cell(self.cells[-1].number + 1, "")
         # All three are by the cell's number.
         self.tries: dict[str, dict[int, Result]] = {name: {} for name in names}
@@ -200,7 +215,10 @@ class _Run:
         """For an exercise that never passed cleanly: the last of its best tries."""
         name, function = exercise.name, exercise.function_name
         best = max(reversed(self.tries[name].values()), key=_rank)
-        if not best.passed and any(isinstance(error, Killed) for error in self.fatal.values()):
+        killed = any(isinstance(error, Killed) for error in self.fatal.values())
+        # An experiment that filled the worker's memory may have left none for the answer.
+        starved = not best.runs and any("MemoryError" in error for error in self.errors.values())
+        if starved or (killed and not best.passed):
             return _unfinished(name)
         # If the answer's cell failed before it defined the function, that error is the news.
         places = [cell.number for cell in self.cells if cell.defines(function)]
