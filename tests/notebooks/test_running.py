@@ -1,6 +1,7 @@
 """Every notebook, run with no data and no network, and then played with."""
 
 import copy
+import re
 
 import nbformat
 import pytest
@@ -37,7 +38,8 @@ for slider in [x for x in gc.get_objects() if type(x) is ipywidgets.SelectionSli
 
 
 def shown(cell):
-    return printed([cell], "stdout"), [output.data["text/plain"] for output in results(cell)]
+    text = re.sub(r"In\[\d+\]", "In[]", printed([cell], "stdout"))  # a report names the cell
+    return text, [output.data["text/plain"] for output in results(cell)]
 
 
 def results(cell):
