@@ -41,12 +41,18 @@ def compare(runs: pd.DataFrame, metric: str | None = None, *, paired: bool = Tru
     for together in _groups(runs, [name for name in names if name in _APART]):
         column = metric or _usual_metric(together)
         variants = _groups(together, names)
-        first, *others = (_by_seed(variant, column) for variant in variants)
+        first, *others = (
+            _by_seed(variant, column).rename(_label(variant, together, names))
+            for variant in variants
+        )
         gaps = [Difference(), *(_against(first, values, paired) for values in others)]
         for variant, values, gap in zip(variants, [first, *others], gaps):
             mean, spread = mean_and_spread(values.to_numpy())
             figures = {"metric": column, "runs": len(values), "mean": mean, "spread": spread}
-            rows.append({name: variant[name].iloc[0] for name in names} | figures | gap._asdict())
+            figures |= gap._asdict()
+            # A model may well have a setting `p`, which the p-value must not replace.
+            which = {f"{x} (setting)" if x in figures else x: variant[x].iloc[0] for x in names}
+            rows.append(which | figures)
     return pd.DataFrame(rows)
 
 
@@ -75,8 +81,11 @@ def _against(first: pd.Series, values: pd.Series, paired: bool) -> Difference:
     if paired:
         seeds = values.index.intersection(first.index)
         if len(seeds) < max(len(values), len(first)):
-            message = f"two variants have only {len(seeds)} seeds in common, so only those count"
-            warnings.warn(f"{message} in their difference", InputWarning, stacklevel=4)
+            message = (
+                f"({values.name}) and the first variant ({first.name}) both have a score for "
+                f"{len(seeds)} of their seeds, and only those count in their difference"
+            )
+            warnings.warn(message, InputWarning, stacklevel=4)
         values, first = values.loc[seeds], first.loc[seeds]
     return difference(values.to_numpy(), first.to_numpy(), paired)
 
@@ -84,6 +93,12 @@ def _against(first: pd.Series, values: pd.Series, paired: bool) -> Difference:
 def _groups(runs: pd.DataFrame, names: list[Any]) -> list[pd.DataFrame]:
     """In the frame's order. A setting that a model lacks is empty, and that is a value too."""
     return [part for _, part in runs.groupby(names, sort=False, dropna=False)] if names else [runs]
+
+
+def _label(variant: pd.DataFrame, runs: pd.DataFrame, names: list[Any]) -> str:
+    """What tells this variant from the others among the runs."""
+    varying = [name for name in names if runs[name].nunique(dropna=False) > 1]
+    return ", ".join(f"{name} {value}" for name, value in variant[varying].iloc[0].dropna().items())
 
 
 def _usual_metric(runs: pd.DataFrame) -> str:

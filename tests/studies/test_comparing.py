@@ -33,9 +33,16 @@ def test_each_data_set_has_its_own_first_and_its_own_metric():
     assert table.p.fillna(-1).tolist() == [-1, 1, -1, -1]
 
 
+@pytest.mark.parametrize("name", ["p", "low", "mean"])
+def test_a_setting_with_the_name_of_a_figure_is_kept(name):
+    table = ng.compare(pd.concat([runs("x", [0.5, 0.6], **{name: value}) for value in (3, 4)]))
+    assert table[f"{name} (setting)"].tolist() == [3, 4]
+    assert (table.p[1], table.low[1], table["mean"][1]) == (1, 0, 0.55)
+
+
 def test_a_failed_run_is_left_out_with_a_warning():
     frame = pd.concat([runs("x", [0.1, 0.5, 0.6]), runs("y", [np.nan, 0.6, 0.8], error="lr")])
-    with pytest.warns(ng.InputWarning, match="only 2 seeds"):
+    with pytest.warns(ng.InputWarning, match=r"\(model y\) and .* \(model x\) .* for 2 of"):
         table = ng.compare(frame)
     assert (table.runs.tolist(), table.difference[1]) == ([3, 2], pytest.approx(0.15))
 
