@@ -18,7 +18,7 @@ from ngat_np.training import Run
 USUAL = ("train_loss", "val_loss", "val_accuracy")
 
 
-def plot_curves(models: Mapping[str, Any], *curves: str, title: str = "") -> Figure:
+def plot_curves(models: Mapping[str, Any], *curves: str | list[str], title: str = "") -> Figure:
     """plot_curves({"mine": runs, "gcn": "run/"}): each has a run, a run folder, or a list of them.
 
     There is a panel for each of the `curves`, which are columns of curves.csv. The band is one
@@ -27,10 +27,11 @@ def plot_curves(models: Mapping[str, Any], *curves: str, title: str = "") -> Fig
     """
     if not (isinstance(models, Mapping) and models):
         raise InputError('plot_curves takes runs by name, as in {"mine": runs, "gcn": others}')
-    tables, curves = {name: _tables(runs) for name, runs in models.items()}, curves or USUAL
-    size = (max(3.5 * len(curves), 6), 3.6)
-    figure, axes = new_figure(1, len(curves), size=size, squeeze=False)
-    for ax, curve in zip(axes[0], curves):
+    tables = {name: _tables(runs) for name, runs in models.items()}
+    panels = [str(curve) for some in curves for curve in np.ravel(some)] or USUAL
+    size = (max(3.5 * len(panels), 6), 3.6)
+    figure, axes = new_figure(1, len(panels), size=size, squeeze=False)
+    for ax, curve in zip(axes[0], panels):
         lines = [
             _band(ax, [_column(table, curve, name) for table in some], colour)
             for (name, some), colour in zip(tables.items(), cycle(COLOURS))
@@ -39,7 +40,7 @@ def plot_curves(models: Mapping[str, Any], *curves: str, title: str = "") -> Fig
         ax.set(xlabel="epoch", ylabel=label.replace("_", " "))
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     labels = [f"{name} (n = {len(some)})" for name, some in tables.items()]
-    columns = min(len(labels), len(curves) + 1)
+    columns = min(len(labels), len(panels) + 1)
     legend = figure.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
@@ -64,11 +65,12 @@ def _tables(runs: Any) -> list[Any]:
     if isinstance(runs, Run):
         return [runs.history.columns()]
     if isinstance(runs, str | PathLike):
-        path = Path(runs).expanduser() / "curves.csv"
+        path = Path(runs).expanduser()
+        path = path if path.is_file() else path / "curves.csv"
         try:
             return [table for _, table in pd.read_csv(path).groupby("run")]
         except (OSError, ValueError, KeyError):
-            raise InputError(f"{runs} has no curves.csv that can be read; train it again") from None
+            raise InputError(f"{runs} is no run folder with a readable curves.csv") from None
     if not (np.iterable(runs) and not isinstance(runs, pd.DataFrame) and (runs := list(runs))):
         raise InputError("each name needs a run of ng.fit, a run folder, or a list of them")
     return [table for one in runs for table in _tables(one)]

@@ -60,15 +60,15 @@ def measure_layers(model: Model, graph: Graph, inputs: Any) -> dict[str, dict[in
     model.ops = spy  # type: ignore[assignment]
     _, cache = model.forward(inputs, ALL)
     states, weights = model.layer_states(cache), model.attention(cache).edges
-    if not len(states):
-        states, weights = spy.states, weights if len(weights) else spy.weights
-    states = [_rows(h, graph.n_nodes, model, "state", "node") for h in states]
+    weights = weights if len(weights) else spy.weights
     weights = [_rows(a, graph.n_edges, model, "attention", "edge") for a in weights]
     first = max(len(weights) + 1 - len(states), 0)  # attention k makes state k
+    numbered = dict(enumerate(states, first)) or spy.states
+    layers = {k: _rows(h, graph.n_nodes, model, "state", "node") for k, h in numbered.items()}
     return {
         "attention_entropy": {k: attention_entropy(graph, a) for k, a in enumerate(weights, 1)},
-        "dead_units": {k: dead_units(h) for k, h in enumerate(states, first)},
-        "dirichlet_energy": {k: dirichlet_energy(graph, h) for k, h in enumerate(states, first)},
+        "dead_units": {k: dead_units(h) for k, h in layers.items()},
+        "dirichlet_energy": {k: dirichlet_energy(graph, h) for k, h in layers.items()},
     }
 
 
@@ -120,7 +120,7 @@ def _rows(x: Array, count: int, model: Model, what: str, item: str) -> Array:
 class _Spy:
     """A table of ops that keeps what its activations and softmaxes return.
 
-    Those stand in for the layers of a user's class whose cache has no `states`.
+    Those stand in for the states or the attention, if a user's class does not report them.
     """
 
     ACTIVATIONS = "relu", "leaky_relu", "elu", "tanh"
@@ -128,7 +128,7 @@ class _Spy:
 
     def __init__(self, ops: Backend, graph: Graph) -> None:
         self._ops, self._graph = ops, graph
-        self.states: list[Array] = []
+        self.states: dict[int, Array] = {}  # by layer; the one after attention k is k or later
         self.weights: list[Array] = []
 
     def __getattr__(self, name: str) -> Any:
@@ -137,7 +137,8 @@ class _Spy:
         def call(*args: Any, **keywords: Any) -> Any:
             out, cache = op(*args, **keywords)
             if name in self.ACTIVATIONS and np.shape(out)[:1] == (self._graph.n_nodes,):
-                self.states.append(out)
+                following = max(self.states, default=-1) + 1
+                self.states[max(following, len(self.weights))] = out
             elif np.shape(getattr(cache, "weights", 0))[:1] == (self._graph.n_edges,):
                 self.weights.append(cache.weights)
             return out, cache

@@ -97,6 +97,33 @@ def test_a_model_that_reports_nothing_is_watched_through_its_ops():
         ng.plot_watch(ng.fit(CLUB, Bare, **QUICK))
 
 
+class ActivatesFirst(Bare):
+    def forward(self, inputs, rows, rng=None):
+        self.ops.relu(inputs.features.toarray())
+        self.ops.node_attention(inputs.graph, inputs.features.toarray())
+        return super().forward(inputs, rows, rng)
+
+
+class KeepsATuple(ng.NGAT):
+    def propagate(self, graph, z):
+        out, cache = super().propagate(graph, z)
+        return out, (cache,)
+
+    def propagate_backward(self, d_out, cache):
+        return super().propagate_backward(d_out, *cache)
+
+
+def test_a_state_is_numbered_by_the_attentions_before_it():
+    history = ng.fit(CLUB, ActivatesFirst, watch=True, **QUICK).history
+    assert (list(history.attention_entropy), list(history.dead_units)) == ([1, 2], [0, 2])
+
+
+def test_attention_is_seen_though_only_the_states_are_reported():
+    mine, ours = (ng.fit(CLUB, x, watch=True, **QUICK).history for x in (KeepsATuple, "p-ngat"))
+    assert list(mine.attention_entropy) == [1, 2, 3, 4, 5]
+    assert mine.attention_entropy[1] == pytest.approx(ours.attention_entropy[1])
+
+
 def test_the_command_keeps_the_picture_and_the_numbers(tmp_path, capsys):
     flags = [
         "karate",
@@ -121,3 +148,5 @@ def test_the_command_keeps_the_picture_and_the_numbers(tmp_path, capsys):
     lines = ng.plot_curves({"folder": tmp_path, "runs": runs}, "train_loss").axes[0].lines
     mean = np.mean([run.history.train_loss for run in runs], axis=0)
     assert np.allclose(lines[1].get_ydata(), mean) and np.allclose(lines[3].get_ydata(), mean)
+    figure = ng.plot_curves({"file": tmp_path / "curves.csv"}, ["train_loss", "val_auc"])
+    assert len(figure.axes) == 2 and np.allclose(figure.axes[0].lines[1].get_ydata(), mean)
