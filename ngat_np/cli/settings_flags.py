@@ -22,13 +22,18 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
             metavar="|".join(choices) if choices else _KINDS[type(item.default)],
             help=item.metadata["help"],
         )
+    add_set(group)
+
+
+def add_set(group: Any) -> None:
+    """Only --set, to a parser or one of its groups."""
     text = "a number that the model's class declares, as in alpha=0.2; may be repeated"
     group.add_argument("--set", action="append", default=[], metavar="NAME=X", help=text)
 
 
 def given(args: argparse.Namespace, kind: type[Model]) -> dict[str, Any]:
     """The settings on the command line, as keywords of `fit`."""
-    found = {name: value for name in SETTINGS if (value := getattr(args, name)) is not None}
+    found = {name: value for name in SETTINGS if (value := vars(args).get(name)) is not None}
     for pair in args.set:
         name, _, text = (part.strip() for part in pair.partition("="))
         if not (name and text):

@@ -2,12 +2,13 @@
 
 import argparse
 from functools import partial
+from typing import Any
 
 from ngat_np import cli
 from ngat_np.backend import BACKENDS, Backend, get_backend
-from ngat_np.cli import model_file
+from ngat_np.cli import model_file, settings_flags
 from ngat_np.diagnosis.models.check import check_model
-from ngat_np.errors import choose
+from ngat_np.errors import InputError, choose
 from ngat_np.gradcheck import Report
 from ngat_np.models import Model
 from ngat_np.training.checks import all_checks
@@ -20,13 +21,18 @@ def main(argv: list[str] | None = None) -> int:
         "names", nargs="*", metavar="NAME", help="ops, models or FILE.py:CLASS (all)"
     )
     parser.add_argument("--backend", choices=BACKENDS, help="only this one (default: both)")
+    settings_flags.add_set(parser)
     return cli.run(_report, parser, argv)
 
 
 def _report(args: argparse.Namespace) -> int:
     checks = all_checks()
-    for name in filter(model_file.names_a_file, args.names):
-        checks[name] = partial(_check, model_file.load(name))
+    files = list(filter(model_file.names_a_file, args.names))
+    if args.set and (not files or files != args.names):
+        raise InputError("--set is for models of your own, so name only those, as FILE.py:CLASS")
+    for name in files:
+        model = model_file.load(name)
+        checks[name] = partial(_check, model, settings_flags.given(args, model))
     names = [name if name in checks else choose("check", name, checks) for name in args.names]
     names = names or list(checks)
     asked = [args.backend] if args.backend else BACKENDS
@@ -43,8 +49,8 @@ def _report(args: argparse.Namespace) -> int:
     return int(bool(failures))
 
 
-def _check(model: type[Model], ops: Backend) -> Report:
-    return check_model(model, backend=ops)
+def _check(model: type[Model], settings: dict[str, Any], ops: Backend) -> Report:
+    return check_model(model, backend=ops, **settings)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import takewhile
+from numbers import Real
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -19,6 +20,7 @@ from ngat_np.arrays import Array, Params
 from ngat_np.backend import READABLE
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.models.base import Model
+from ngat_np.settings import SETTINGS
 
 _FOLDERS = Path(__file__).parents[1], sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
 _NOT_OWN = tuple(f"{folder}{os.sep}" for folder in _FOLDERS)
@@ -80,6 +82,8 @@ def note_strays(kind: type[Model]) -> None:
     theirs = {k: v for base in kind.__mro__[:-1] if base not in ours for k, v in vars(base).items()}
     called = {name for f in users_functions(kind) for name in names_in(f.__code__)}
     for name in sorted(theirs.keys() - known - called):
+        if name in SETTINGS and isinstance(theirs[name], Real):
+            continue  # `dropout = 0.5` is an own setting, though an op has that name
         meant = "" if name.startswith("_") else _meant(name, known - theirs.keys())
         if not (meant or name in READABLE):
             continue

@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
+from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, Stage
 from ngat_np.ops.dropout import DropoutCache
@@ -57,6 +58,10 @@ class DGI(Model):
         self.require_counts("probe_epochs")
         (whole,) = super().stages()
         last = min(self.probe_epochs, (whole.epochs + 1) // 2)
+        if dict(self.recipe.own).get("probe_epochs", last) > last:
+            raise InputError(f"probe_epochs can be at most half of the {whole.epochs} epochs")
+        if self.probe_lr <= 0:
+            raise InputError(f"probe_lr must be above 0, not {self.probe_lr}")
         return [
             Stage(ENCODER, whole.lr, whole.epochs - last, whole.patience, self.contrast),
             Stage(PROBE, self.probe_lr, last, patience=last),

@@ -10,10 +10,11 @@ from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.models.base import Model
 from ngat_np.settings import LARGEST, SETTINGS, Recipe
 
-# These mean something else to `fit`, to `sweep` or to a sweep's frame.
+# These mean something else to a built model, to `fit`, to `sweep` or to a sweep's rows.
 _TAKEN = (
     "data", "dataset", "model", "models", "recipe", "seed", "seeds", "backend", "threads",
     "on_epoch", "watch", "out", "jobs", "scheduler", "data_dir", "version", "error",
+    "epochs_run", "best_epoch", "details", "n_features", "n_classes",
 )  # fmt: skip
 
 
@@ -44,10 +45,19 @@ def setting_name(name: str, *kinds: type[Model]) -> str:
     return spellings[choose("setting", name, spellings)]
 
 
+def spelt(settings: dict[str, Any], *kinds: type[Model]) -> dict[str, Any]:
+    """The settings under their `setting_name`."""
+    found = {}
+    for key, value in settings.items():
+        if (name := setting_name(key, *kinds)) in found:
+            raise InputError(f"{name} is given twice, and only one can count")
+        found[name] = value
+    return found
+
+
 def with_settings(recipe: Recipe, kind: type[Model], settings: dict[str, Any]) -> Recipe:
     """The recipe with these changes. A name that both it and the class have changes in both."""
-    declared = own_settings(kind)
-    given = {setting_name(name, kind): value for name, value in settings.items()}
+    declared, given = own_settings(kind), spelt(settings, kind)
     for name, _ in recipe.own:
         if name not in declared:  # the recipe is from the run of another class
             message = f"the setting {name} has no effect: {kind.__name__} does not declare it"

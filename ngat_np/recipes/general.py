@@ -1,22 +1,25 @@
 """Two changes that hold for the recipes of every task."""
 
+from ngat_np.models import Model
+from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import SETTINGS, Recipe
 
+NO_PENALTY = {name: 0 for name in SETTINGS if name.endswith(("dropout", "decay"))}
 # fmt: off
 PLAIN = {
-    **{name: 0 for name in SETTINGS if name.endswith(("dropout", "decay"))},
     "scaling": "none", "averaging": 0, "consistency": 0, "passes": 1,
     "lr": 0.01, "epochs": 1000, "patience": 200,
 }
 # fmt: on
 
 
-def plain(recipe: Recipe) -> Recipe:
+def plain(recipe: Recipe, kind: type[Model]) -> Recipe:
     """The same network, trained for long and with nothing that holds it back.
 
     Without a penalty the validation loss soon rises, while the answers still get better. So the
     answers pick the epoch.
     """
+    recipe = with_settings(recipe, kind, NO_PENALTY)  # also a `dropout` that the class declares
     return recipe.changed(**PLAIN, monitor="auc" if recipe.monitor == "auc" else "accuracy")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, InputWarning
-from ngat_np.models import NGAT
+from ngat_np.models import NGAT, model_class
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.general import plain
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind
@@ -167,7 +167,10 @@ def candidates_for(
         raise InputError("auto chooses what ngat-plus reads; leave that out, or name a model")
     found = {best.model: best} if best else _racers(data, recipe)
     if recipe.strip().lower() == "plain":
-        found = {key: Candidate(one.model, plain(one.recipe)) for key, one in found.items()}
+        found = {
+            key: Candidate(one.model, plain(one.recipe, model_class(one.model)))
+            for key, one in found.items()
+        }
     found = {
         key: Candidate(one.model, one.recipe.changed(**settings)) for key, one in found.items()
     }

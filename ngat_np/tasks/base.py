@@ -66,7 +66,7 @@ class Task(ABC):
     def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The named recipe, as it suits this task, model and data."""
         if (name := choose("recipe", name, RECIPES)) == "plain":
-            return plain(cls.from_table("tuned", model, data))
+            return plain(cls.from_table("tuned", model, data), model)
         recipe = cls.from_table(name, model, data)
         return with_dropout(recipe) if from_nothing(model) and name != "paper" else recipe
 

@@ -1,9 +1,14 @@
 """Notice the settings that a training has no use for, and the swapped ops that it never calls."""
 
+import dis
 import inspect
+import math
 import warnings
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
+from numbers import Real
+from types import CodeType
 from typing import Any
 
 from ngat_np.arrays import Op
@@ -12,6 +17,7 @@ from ngat_np.errors import InputWarning
 from ngat_np.models import MODELS, Model, ancestor_name, from_nothing, model_name
 from ngat_np.models.contract import names_in, users_functions
 from ngat_np.models.own_settings import own_settings, setting_name
+from ngat_np.settings import SETTINGS
 from ngat_np.tasks import Task
 
 
@@ -47,6 +53,40 @@ class Usage:
         for what in idle:
             message = f"{what} has no effect: {model_name(kind)} does not use it here"
             warnings.warn(message, InputWarning, stacklevel=stacklevel)
+
+
+def warn_of_lost_values(model: Model, stacklevel: int) -> None:
+    """Name a given value that the class replaced, and a class's `lr = 0.1` that nothing reads."""
+    kind, given, messages = type(model), dict(model.recipe.own), []
+    for name, declared in own_settings(kind).items():
+        now = getattr(model, name)
+        if name in given:
+            if isinstance(now, Real) and not math.isclose(now, given[name], rel_tol=1e-6):
+                messages.append(
+                    f"the setting {name} is {given[name]}, but {kind.__name__}'s own code then "
+                    f"sets self.{name} to {now}"
+                )
+        elif name in SETTINGS:
+            usual = getattr(model.recipe, name)
+            is_read = any(_reads(function.__code__, name) for function in users_functions(kind))
+            if declared != usual and not is_read:
+                messages.append(
+                    f"{kind.__name__}.{name} = {declared} has no effect: nothing reads "
+                    f"self.{name}, and the recipe has {usual}. To change that, pass the setting"
+                )
+    for message in messages:
+        warnings.warn(message, InputWarning, stacklevel=stacklevel)
+
+
+def _reads(code: CodeType, name: str) -> bool:
+    """Whether the code has this attribute or text, other than in `recipe.name`."""
+    for before, step in pairwise(dis.get_instructions(code)):
+        if isinstance(step.argval, CodeType) and _reads(step.argval, name):
+            return True
+        named = step.opname in ("LOAD_ATTR", "LOAD_CONST") and step.argval == name
+        if named and before.argval != "recipe":
+            return True
+    return False
 
 
 def _names_in_own_code(kind: type[Model]) -> set[str]:

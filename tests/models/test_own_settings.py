@@ -8,6 +8,7 @@ import pytest
 
 import ngat_np as ng
 from ngat_np import train
+from ngat_np.gradcheck import __main__ as gradcheck
 from ngat_np.tasks import TASKS
 
 SOURCE = """
@@ -65,11 +66,15 @@ def test_a_name_that_the_recipe_has_too():
         (Blend, {"alpah": 1}, "did you mean 'alpha'"),
         (Blend, {"alpha": "high"}, "alpha must be a finite number"),
         (Blend, {"alpha": np.nan}, "alpha must be a finite number"),
+        (Blend, {"alpha": 1, "Alpha": 2}, "alpha is given twice"),
+        (type("Fixed", (Blend,), {"n_classes": 2}), {"n_classes": 3}, "cannot be set"),
         (Blend, {"mixes": 2}, "True or False"),
         (Blend, {"words": 2}, "Blend.words cannot be set"),
         ("gcn", {"works_on_blocks": False}, "cannot be set"),
         ("gcn", {"alpha": 1}, "unknown setting"),
         ("vanilla-gnn", {"contraction": 1}, "between 0 and 1"),
+        ("dgi", {"probe_epochs": 2}, "at most half"),
+        ("dgi", {"probe_lr": -1}, "above 0"),
         ("adalnet", {"lanczos_steps": 0.5}, "whole number"),
     ],
 )
@@ -84,6 +89,34 @@ def test_a_setting_that_nothing_reads_is_named():
     with pytest.warns(ng.InputWarning, match="GCN does not declare it"):
         ng.fit(CLUB, "gcn", run.model.recipe, backend="numpy")
     assert ng.fit(CLUB, "gcn", power=1, **QUICK).model.power == 1
+
+
+class Wide(ng.NGAT):
+    hidden = 8
+
+    def initial_params(self, rng):
+        hidden = self.recipe.hidden
+        return super().initial_params(rng) | {"w1": np.eye(hidden)}
+
+
+class Stubborn(Blend):
+    def initial_params(self, rng):
+        self.alpha = np.float32(0.1)
+        return super().initial_params(rng)
+
+
+def test_a_value_that_is_lost_is_named():
+    with pytest.warns(ng.InputWarning, match="Wide.hidden = 8 has no effect.* has 32"):
+        ng.fit(CLUB, Wide, **QUICK)
+    assert ng.fit(CLUB, Wide, hidden=8, **QUICK).model.params["w1"].shape == (8, 8)
+    with pytest.warns(ng.InputWarning, match="alpha is 0.5, but Stubborn's own code"):
+        ng.fit(CLUB, Stubborn, alpha=0.5, **QUICK)
+    ng.fit(CLUB, Stubborn, alpha=0.1, **QUICK)
+
+
+def test_plain_also_ends_a_dropout_that_the_class_declares():
+    drops = type("Drops", (Blend,), {"dropout": 0.5})
+    assert ng.fit(CLUB, drops, "plain", **QUICK).model.dropout == 0
 
 
 def test_the_check_runs_with_the_value():
@@ -111,6 +144,9 @@ def test_the_command_sets_it_and_the_folder_keeps_it(tmp_path, capsys, monkeypat
     assert train.main([*flags, "--set", "alpha=0.2", "--set", "mixes=false", "--json"]) == 0
     own = json.loads(capsys.readouterr().out)["own_settings"]
     assert (own["alpha"], own["mixes"], own["K"]) == (0.2, False, 1)
+    check = [flags[2], "--backend", "numpy", "--set"]
+    assert [gradcheck.main([*check, x]) for x in ("K=2", "alpha=0.2", "beta=1")] == [0, 1, 2]
+    assert gradcheck.main(["relu", *check, "K=2"]) == 2
     for wrong in ("alpha", "alpha=x", "beta=1", "epochs=3", "seed=1"):
         assert train.main([*flags, "--set", wrong]) == 2
 

@@ -19,7 +19,7 @@ from ngat_np.backend import BACKENDS
 from ngat_np.errors import InputError, InputWarning, choose
 from ngat_np.metrics import SCORES
 from ngat_np.models import MODELS, NGAT, Model, is_auto, model_class, model_name
-from ngat_np.models.own_settings import own_settings, setting_name, with_settings
+from ngat_np.models.own_settings import own_settings, spelt, with_settings
 from ngat_np.settings import SETTINGS, Recipe
 from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
@@ -64,8 +64,9 @@ def sweep(
         raise InputError("a sweep has one recipe; for several, sweep once with each")
     models = _listed("models", models)
     classes = [model_class(one) for one in models if not is_auto(one)]
-    names = [setting_name(name, *classes) for name in settings]
-    axes = {"data": data, "models": models, **dict(zip(names, settings.values())), "seeds": seeds}
+    settings = spelt(settings, *classes)
+    names = list(settings)
+    axes = {"data": data, "models": models, **settings, "seeds": seeds}
     lists = {name: _listed(name, values) for name, values in axes.items()}
     if np.prod([len(values) for values in lists.values()], dtype=float) > MAX_RUNS:
         raise InputError(f"a sweep has at most {MAX_RUNS:,} runs")
