@@ -1,6 +1,6 @@
 """A piece of a graph on which one layer computes a few nodes from more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -51,6 +51,16 @@ def whole_neighbourhoods(graph: Graph, targets: Array) -> Choice:
     """Every edge into these targets."""
     counts = graph.degrees[targets]
     return Choice(counts, ranges(graph.indptr[targets], counts))
+
+
+def within_reach(graph: Graph, nodes: Array) -> Iterator[Array]:
+    """These nodes, then all that are at most one edge from them, then two, and so on."""
+    while True:
+        yield nodes
+        reached = np.zeros(graph.n_nodes, bool)
+        reached[nodes] = True
+        reached[graph.sources[np.repeat(reached, graph.degrees)]] = True
+        nodes = np.flatnonzero(reached)
 
 
 def cut_block(

@@ -5,12 +5,13 @@ keep only its output, and take the nodes a few at a time. No edge is left out.
 """
 
 from contextlib import suppress
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import ALL, Array, Rows
-from ngat_np.block import cut_block, whole_neighbourhoods
+from ngat_np.block import cut_block, whole_neighbourhoods, within_reach
 from ngat_np.graph import Graph
 from ngat_np.models.inputs import Inputs, Sample
 
@@ -55,14 +56,9 @@ def in_pieces(
 
 def _needed(graph: Graph, rows: Rows, rounds: int) -> list[Rows]:
     """The nodes that each round has to compute: round k those within K - k edges of `rows`."""
-    needed: list[Rows] = []
-    nodes = np.sort(np.arange(graph.n_nodes)[rows])
-    while len(needed) < rounds and graph.degrees[nodes].sum() < graph.n_edges / 8:
-        needed.append(nodes)
-        reached = np.zeros(graph.n_nodes, bool)
-        reached[graph.sources[whole_neighbourhoods(graph, nodes).edges]] = True
-        nodes = np.flatnonzero(reached)
-    return [ALL] * (rounds - len(needed)) + needed[::-1]
+    hops = islice(within_reach(graph, np.sort(np.arange(graph.n_nodes)[rows])), rounds)
+    needed = list(takewhile(lambda nodes: graph.degrees[nodes].sum() < graph.n_edges / 8, hops))
+    return [*[ALL] * (rounds - len(needed)), *reversed(needed)]
 
 
 def _pick(h: Array, held: Rows, nodes: Any) -> Array:

@@ -7,14 +7,14 @@ are their receptive field, and a model that says `works_on_blocks` is given noth
 import copy
 import warnings
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows
-from ngat_np.block import cut_block, ranges, whole_neighbourhoods
+from ngat_np.block import cut_block, ranges, whole_neighbourhoods, within_reach
 from ngat_np.errors import InputWarning
 from ngat_np.graph import Graph
 from ngat_np.masks import MaskGenerator
@@ -22,6 +22,7 @@ from ngat_np.models import Model
 from ngat_np.models.contract import claims_blocks
 from ngat_np.models.inputs import Inputs, Sample
 
+WORTHWHILE = 0.8  # of the edges; blocks that hold more than this cost memory and save little
 Shape = tuple[int, ...]
 
 
@@ -64,6 +65,10 @@ class ReceptiveField:
         """
         if model.rounds is None:
             return "it has no `rounds` (see docs/sampling.md)"
+        graph = self.whole.graph
+        edges = [graph.degrees[x].sum() for x in islice(within_reach(graph, rows), model.rounds)]
+        if len(rows) == graph.n_nodes or sum(edges) > WORTHWHILE * len(edges) * graph.n_edges:
+            return ""
         sample, model, rng = self._cut(model, rows), copy.copy(model), np.random.default_rng(0)
         # A gate that starts at 0 could hide a step that reads other nodes.
         model.params = {
@@ -79,8 +84,8 @@ class ReceptiveField:
             return [logits, np.concatenate([grads[name] for name in sorted(grads)], axis=None)]
 
         expected = results(self.whole, rows, _Noting(np.random.default_rng(0), self.mask_shapes))
-        if len(rows) == self.whole.graph.n_nodes or not np.isfinite(expected[0]).all():
-            return ""  # there is nothing to skip, or training is about to stop anyway
+        if not np.isfinite(expected[0]).all():
+            return ""  # training is about to stop anyway
         try:
             rng = _PartOfEachMask(np.random.default_rng(0), self)
             found = results(sample, slice(len(rows)), rng)

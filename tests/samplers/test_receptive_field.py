@@ -55,7 +55,8 @@ def test_the_models_that_users_train_most_claim_it():
 
 
 @pytest.mark.parametrize("depth", [1, 2, 7])
-def test_on_awkward_graphs(awkward_graph, depth):
+def test_on_awkward_graphs(awkward_graph, depth, monkeypatch):
+    monkeypatch.setattr("ngat_np.samplers.receptive_field.WORTHWHILE", 1)
     n = awkward_graph.n_nodes
     features, rows = np.random.default_rng(0).standard_normal((n, 6)), np.array([n - 1])
     data = ng.Dataset("awkward", awkward_graph, features, np.full(n, 1), ([], [], []))
@@ -125,6 +126,11 @@ def test_a_subclass_that_claims_it_trains_on_blocks_as_it_would_without():
 def test_a_false_claim_is_named_and_changes_nothing(kind):
     with pytest.warns(ng.InputWarning, match="Claiming says works_on_blocks, but on blocks"):
         field = field_of(type("Claiming", (kind,), {"works_on_blocks": True}))[1]
+    assert field.inputs is field.whole
+
+
+def test_a_field_that_is_nearly_the_whole_graph_is_not_cut():
+    field = field_of(ng.NGAT, rows=np.arange(650))[1]
     assert field.inputs is field.whole
 
 
