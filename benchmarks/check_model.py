@@ -1,11 +1,11 @@
 """How often `check_model` catches a mistake in a student's model, and names its line.
 
     python benchmarks/check_model.py unseen          # the right models, and then every mistake
-    python benchmarks/check_model.py planted 0 20    # the right models, and entries 0 to 19
-    python benchmarks/check_model.py planted 20 40 --reports
+    python benchmarks/check_model.py planted_1 0 20    # the right models, and entries 0 to 19
+    python benchmarks/check_model.py planted_1 20 40 --reports
 
-All the models and mistakes are model-written. The search was improved on `planted/` and
-`planted_more/`, so only `unseen/` says how it does on new ones. Each mistake is planted in a
+All the models and mistakes are model-written. The search was improved on the three `planted_`
+sets, so only `unseen/` says how it does on new ones. Each mistake is planted in a
 temporary copy of the models. Times are processor time.
 """
 
@@ -112,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("set", choices=["planted", "planted_more", "unseen"])
+    parser.add_argument("set", choices=["planted_1", "planted_2", "planted_3", "unseen"])
     parser.add_argument("start", type=int, nargs="?", default=0, help="the first entry")
     parser.add_argument("stop", type=int, nargs="?", help="the entry after the last")
     parser.add_argument("--reports", action="store_true", help="print each report in full")

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -77,7 +78,8 @@ def main(argv: list[str] | None = None) -> int:
 
 def _new(args: argparse.Namespace) -> None:
     """Write a folder of exercises. No file is ever overwritten."""
-    options = {name: x for name, x in vars(args).items() if name not in ("command", "folder")}
+    known = signature(exercises.new).parameters.keys() - {"folder"}
+    options = {name: x for name, x in vars(args).items() if name in known}
     print(exercises.new(args.folder, **options))
 
 

@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 from ngat_np.diagnosis.models.calls import Call, record
+from ngat_np.diagnosis.models.intermediates import first_wrong_gradient
 from ngat_np.diagnosis.models.mending import Mend, Search
+from ngat_np.diagnosis.source import shown
 from ngat_np.diagnosis.watch import line_in
 from ngat_np.gradcheck.cases import op_arguments, small_graph
 from ngat_np.models.contract import is_users, names_in, users_functions
@@ -65,7 +67,14 @@ def _located(calls: list[Call], others: list[Task], problem: str) -> list[str]:
         return [*found, *_lines(mends)]
     if problem and not problem.startswith("relative error"):
         return found
-    return [*found, "No one small change mends it, so the line cannot be told. There may be two."]
+    found.append("No one small change mends it, so the line cannot be told for sure.")
+    if search.values and (statement := first_wrong_gradient(search.suspects)):
+        where = line_in(search.backward.__code__.co_filename, statement.lineno)
+        found.append(
+            f"Perhaps it is {where} of {first.backward}, or a function that it calls: "
+            f"{shown(statement)} is the first whose result was not found to be a true gradient."
+        )
+    return found
 
 
 def _verdict(call: Call, calls: list[Call]) -> str:

@@ -6,6 +6,7 @@ apart, but the numbers on the way can: a line that already gives a true gradient
 
 import ast
 import copy
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FunctionType
@@ -18,6 +19,8 @@ from ngat_np.diagnosis.models.calls import STEP, Call, leaves
 from ngat_np.diagnosis.rewrites import slots
 from ngat_np.diagnosis.source import running, tree_of
 
+GRADIENT = re.compile(r"d_?(?!st$|iff$|ist$|eg|rop|ot$)\w|g_|grad")  # d_z, dZ, g_z, grad_z; not dst
+ASSIGNMENTS = ast.Assign, ast.AugAssign
 Tap = Callable[[int, Any], Any]  # (the expression's number, its value) -> the value to go on with
 
 
@@ -36,7 +39,7 @@ class Intermediates:
     def right_lines(self, backward: FunctionType, tree: ast.FunctionDef) -> set[int]:
         """The lines of that backward, as the tree has it, that first give some true gradient."""
         tree, values = copy.deepcopy(tree), dict[int, list[Array]]()
-        lines = _tap(tree, lambda slot: slot.field == "value" and type(slot.parent) is ast.Assign)
+        lines = _tap(tree, lambda slot: slot.field == "value" and type(slot.parent) in ASSIGNMENTS)
 
         def note(number: int, value: Any) -> Any:
             values.setdefault(number, [x.copy() for _, x in leaves(value)])
@@ -83,6 +86,45 @@ class Intermediates:
         with suppress(Exception), _tapped(self.forward, self.tree, tap):
             return self.call.loss(self.call.model, self.call.arguments)
         return np.nan
+
+
+def suspects(tree: ast.FunctionDef, right: set[int]) -> list[ast.stmt]:
+    """A backward's simple statements, less the `right` ones and those that they are made from."""
+    statements = [
+        s.node for s in slots(tree) if isinstance(s.node, (*ASSIGNMENTS, ast.Return, ast.Expr))
+    ]
+    found: list[ast.stmt] = []
+    trusted: set[str] = set()
+    for statement in reversed(statements):
+        written = _names(statement, ast.Store)
+        if statement.lineno in right or (written and written <= trusted):
+            trusted = (trusted - written) | _names(statement, ast.Load)
+        else:
+            found.insert(0, statement)
+    return found
+
+
+def first_wrong_gradient(statements: list[ast.stmt]) -> ast.stmt | None:
+    """The first of these that makes what is named like a gradient from another, or returns."""
+    for statement in statements:
+        written, read = (_names(statement, kind) for kind in (ast.Store, ast.Load))
+        is_step = any(map(GRADIENT.match, written)) and any(map(GRADIENT.match, read))
+        if is_step or isinstance(statement, ast.Return):
+            return statement
+    return None
+
+
+def _names(statement: ast.stmt, kind: type) -> set[str]:
+    """The variables that are written, or read. `a[i] = x` writes a."""
+    targets = getattr(statement, "targets", [getattr(statement, "target", ast.Pass())])
+    if kind is ast.Store:
+        bases = [
+            x.value if isinstance(x, ast.Subscript) else x
+            for t in targets
+            for x in getattr(t, "elts", [t])
+        ]
+        return {x.id for x in bases if isinstance(x, ast.Name)}
+    return {x.id for x in ast.walk(statement) if isinstance(x, ast.Name) and type(x.ctx) is kind}
 
 
 def _output(value: Any) -> Any:

@@ -9,7 +9,7 @@ import io
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 from itertools import zip_longest
 from types import FrameType, FunctionType
@@ -20,7 +20,7 @@ import numpy as np
 from ngat_np.diagnosis.attempts import arrays_in
 from ngat_np.diagnosis.edits import edits, factor_slots, nameable
 from ngat_np.diagnosis.models.calls import Call
-from ngat_np.diagnosis.models.intermediates import Intermediates
+from ngat_np.diagnosis.models.intermediates import ASSIGNMENTS, Intermediates, suspects
 from ngat_np.diagnosis.rewrites import Edit, Slot
 from ngat_np.diagnosis.source import running, tree_of
 from ngat_np.diagnosis.watch import OutOfTime, Watch
@@ -33,7 +33,7 @@ PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
 class Mend(NamedTuple):
-    function: FunctionType
+    function: Any
     edit: Edit
     message: str
     adds: bool  # it puts in something new, which an earlier or later line might do as well
@@ -53,6 +53,15 @@ class Search:
         self.loops = any(isinstance(x, ast.While) for t in self.trees.values() for x in ast.walk(t))
         # An input whose gradient the method never returns, such as a constant, is not asked for.
         self.allowed = {call: self._unanswered(call) for call in calls}
+        first = calls[0]
+        named: dict[str, Any] = {
+            f.__name__: f for f in reversed(users_functions(type(first.model)))
+        }
+        self.backward: Any = named.get(first.backward)
+        self.values = Intermediates(first, named[first.forward]) if first.forward in named else None
+        self.right = self._right_lines()
+        tree = self.trees.get(self.backward)
+        self.suspects = suspects(tree, self.right) if tree else []
 
     def mends(self) -> list[Mend]:
         """One for each line in which a change would do, the likeliest first."""
@@ -76,38 +85,52 @@ class Search:
 
     def _ranked(self, mends: list[Mend]) -> list[Mend]:
         """A line that already gives a true gradient goes last. The rest go by how many they add."""
-        call = self.calls[0]
-        named = {f.__name__: f for f in reversed(users_functions(type(call.model)))}
-        forward, backward = named.get(call.forward), named.get(call.backward)
-        if forward is None or backward is None or backward not in self.trees:
-            return mends
-        values, tree = Intermediates(call, forward), self.trees[backward]
-
-        def right_lines() -> set[int]:
-            with redirect_stdout(io.StringIO()):
-                lines = values.right_lines(backward, tree)
-            self._restore()
-            return lines
 
         def rank(mend: Mend) -> tuple[bool, int]:
             with mend.edit.applied(), running(mend.function, self.trees[mend.function]):
-                after = right_lines()
+                after = self._right_lines()
             line = mend.edit.changes[0][0].statement.lineno
-            return mend.function is backward and line in before, -len(after)
+            return mend.function is self.backward and line in self.right, -len(after)
 
-        before = right_lines()
         return sorted(mends, key=rank)
 
-    def _candidates(self) -> Iterator[tuple[FunctionType, Edit]]:
-        """The functions take turns, so that a long one cannot use up all the time."""
-        lists = [edits(tree, self.known[f], self._factors(f)) for f, tree in self.trees.items()]
-        for turn in zip_longest(*lists):
-            yield from ((f, edit) for f, edit in zip(self.trees, turn) if edit)
+    def _right_lines(self) -> set[int]:
+        """Those of the backward that give the true gradient of some value in the forward."""
+        if self.values is None or self.backward not in self.trees:
+            return set()
+        with redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+            lines = self.values.right_lines(self.backward, self.trees[self.backward])
+        self._restore()
+        return lines
 
-    def _factors(self, function: FunctionType) -> Iterator[Edit]:
+    def _candidates(self) -> Iterator[tuple[FunctionType, Edit]]:
+        """First in the lines that may be wrong, and then in those that seem right.
+
+        The functions take turns, so that a long one cannot use up all the time.
+        """
+        for cleared in (False, True):
+            lists = [self._edits(function, cleared) for function in self.trees]
+            for turn in zip_longest(*lists):
+                yield from ((f, edit) for f, edit in zip(self.trees, turn) if edit)
+
+    def _edits(self, function: FunctionType, cleared: bool) -> Iterator[Edit]:
+        def wanted(slot: Slot) -> bool:
+            simple = isinstance(slot.statement, ASSIGNMENTS)
+            seems_right = (
+                function is self.backward and simple and slot.statement not in self.suspects
+            )
+            return seems_right == cleared
+
+        tree = self.trees[function]
+        factors = self._factors(function, filter(wanted, factor_slots(tree)))
+        return (
+            one for one in edits(tree, self.known[function], factors) if wanted(one.changes[0][0])
+        )
+
+    def _factors(self, function: FunctionType, places: Iterable[Slot]) -> Iterator[Edit]:
         """Any constant factor in any place. Each place costs a few tries, by the secant method."""
         call = self.calls[0]
-        for slot in factor_slots(self.trees[function]):
+        for slot in places:
             points = [1.0, 0.9]
             gaps = [call.gap(call.returned), self._gap(function, slot, 0.9)]
             while len(points) < 8 and np.isfinite(gaps[-1]) and abs(gaps[-1] - gaps[-2]) > 1e-11:
