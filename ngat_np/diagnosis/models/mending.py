@@ -49,7 +49,9 @@ class Search:
         given = [x for call in calls for _, x in arrays_in("", (call.given, call.model.params))]
         self.kept = [(x, x.copy()) for x in {id(x): x for x in given}.values() if x.flags.writeable]
         self.known = self._variables()
-        self.trees = {f: tree for f in self.known if (tree := tree_of(f))}
+        self.trees: dict[Any, ast.FunctionDef] = {
+            f: tree for f in self.known if (tree := tree_of(f))
+        }
         self.loops = any(isinstance(x, ast.While) for t in self.trees.values() for x in ast.walk(t))
         # An input whose gradient the method never returns, such as a constant, is not asked for.
         self.allowed = {call: self._unanswered(call) for call in calls}
