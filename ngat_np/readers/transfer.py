@@ -97,7 +97,7 @@ def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> 
 
 
 def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
-    """(G,) the same for whole graphs, which must agree in id, size and summed features."""
+    """(G,) the same for whole graphs, by id, size and summed features, or else by their content."""
 
     def traits(graphs: GraphSet) -> Sparse:
         nodes, starts = graphs.nodes, graphs.starts
@@ -106,7 +106,26 @@ def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
         return csr_array(members @ hstack([csr_array(sizes), nodes.features]))
 
     before = _numbers(alike.ids, trained.ids)
-    return np.where(_equal_rows(traits(alike), traits(trained)[before]), before, -1)
+    same = _equal_rows(traits(alike), traits(trained)[before]) & (before >= 0)
+    if same.all():
+        return before
+    # Ids are often just places in a file, which change when it is sorted or grows at the top.
+    known, places, counts = np.unique(_signatures(trained), return_index=True, return_counts=True)
+    places = dict(zip(known[counts == 1].tolist(), places[counts == 1]))
+    return np.where(same, before, [places.get(x, -1) for x in _signatures(alike).tolist()])
+
+
+def _signatures(graphs: GraphSet) -> Array:
+    """(G,) a number that does not depend on the order of a graph's nodes, and seldom on more.
+
+    As in the Weisfeiler-Lehman test, each node mixes its neighbours' numbers a few times.
+    """
+    graph, features = graphs.nodes.graph, graphs.nodes.features
+    x = features @ np.random.default_rng(0).random(features.shape[1])
+    adjacency = graph.matrix(graph.edge_weights(float))
+    for _ in range(3):
+        x = np.cos(x + (adjacency @ (x + 1)) / 3)
+    return np.add.reduceat(x, graphs.starts[:-1]).round(9)
 
 
 def _like_set(new: Dataset, trained: OwnData) -> OwnData:

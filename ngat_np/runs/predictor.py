@@ -45,7 +45,7 @@ class Predictor:
                 raise InputError("this data does not have the model's features and classes")
             model = copy(model)
             model.trained_on = data
-        self.model, self.given = model, data
+        self.model, self.given, self._curves = model, data, b""
         alike = model.as_trained(data)
         self._is_own = alike is model.trained_on or is_unchanged(alike, model.trained_on)
         self.data = named(model.trained_on) if self._is_own else alike
@@ -59,8 +59,12 @@ class Predictor:
 
         With `max_memory`, in GB or None for all there is, a run that needs more is refused.
         """
-        loaded = read_run(Path(folder).expanduser(), backend, model, max_memory)
-        return cls(loaded, loaded.trained_on)
+        folder = Path(folder).expanduser()
+        loaded = read_run(folder, backend, model, max_memory)
+        predictor = cls(loaded, loaded.trained_on)
+        if (folder / "curves.csv").is_file():  # it cannot be made again, so a new save copies it
+            predictor._curves = (folder / "curves.csv").read_bytes()
+        return predictor
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         """Write the model, the data that it was trained on, its predictions and embeddings."""
@@ -69,6 +73,8 @@ class Predictor:
             own.write(new)
             for name, write in own.by_products().items():
                 write(new / name)
+            if self._curves:
+                (new / "curves.csv").write_bytes(self._curves)
 
     def write(self, folder: Path) -> None:
         """Write all that `load` needs into an empty folder."""

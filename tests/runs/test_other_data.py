@@ -186,3 +186,20 @@ def test_predict_has_the_flags_that_its_messages_name(folder, tmp_path, capsys):
 def test_a_graph_that_could_not_be_trained_on_is_scored(folder, tmp_path, capsys, rows):
     assert scored(folder, tmp_path, tables(1)[1].iloc[rows], "--label", "topic", edges="") == 0
     assert "3 test nodes" in capsys.readouterr().out
+
+
+def test_graphs_that_were_trained_on_are_not_scored_after_the_set_was_reordered():
+    rng, shapes = np.random.default_rng(0), rings_and_cliques(20)
+    data = replace(shapes, nodes=replace(shapes.nodes, features=rng.random((100, 2))))
+    run = ng.fit(data, "gin", backend="numpy", depth=2, epochs=2)
+    order = np.arange(20)[::-1]
+    turned = type(data)("turned", *data.batch(order), data.labels[order], ([], [], order))
+    assert ng.assess(run, turned).tested == len(data.split.test)
+
+
+def test_a_run_that_is_loaded_and_saved_again_keeps_its_curves(tmp_path):
+    data = ng.load("karate")
+    ng.Predictor(ng.fit(data, **QUICK).model, data).save(tmp_path)
+    curves = (tmp_path / "curves.csv").read_bytes()
+    ng.Predictor.load(tmp_path).save(tmp_path, overwrite=True)
+    assert (tmp_path / "curves.csv").read_bytes() == curves
