@@ -29,6 +29,7 @@ from ngat_np.ops.activations import (
 )
 from ngat_np.ops.additive_attention import additive_attention, additive_attention_backward
 from ngat_np.ops.aggregate import aggregate, aggregate_backward
+from ngat_np.ops.aggregate_edges import aggregate_edges, aggregate_edges_backward
 from ngat_np.ops.batch_norm import batch_norm, batch_norm_backward
 from ngat_np.ops.binary_cross_entropy import binary_cross_entropy, binary_cross_entropy_backward
 from ngat_np.ops.consistency import consistency, consistency_backward
@@ -130,6 +131,8 @@ class Backend:
     edge_softmax_backward: Op = edge_softmax_backward
     aggregate: Op = aggregate
     aggregate_backward: Op = aggregate_backward
+    aggregate_edges: Op = aggregate_edges
+    aggregate_edges_backward: Op = aggregate_edges_backward
     segment_sum: Op = segment_sum
     segment_sum_backward: Op = segment_sum_backward
     segment_max: Op = segment_max

@@ -72,11 +72,11 @@ def cut_block(
     """
     counts, edges, chances = choice
     sources, nodes = renumber(targets, graph.sources[edges])
-    weights = None if graph.weights is None else graph.weights[edges]
+    carried = graph.carried_by(edges)
     if chances is not None:
-        weights = (1 if weights is None else weights) / chances
+        carried["weights"] = (1 if graph.weights is None else carried["weights"]) / chances
     indptr = np.concatenate([[0], np.cumsum(counts)])
-    return Block(indptr, sources, weights=weights, whole_totals=graph.totals[nodes]), nodes
+    return Block(indptr, sources, **carried, whole_totals=graph.totals[nodes]), nodes
 
 
 def ranges(starts: Array, counts: Array) -> Array:

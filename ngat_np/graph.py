@@ -1,7 +1,7 @@
-"""A graph in compressed sparse row (CSR) form. Its edges may have a direction and a weight."""
+"""A graph in compressed sparse row (CSR) form. Edges may have directions, weights and features."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -36,6 +36,7 @@ class Graph:
     sources: Array  # (E,)
     directed: bool = False
     weights: Array | None = None  # (E,) above 0; None if all edges count alike
+    edge_features: Array | None = None  # (E, F) in float32
 
     def __post_init__(self) -> None:
         indptr = _numbers(self.indptr, np.size(self.sources) + 1, "indptr names position")
@@ -44,19 +45,25 @@ class Graph:
         if self.weights is not None:
             weights = floats(self.weights, (self.n_edges,), float).copy()
             object.__setattr__(self, "weights", _read_only(weights))
+        if self.edge_features is not None:
+            features = _features(self.edge_features, self.n_edges)
+            object.__setattr__(self, "edge_features", _read_only(features))
         if fault := self._fault() or self._fault_of_edges():
             raise InputError(f"this is no graph for the ops: {fault}. Use Graph.from_edges")
 
     @classmethod
     def from_edges(
         cls, sources: ArrayLike, targets: ArrayLike, n_nodes: int, *, directed: bool = False,
-        weights: ArrayLike | None = None,
+        weights: ArrayLike | None = None, edge_features: ArrayLike | None = None,
     ) -> "Graph":  # fmt: skip
         """Join sources[k] to targets[k], both ways unless directed, and add the self-loops.
 
         Repeated edges are merged, and their weights add up. An edge of weight 0 is no edge. A
         self-loop that is not listed gets the mean weight of the edges into its node, or else of
         those out of it, so that the weights' unit does not matter.
+
+        `edge_features` has a row for each listed edge. A merged edge gets the mean of its rows,
+        and a self-loop that is not listed gets zeros.
         """
         if n_nodes < 1:
             raise InputError(f"a graph needs at least one node, not {n_nodes}")
@@ -81,7 +88,12 @@ class Graph:
         diagonal = np.ones(n_nodes, bool) if weights is None else loops
         whole = csr_array(between + diags_array(diagonal, dtype=values.dtype))
         whole.sort_indices()
-        return cls(whole.indptr, whole.indices, directed, None if weights is None else whole.data)
+        graph = cls(whole.indptr, whole.indices, directed, None if weights is None else whole.data)
+        if edge_features is None:
+            return graph
+        real = values > 0
+        rows = _features(edge_features, len(a))[real]
+        return replace(graph, edge_features=graph.mean_on_edges(a[real], b[real], rows))
 
     @property
     def n_nodes(self) -> int:
@@ -102,6 +114,11 @@ class Graph:
     def n_links(self) -> int:
         """Distinct edges between different nodes, as papers count them."""
         return (self.n_edges - self.n_nodes) // (1 if self.directed else 2)
+
+    @property
+    def n_edge_features(self) -> int:
+        """F, which is 0 if the edges have no features."""
+        return 0 if self.edge_features is None else self.edge_features.shape[1]
 
     @cached_property
     def degrees(self) -> Array:
@@ -154,6 +171,28 @@ class Graph:
         """(E,) the weights, in float64, or ones of this type if there are none."""
         return np.ones(self.n_edges, dtype) if self.weights is None else self.weights
 
+    def required_edge_features(self) -> Array:
+        """(E, F) the edge features, for a step that cannot do without them."""
+        if self.edge_features is None:
+            raise InputError("this step needs edge features, and the graph has none")
+        return self.edge_features
+
+    def carried_by(self, edges: Array) -> dict[str, Any]:
+        """The weights and the features of these edges, as keywords for a graph made of them."""
+        both = {"weights": self.weights, "edge_features": self.edge_features}
+        return {name: None if x is None else x[edges] for name, x in both.items()}
+
+    def mean_on_edges(self, sources: Array, targets: Array, rows: Array) -> Array:
+        """(E, F) for each edge the mean of the rows (R, F) that name its ends, or else 0."""
+        which = np.arange(len(rows))
+        if not self.directed:
+            sources, targets = np.r_[sources, targets], np.r_[targets, sources]
+            which = np.tile(which, 2)
+        n = np.int64(self.n_sources)
+        edges = np.searchsorted(n * self.targets + self.sources, n * targets + sources)
+        shares = 1 / np.bincount(edges)[edges]
+        return csr_array((shares, (edges, which)), shape=(self.n_edges, len(rows))) @ rows
+
     def edges_into(self, node: int) -> slice:
         """Where the neighbourhood of `node` lies in any (E,) array."""
         return slice(int(self.indptr[node]), int(self.indptr[node + 1]))
@@ -204,9 +243,33 @@ class Graph:
         """The subgraph of these nodes and their neighbours, and its nodes' numbers in this one."""
         adjacency = csr_array((self.edge_weights(bool), self.sources, self.indptr))
         kept = np.unique(adjacency[nodes].indices)
-        part = adjacency[kept][:, kept].sorted_indices()
-        weights = None if self.weights is None else part.data
-        return Graph(part.indptr, part.indices, self.directed, weights), kept
+        return self.keep_nodes(kept), kept
+
+    def keep_nodes(self, nodes: Array) -> "Graph":
+        """These distinct nodes, numbered in this order, and all edges between them."""
+        numbers = csr_array((np.arange(1, self.n_edges + 1), self.sources, self.indptr))
+        part = numbers[nodes][:, nodes].sorted_indices()
+        return Graph(part.indptr, part.indices, self.directed, **self.carried_by(part.data - 1))
+
+    def keep_edges(self, kept: Array) -> "Graph":
+        """The same nodes with the edges of this mask (E,), which keep their weights and features.
+
+        Self-loops always stay, and an undirected edge stays if both its directions do. A self-loop
+        that had the mean weight gets that of the edges left, or it would give the others away.
+        """
+        loops = self.sources == self.targets
+        kept = loops | (kept if self.directed else kept & kept[self.reverse])
+        listed = kept & ~loops if self.directed else kept & (self.sources < self.targets)
+        weights = None
+        if self.weights is not None:
+            means = (self.totals / self.degrees)[self.targets]
+            listed |= loops & ~np.isclose(self.weights / means, 1)
+            weights = self.weights[listed]
+        ends = self.sources[listed], self.targets[listed]
+        graph = Graph.from_edges(*ends, self.n_nodes, directed=self.directed, weights=weights)
+        if self.edge_features is None:
+            return graph
+        return replace(graph, edge_features=self.edge_features[kept])
 
     def _fault(self) -> str:
         """Which of the ops' assumptions about the arrays is broken, if one is."""
@@ -228,6 +291,9 @@ class Graph:
             back = adjacency.tocsc()
             if (back.indices != self.sources).any() or (back.data != adjacency.data).any():
                 return "an undirected edge must be stored in both directions, with one weight"
+            features = self.edge_features
+            if features is not None and (features != features[self.reverse]).any():
+                return "the two directions of an undirected edge must have the same features"
         return ""
 
     def _on_edges(self, values: ArrayLike) -> Array:
@@ -239,7 +305,8 @@ class Graph:
     def __repr__(self) -> str:
         directed = "directed " if self.directed else ""
         weighted = "" if self.weights is None else "weighted "
-        edges = f"{self.n_links} {directed}{weighted}edges"
+        features = f" with {self.n_edge_features} features" if self.n_edge_features else ""
+        edges = f"{self.n_links} {directed}{weighted}edges{features}"
         return f"{type(self).__name__}({self.n_nodes} nodes, {edges})"
 
 
@@ -267,6 +334,19 @@ def _numbers(values: ArrayLike, count: int, fault: str = "an edge names node") -
         outside = numbers[(numbers < 0) | (numbers >= count)][0]
         raise InputError(f"{fault} {outside}, but those are 0 to {count - 1}")
     return numbers.astype(np.int32)
+
+
+def _features(values: ArrayLike, count: int) -> Array:
+    """A copy (count, F) as float32, if all are finite. One number an edge is one column."""
+    rows = floats(np.reshape(values, (-1, 1)) if np.ndim(values) == 1 else values)
+    if rows.ndim != 2 or len(rows) != count or not rows.shape[1]:
+        raise InputError(f"{count} edges need as many rows of features, not shape {rows.shape}")
+    with np.errstate(over="ignore"):
+        rows = rows.astype(np.float32)
+    if not np.isfinite(rows).all():
+        edge = np.isfinite(rows).all(axis=1).argmin()
+        raise InputError(f"the features of edge {edge} hold NaN or infinity")
+    return rows
 
 
 def _read_only(x: Array) -> Array:

@@ -10,7 +10,13 @@ from numpy.testing import assert_allclose
 
 import ngat_np as ng
 from ngat_np.backend import READABLE
-from ngat_np.gradcheck.cases import op_arguments, small_dataset, small_graph, small_graph_set
+from ngat_np.gradcheck.cases import (
+    op_arguments,
+    small_dataset,
+    small_graph,
+    small_graph_set,
+    with_edge_features,
+)
 from ngat_np.training.checks import check_op
 
 DATA, NUMPY = small_dataset(), ng.get_backend("numpy")
@@ -36,6 +42,10 @@ USED_BY = {
     "consistency": {"recipe": "consistency"},
     "renumber": {"sampler": "neighbour"},
     "layer_norm": {"model": "ngat-plus"},
+    "aggregate_edges": {
+        "model": "ngat-plus",
+        "data": small_dataset(with_edge_features(DATA.graph)),
+    },
     # A bias before a normalisation has only rounding for a gradient, which Adam would enlarge.
     **dict.fromkeys(("gin_sum", "batch_norm"), {"model": "gin", "lr": 1e-5}),
     **dict.fromkeys(("rescale", "pair_scores", "binary_cross_entropy"), {"task": "links"}),

@@ -87,7 +87,7 @@ class GraphSet:
             np.concatenate([[0], np.cumsum(whole.degrees[nodes])]),
             whole.sources[edges] + np.repeat(starts[:-1] - first, n_edges),
             whole.directed,
-            None if whole.weights is None else whole.weights[edges],
+            **whole.carried_by(edges),
         )
         return unlabelled(self.name, graph, self.nodes.features[nodes]), starts
 

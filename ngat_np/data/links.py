@@ -10,7 +10,6 @@ from ngat_np.arrays import Array
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
-from ngat_np.graph import Graph
 
 VAL, TEST = 0.05, 0.1  # shares of the links, as in Kipf & Welling 2016
 
@@ -83,16 +82,7 @@ def pairs_of(numbers: Array) -> Array:
 def without_links(data: Dataset, numbers: Array) -> Dataset:
     """Whatever was worked out from the edges is worked out anew, or it would give these away."""
     old = data.graph
-    kept = ~np.isin(pair_numbers(old.sources, old.targets), numbers) & (old.sources != old.targets)
-    kept = kept if old.directed else kept & (old.sources < old.targets)
-    weights = None
-    if old.weights is not None:  # a self-loop that the user gave has a weight of its own
-        means = (old.totals / old.degrees)[old.targets]  # what any other self-loop weighs
-        given = ~np.isclose(old.weights / means, 1)
-        kept = kept | (given & (old.sources == old.targets))
-        weights = old.weights[kept]
-    ends = old.sources[kept], old.targets[kept]
-    graph = Graph.from_edges(*ends, old.n_nodes, directed=old.directed, weights=weights)
+    graph = old.keep_edges(~np.isin(pair_numbers(old.sources, old.targets), numbers))
     if isinstance(data, OwnData) and data.scaling.kind == "none":
         return replace(data, graph=graph, features=graph.matrix(np.ones(graph.n_edges)))
     return replace(data, graph=graph)

@@ -1,5 +1,6 @@
 """Small inputs on which to check every op, every model and the training objective."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,12 @@ def small_block() -> Block:
     indptr, sources = np.array([0, 4, 5, 9]), np.array([0, 3, 2, 4, 1, 2, 5, 3, 0])
     weights, totals = np.array([1, 2, 2, 2, 1, 1, 3, 3, 1.0]), np.array([7, 1, 8, 4, 2, 3.0])
     return Block(indptr, sources, weights=weights, whole_totals=totals)
+
+
+def with_edge_features(graph: Graph, width: int = 2) -> Graph:
+    """The same graph or block with random features on its edges."""
+    rows = np.random.default_rng(0).standard_normal((graph.n_edges, width))
+    return replace(graph, edge_features=rows if graph.directed else rows + rows[graph.reverse])
 
 
 def small_dataset(graph: Graph | None = None) -> Dataset:
@@ -107,4 +114,10 @@ def op_arguments(
         "rescale": (normal(n, d), 1.5),
         "pair_scores": (rng.integers(n, size=(12, 2)), normal(n, d)),
         "binary_cross_entropy": (3 * normal(6), np.arange(6) < 4),
+        "aggregate_edges": (
+            with_edge_features(graph),
+            normal(e, *heads),
+            normal(n, *heads, d),
+            normal(2, *heads, d),
+        ),
     }

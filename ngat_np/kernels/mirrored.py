@@ -9,7 +9,7 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "889257d977aa226f",
+    "graph.py": "d83e4f388ca8541a",
     "ops/activations.py": "747f5367d79deef3",
     "ops/aggregate.py": "c20030adfb7c3a54",
     "ops/batch_norm.py": "a6e5a606cdb0ae61",

@@ -52,6 +52,7 @@ class Model(ABC):
     """
 
     uses_features = True
+    uses_edge_features = False  # a user's class need not say so, if its own code reads them
     needs_symmetry = False  # if so, it refuses a directed graph
     # If a class says so itself, training skips the nodes that cannot affect the loss. It is not
     # inherited, since a subclass may change a step so that it reads other nodes.
@@ -64,11 +65,12 @@ class Model(ABC):
 
     def __init__(
         self, recipe: Recipe, ops: Backend, n_features: int, n_classes: int, rng: Generator,
-        dtype: Any = np.float32,
+        dtype: Any = np.float32, n_edge_features: int = 0,
     ) -> None:  # fmt: skip
         self.recipe, self.ops, self.dtype = recipe, ops, dtype
         vars(self).update(recipe.own)  # given values for numbers that the class declares
         self.n_features, self.n_classes = n_features, n_classes
+        self.n_edge_features = n_edge_features  # F of `graph.edge_features`, or 0 without them
         self.square: list[str] = []  # names of the d × d weights
         self.running: list[str] = []  # names of those that are measured, not learned
         self.params = {name: np.array(p, dtype) for name, p in self.initial_params(rng).items()}

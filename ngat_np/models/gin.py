@@ -2,9 +2,12 @@
 
 A sum keeps how many neighbours of each kind there are, so GIN can tell apart all graphs that the
 Weisfeiler-Lehman test does. Sums also grow with each layer, which batch normalisation undoes.
+
+If the edges have features e, the sum is over relu(h_j + e_ij W_edge), with the self-loop among its
+terms (Hu et al. 2020).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +18,7 @@ from ngat_np.models.base import all_rows
 from ngat_np.models.inputs import Inputs
 from ngat_np.models.readout import LayeredModel, ReadoutCache
 from ngat_np.ops.activations import ActivationCache
+from ngat_np.ops.aggregate_edges import AggregateEdgesCache
 from ngat_np.ops.batch_norm import BatchNormCache, Moments
 from ngat_np.ops.dropout import DropoutCache
 from ngat_np.ops.gin import GINSumCache
@@ -25,8 +29,13 @@ from ngat_np.ops.mlp import MLPCache
 _MLP = ("w", "b", "v", "c")  # relu(x w + b) v + c
 
 
+class EdgeSumCache(NamedTuple):
+    h: Array  # (N, d)
+    messages: AggregateEdgesCache
+
+
 class GINLayerCache(NamedTuple):
-    sum: GINSumCache
+    sum: GINSumCache | EdgeSumCache
     mlp: MLPCache
     activate: ActivationCache
     norm: BatchNormCache
@@ -48,6 +57,7 @@ class GINCache(NamedTuple):
 
 class GIN(LayeredModel):
     default_aggregator = "concat"
+    uses_edge_features = True
 
     def initial_params(self, rng: Generator) -> Params:
         """w0 (F, d); for each later layer ε, a perceptron and a normalisation; the readout's."""
@@ -57,6 +67,8 @@ class GIN(LayeredModel):
             params |= self.square_weights([f"w{k}", f"v{k}"], rng) | {f"epsilon{k}": np.zeros(1)}
             params |= {f"{name}{k}": np.zeros(d) for name in ("b", "c", "bias", "mean")}
             params |= {f"{name}{k}": np.ones(d) for name in ("gain", "variance")}
+            if self.n_edge_features:
+                params[f"edge{k}"] = glorot(self.n_edge_features, d, rng)
             self.running += [f"mean{k}", f"variance{k}"]
         return params | self.readout_params(rng)
 
@@ -93,7 +105,7 @@ class GIN(LayeredModel):
         """Sum, perceptron, σ, normalisation and dropout: (N, d) -> (N, d)."""
         ops, p = self.ops, self.params
         moments = None if rng else Moments(p[f"mean{k}"], p[f"variance{k}"])
-        h, sum_cache = ops.gin_sum(graph, h, p[f"epsilon{k}"])
+        h, sum_cache = self.add_up(graph, h, k)
         h, mlp_cache = ops.mlp(h, *(p[f"{name}{k}"] for name in _MLP))
         h, activate_cache = self.activate(h)
         h, norm_cache = ops.batch_norm(h, p[f"gain{k}"], p[f"bias{k}"], moments)
@@ -107,8 +119,26 @@ class GIN(LayeredModel):
         d_h, grads[f"gain{k}"], grads[f"bias{k}"] = ops.batch_norm_backward(d_h, cache.norm)
         d_h = self.activate_backward(d_h, cache.activate)
         d_h, *d_mlp = ops.mlp_backward(d_h, cache.mlp)
-        d_h, grads[f"epsilon{k}"] = ops.gin_sum_backward(d_h, cache.sum)
-        return d_h, grads | {f"{name}{k}": grad for name, grad in zip(_MLP, d_mlp)}
+        d_h, of_sum = self.add_up_backward(d_h, k, cache.sum)
+        return d_h, grads | of_sum | {f"{name}{k}": grad for name, grad in zip(_MLP, d_mlp)}
+
+    def add_up(self, graph: Graph, h: Array, k: int) -> tuple[Array, Any]:
+        """(1 + ε) h_i, and the sum of the neighbours' messages: (N, d) -> (N, d)."""
+        ops, epsilon = self.ops, self.params[f"epsilon{k}"]
+        if not self.n_edge_features:
+            return ops.gin_sum(graph, h, epsilon)
+        weights = graph.edge_weights(h.dtype).astype(h.dtype)
+        heard, messages = ops.aggregate_edges(graph, weights, h, self.params[f"edge{k}"])
+        return (1 + epsilon) * h + heard, EdgeSumCache(h, messages)
+
+    def add_up_backward(self, d_out: Array, k: int, cache: Any) -> tuple[Array, Params]:
+        """d_h (N, d), and the gradients of ε and of W_edge."""
+        if not self.n_edge_features:
+            d_h, d_epsilon = self.ops.gin_sum_backward(d_out, cache)
+            return d_h, {f"epsilon{k}": d_epsilon}
+        _, d_h, d_edge = self.ops.aggregate_edges_backward(d_out, cache.messages)
+        grads = {f"epsilon{k}": np.vdot(d_out, cache.h)[None], f"edge{k}": d_edge}
+        return d_h + (1 + self.params[f"epsilon{k}"]) * d_out, grads
 
     def statistics(self, cache: GINCache) -> Params:
         """The mean and the variance that each layer saw in this batch."""

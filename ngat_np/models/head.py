@@ -32,9 +32,10 @@ class Head(Model):
 
     def __init__(
         self, kind: type[Model], recipe: Recipe, ops: Backend, n_features: int, n_classes: int,
-        rng: Generator, dtype: Any = np.float32,
+        rng: Generator, dtype: Any = np.float32, n_edge_features: int = 0,
     ) -> None:  # fmt: skip
-        self._encoder = encoder = kind(recipe, ops, n_features, recipe.embedding_size, rng, dtype)
+        encoder = kind(recipe, ops, n_features, recipe.embedding_size, rng, dtype, n_edge_features)
+        self._encoder, self.n_edge_features = encoder, n_edge_features
         if not encoder.params or any(stage.unsupervised_loss for stage in encoder.stages()):
             raise InputError(
                 f"{kind.__name__} has its own way of learning, which is for nodes only. "

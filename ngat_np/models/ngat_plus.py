@@ -7,6 +7,9 @@ most e², and a node's own state is averaged away. A layer here is
     a   = softmax over the neighbourhood of β cos(x_i W_key, x_j W_key)
     out = h + dropout(σ(x W_own + (Σ_j a_ij x_j) W_heard + b))
 
+If the edges have features e, the cosine becomes cos + e_ij u, so that a kind of edge can be heard
+more or less, and the message x_j becomes relu(x_j + e_ij W_edge).
+
 Read each forward downward and its backward upward: they are the same steps.
 """
 
@@ -23,6 +26,7 @@ from ngat_np.graph import Graph
 from ngat_np.models.base import LAYERS, Attention, Inputs, Model, all_rows
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.aggregate import AggregateCache
+from ngat_np.ops.aggregate_edges import AggregateEdgesCache
 from ngat_np.ops.batch_norm import BatchNormCache, Moments
 from ngat_np.ops.cosine import CosineCache
 from ngat_np.ops.dropout import DropoutCache
@@ -39,13 +43,14 @@ class ScoreCache(NamedTuple):
     cosine: CosineCache
     beta: Array  # (1,)
     scores: Array  # (E,)
+    edge_features: Array | None  # (E, F)
 
 
 class StepCache(NamedTuple):
     norm: LayerNormCache | BatchNormCache | None
     score: ScoreCache | None
     softmax: EdgeSoftmaxCache
-    aggregate: AggregateCache
+    aggregate: AggregateCache | AggregateEdgesCache
     own: LinearCache
     heard: LinearCache
     activate: ActivationCache
@@ -69,6 +74,8 @@ class PlusCache(NamedTuple):
 class NGATPlus(Model):
     """An embedding, K - 1 layers that each add to the state, and a classifier."""
 
+    uses_edge_features = True
+
     def initial_params(self, rng: Generator) -> Params:
         """The embedding's, then "own1", "heard1" and so on for each layer, and the classifier's."""
         d, reads = self.recipe.hidden, self.recipe.reads
@@ -91,19 +98,23 @@ class NGATPlus(Model):
         """One layer's. Two halves of one Glorot matrix, since their products are added."""
         d = self.recipe.hidden
         own, heard = np.split(glorot(2 * d, d, rng), 2)
-        return {"own": own, "heard": heard, "bias": np.zeros(d), **self.score_params(rng)}
+        w = {"own": own, "heard": heard, "bias": np.zeros(d), **self.score_params(rng)}
+        if self.n_edge_features:
+            w["edge"] = glorot(self.n_edge_features, d, rng)
+        return w
 
     def score_params(self, rng: Generator) -> Params:
         """W_key, and ln β: in the logarithm, Adam's small steps can still double β or halve it."""
         d = self.recipe.hidden
-        return {
-            "key": glorot(d, min(d, KEY_WIDTH), rng),
-            "log_beta": np.log([self.recipe.sharpness]),
-        }
+        w = {"key": glorot(d, min(d, KEY_WIDTH), rng), "log_beta": np.log([self.recipe.sharpness])}
+        if self.n_edge_features:
+            w["edge_score"] = np.zeros(self.n_edge_features)  # u: at first no edge is preferred
+        return w
 
     def decay(self, name: str) -> float:
         """Only what scales a state is decayed. A cosine does not depend on the size of W_key."""
-        return 0.0 if name.startswith(("bias", "key", "log_beta")) else super().decay(name)
+        free = "bias", "key", "log_beta", "edge_score"
+        return 0.0 if name.startswith(free) else super().decay(name)
 
     def prepare(self, data: Dataset) -> Inputs:
         """The features, the degrees or both, as the recipe says."""
@@ -164,7 +175,10 @@ class NGATPlus(Model):
         x, norm = self.normalise(h, w, rng)
         scores, score = self.score(graph, x, w)
         weights, softmax = ops.edge_softmax(graph, scores)
-        mixed, aggregate = ops.aggregate(graph, weights, x)
+        if self.n_edge_features:
+            mixed, aggregate = ops.aggregate_edges(graph, weights, x, w["edge"])
+        else:
+            mixed, aggregate = ops.aggregate(graph, weights, x)
         from_self, own = ops.linear(x[:n], w["own"])
         from_others, heard = ops.linear(mixed, w["heard"])
         change, activate = self.activate(from_self + from_others + w["bias"])
@@ -179,7 +193,10 @@ class NGATPlus(Model):
         d_w = {"bias": sum_rows(d_sum)}
         d_mixed, d_w["heard"] = ops.linear_backward(d_sum, cache.heard)
         d_x_own, d_w["own"] = ops.linear_backward(d_sum, cache.own)
-        d_weights, d_x = ops.aggregate_backward(d_mixed, cache.aggregate)
+        if self.n_edge_features:
+            d_weights, d_x, d_w["edge"] = ops.aggregate_edges_backward(d_mixed, cache.aggregate)
+        else:
+            d_weights, d_x = ops.aggregate_backward(d_mixed, cache.aggregate)
         d_scores = ops.edge_softmax_backward(d_weights, cache.softmax)
         d_x_scores, d_w_scores = self.score_backward(d_scores, cache.score)
         d_x = d_x + d_x_scores
@@ -189,18 +206,24 @@ class NGATPlus(Model):
         return d_h, d_w | d_w_scores
 
     def score(self, graph: Graph, x: Array, w: Params) -> tuple[Array, Any]:
-        """β times the cosine of the keys at the two ends of each edge: (N, d) -> (E,)."""
+        """β times the cosine of the keys at each edge's two ends, plus β e u: (N, d) -> (E,)."""
         keys, project = self.ops.linear(x, w["key"])
-        cosines, cosine = self.ops.cosine_scores(graph, keys)
+        matches, cosine = self.ops.cosine_scores(graph, keys)
+        if self.n_edge_features:
+            matches = matches + graph.required_edge_features() @ w["edge_score"]
         beta = np.exp(w["log_beta"])
-        scores = beta * cosines
-        return scores, ScoreCache(project, cosine, beta, scores)
+        scores = beta * matches
+        return scores, ScoreCache(project, cosine, beta, scores, graph.edge_features)
 
     def score_backward(self, d_scores: Array, cache: Any) -> tuple[Array | float, Params]:
-        """d_x (N, d), d_key, and d_ln β = Σ_e d_score β cos."""
-        d_keys = self.ops.cosine_scores_backward(cache.beta * d_scores, cache.cosine)
-        d_x, d_key = self.ops.linear_backward(d_keys, cache.project)
-        return d_x, {"key": d_key, "log_beta": np.sum(d_scores * cache.scores, keepdims=True)}
+        """d_x (N, d), d_key, d_ln β = Σ_e d_score score, and d_u = Σ_e β d_score e."""
+        d_matches = cache.beta * d_scores
+        d_w = {"log_beta": np.sum(d_scores * cache.scores, keepdims=True)}
+        if self.n_edge_features:
+            d_w["edge_score"] = d_matches @ cache.edge_features
+        d_keys = self.ops.cosine_scores_backward(d_matches, cache.cosine)
+        d_x, d_w["key"] = self.ops.linear_backward(d_keys, cache.project)
+        return d_x, d_w
 
     def normalise(
         self, h: Array, w: Params | None = None, rng: Generator | None = None

@@ -14,7 +14,7 @@ from ngat_np.settings import LARGEST, SETTINGS, Recipe
 _TAKEN = (
     "data", "dataset", "model", "models", "recipe", "seed", "seeds", "backend", "threads",
     "on_epoch", "watch", "out", "jobs", "scheduler", "data_dir", "version", "error",
-    "epochs_run", "best_epoch", "details", "n_features", "n_classes",
+    "epochs_run", "best_epoch", "details", "n_features", "n_classes", "n_edge_features",
 )  # fmt: skip
 
 

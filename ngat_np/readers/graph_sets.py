@@ -16,7 +16,6 @@ from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
-from ngat_np.graph import Graph
 from ngat_np.readers.assemble import assemble
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
@@ -180,13 +179,11 @@ def _in_order(data: OwnData, order: Array) -> OwnData:
     """With the nodes of each graph next to each other."""
     if (np.diff(order) > 0).all():
         return data
-    old, raw = data.graph, data.raw
+    raw = data.raw
     assert raw is not None and raw.table is not None
-    matrix = old.matrix(old.edge_weights(bool))[order][:, order].sorted_indices()
-    weights = None if old.weights is None else matrix.data
     table = replace(raw.table, cells=raw.table.cells.iloc[order])
     return replace(
-        data, graph=Graph(matrix.indptr, matrix.indices, old.directed, weights),
+        data, graph=data.graph.keep_nodes(order),
         features=data.features[order], ids=data.ids[order],
         raw=raw._replace(values=raw.values[order], table=table),
     )  # fmt: skip

@@ -73,14 +73,13 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     (folder / "ids.json").write_text(json.dumps(data.ids.tolist()) + "\n")
     graph, features = data.graph, data.features
     once = graph.sources != graph.targets if graph.directed else graph.sources < graph.targets
-    weights = {}
-    if graph.weights is not None:
+    if graph.weights is not None or graph.edge_features is not None:  # which self-loops have too
         once |= graph.sources == graph.targets
-        weights = {"weights": graph.weights[once]}
+    carried = {name: x for name, x in graph.carried_by(once).items() if x is not None}
     arrays: dict[str, dict[str, Any]] = {
         "model.npz": model.params,
         "scaling.npz": data.scaling._asdict(),
-        "data.npz": data.split._asdict() | weights | {
+        "data.npz": data.split._asdict() | carried | {
             "sources": graph.sources[once], "targets": graph.targets[once], "labels": data.labels,
             "values": features.data, "indices": features.indices, "indptr": features.indptr,
             "shape": features.shape,
@@ -185,7 +184,8 @@ def _data(folder: Path, about: dict[str, Any]) -> OwnData:
         (saved["values"], saved["indices"], saved["indptr"]), tuple(saved["shape"])
     )
     features.check_format(full_check=True)  # the kernels trust every index
-    kind = {"directed": about.get("directed", False), "weights": saved.get("weights")}
+    kind: dict[str, Any] = {name: saved.get(name) for name in ("weights", "edge_features")}
+    kind["directed"] = about.get("directed", False)
     graph = Graph.from_edges(saved["sources"], saved["targets"], len(ids), **kind)
     return OwnData(
         about["dataset"], graph, features,

@@ -82,7 +82,8 @@ class Task(ABC):
     ) -> Model:  # fmt: skip
         """A new network of that class, under the task's head."""
         cls.check_split(data)
-        arguments = recipe, ops, data.n_features, cls.n_outputs(data), rng, dtype
+        of_edges = cls.nodes_of(data).graph.n_edge_features
+        arguments = recipe, ops, data.n_features, cls.n_outputs(data), rng, dtype, of_edges
         return cls.head(kind, *arguments) if cls.head else kind(*arguments)
 
     @classmethod  # noqa: B027

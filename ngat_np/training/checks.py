@@ -29,7 +29,15 @@ SMALL_CONSTANTS = {
     "filter_width": 3,
     "kernel_width": 3,
 }
-WITH_HEADS = ("edge_dot", "edge_add", "edge_softmax", "aggregate", "segment_sum", "segment_max")
+WITH_HEADS = (
+    "edge_dot",
+    "edge_add",
+    "edge_softmax",
+    "aggregate",
+    "segment_sum",
+    "segment_max",
+    "aggregate_edges",
+)
 
 
 def small_task(

@@ -56,11 +56,8 @@ def small_part(data: Any) -> Any:
     near = breadth_first_order(adjacency, start, directed=False, return_predecessors=False)
     nodes = np.sort(near[:PART_NODES])
     nodes = nodes if len(nodes) > 3 else np.arange(min(data.graph.n_nodes, PART_NODES))
-    part = adjacency[nodes][:, nodes].sorted_indices()
-    weights = None if data.graph.weights is None else part.data
-    graph = Graph(part.indptr, part.indices, data.graph.directed, weights)
     labels, split = _labels_and_split(len(nodes), data.n_classes)
-    return Dataset(data.name, graph, data.features[nodes], labels, split)
+    return Dataset(data.name, data.graph.keep_nodes(nodes), data.features[nodes], labels, split)
 
 
 def _labels_and_split(count: int, n_classes: int) -> tuple[Any, Split]:
