@@ -1,4 +1,4 @@
-"""The exercises on sampling, whole graphs and links. Training on nodes needs none of them."""
+"""The exercises on sampling, whole graphs, links and edge features. P-NGAT needs none of them."""
 
 import numpy as np
 
@@ -7,6 +7,11 @@ from ngat_np.block import Block
 from ngat_np.diagnosis.problem import Args, Draw
 from ngat_np.exercises.bank import laws
 from ngat_np.exercises.bank.builtin import from_op
+from ngat_np.exercises.bank.edge_attention import (
+    away_from_kinks,
+    edge_attention,
+    edge_attention_backward,
+)
 from ngat_np.ops.aggregate import aggregate
 from ngat_np.ops.cosine import cosine_scores
 from ngat_np.ops.edge_softmax import edge_softmax, edge_softmax_backward
@@ -111,6 +116,17 @@ _EXERCISES = [
         "The loss for links: a mean over P pairs, each with the truth 1 or 0. You get d_loss, one "
         "number, which need not be 1.",
         laws=(laws.TOWARDS_TRUTH,),
+    ),
+    from_op(
+        "edge_attention",
+        away_from_kinks,
+        {"d_z": "N, d", "d_u": "F,", "d_w": "F, d"},
+        "Attention in which each edge's F features enter its score and its message. They are "
+        "data, and get no gradient. You get d_out (N, d), and you may call edge_softmax_backward "
+        "and cosine_scores_backward.",
+        (edge_attention, edge_attention_backward),
+        laws=(laws.MESSAGE_BALANCE,),
+        off_limits=("aggregate_edges_backward",),
     ),
 ]
 ELECTIVES = {exercise.name: exercise for exercise in _EXERCISES}

@@ -111,6 +111,13 @@ HINTS = {
         "The sum is an aggregation with all weights 1. ε is one number that every entry uses.",
         "d_h = Aᵀ d_out + ε d_out, where A has the self-loops, and d_ε = Σ d_out * h.",
     ),
+    "edge_attention": (
+        "The output is a sum of a_ij m_ij. Which of z, u and w is inside a, and which inside m?",
+        "Give each edge its target's d_out. One path goes through the ReLU to z_j and w. The other "
+        "goes through the softmax to the score, which is a sum of the cosine and e u.",
+        "g = a d_out_i where m > 0, and d_s = edge_softmax_backward of d_out_i · m. Then d_w = "
+        "eᵀ g, d_u = eᵀ d_s, and d_z = graph.sum_by_source(g) + cosine_scores_backward of d_s.",
+    ),
     "pair_scores": (
         "What is the slope of z_a · z_b by z_a, and by z_b?",
         "Each pair sends a gradient to both its nodes, and a node may be in many pairs.",

@@ -30,6 +30,11 @@ def _query_balance(case: Case, answer: Values) -> tuple[Any, Any]:
     return np.sum(h * answer["d_h"]) - query @ answer["d_query"], _loss(case)
 
 
+def _message_balance(case: Case, answer: Values) -> tuple[Any, Any]:
+    _, _, z, _, w = case.args
+    return np.sum(z * answer["d_z"]) + np.sum(w * answer["d_w"]), _loss(case)
+
+
 def _towards_truth(case: Case, answer: Values) -> tuple[Any, Any]:
     return np.sign(answer["d_scores"] * case.d_out), 1 - 2 * case.args[1]
 
@@ -81,6 +86,11 @@ QUERY_BALANCE = Law(
     "Doubling h and halving the query keeps the attention and doubles the output, so "
     "Σ h * d_h - Σ query * d_query = Σ out * d_out.",
     _query_balance,
+)
+MESSAGE_BALANCE = Law(
+    "Doubling z and w keeps the attention and doubles the messages, so "
+    "Σ z * d_z + Σ w * d_w = Σ out * d_out.",
+    _message_balance,
 )
 SQUARE = Law(
     "Doubling z makes each score four times as large, so Σ z * d_z = 2 Σ scores * d_scores.",
