@@ -32,6 +32,7 @@ from ngat_np.ops.aggregate import aggregate, aggregate_backward
 from ngat_np.ops.aggregate_edges import aggregate_edges, aggregate_edges_backward
 from ngat_np.ops.batch_norm import batch_norm, batch_norm_backward
 from ngat_np.ops.binary_cross_entropy import binary_cross_entropy, binary_cross_entropy_backward
+from ngat_np.ops.chebyshev import chebyshev, chebyshev_backward
 from ngat_np.ops.consistency import consistency, consistency_backward
 from ngat_np.ops.contraction import limit_norm, limit_norm_backward
 from ngat_np.ops.convolve import convolve, convolve_backward
@@ -61,6 +62,7 @@ from ngat_np.ops.graph_pooling import (
 )
 from ngat_np.ops.infomax import infomax, infomax_backward
 from ngat_np.ops.lanczos import lanczos, lanczos_backward
+from ngat_np.ops.laplacian import laplacian_loss, laplacian_loss_backward
 from ngat_np.ops.layer_attention import (
     nonparametric_attention,
     nonparametric_attention_backward,
@@ -141,6 +143,10 @@ class Backend:
     cosine_scores_backward: Op = cosine_scores_backward
     convolve: Op = convolve
     convolve_backward: Op = convolve_backward
+    chebyshev: Op = chebyshev
+    chebyshev_backward: Op = chebyshev_backward
+    laplacian_loss: Op = laplacian_loss
+    laplacian_loss_backward: Op = laplacian_loss_backward
     node_attention: Op = node_attention
     node_attention_backward: Op = node_attention_backward
     scaled_attention: Op = scaled_attention

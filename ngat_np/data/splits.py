@@ -22,6 +22,13 @@ def random_split(labels: Array, seed: int, sizes: tuple[int, ...]) -> Split:
     return Split(*(np.sort(part) for part in np.split(order, np.cumsum(sizes))[:3]))
 
 
+def balanced_split(labels: Array, seed: int, train: int = 20, val: int = 30) -> Split:
+    """So many nodes of each class, and all the rest for the test (Shchur et al. 2018)."""
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
+    first, both = (first_of_each_class(order, labels, count) for count in (train, train + val))
+    return Split(first, np.setdiff1d(both, first), np.setdiff1d(order, both))
+
+
 def stratified_split(labels: Array, seed: int, val: float = 0.2, test: float = 0.2) -> Split:
     """These shares of each class. Its first node goes to training, its second to validation."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))

@@ -89,6 +89,8 @@ def op_arguments(
         "aggregate": (graph, normal(e, *heads), normal(n, *heads, d)),
         **{f"segment_{name}": (graph.indptr, normal(e, *heads)) for name in ("sum", "max")},
         "convolve": (graph, normal(n, d), 0.8),
+        "chebyshev": (graph, normal(n, d), 4),
+        "laplacian_loss": (graph, normal(n, d)),
         "node_attention": (graph, normal(n, d)),
         "scaled_attention": (graph, normal(n, d), 2 * normal(1)),
         "additive_attention": (graph, normal(n, 2, 3), normal(n, 2), normal(n, 2), 0.3, rng),

@@ -7,7 +7,9 @@ from ngat_np.models.ablations import LGCN, NGCN
 from ngat_np.models.adalnet import AdaLanczosNet
 from ngat_np.models.agnn import AGNN
 from ngat_np.models.base import Model
+from ngat_np.models.chebnet import ChebNet
 from ngat_np.models.counting_ngat import CountingNGAT
+from ngat_np.models.dagnn import DAGNN
 from ngat_np.models.dgi import DGI
 from ngat_np.models.gae import GAE
 from ngat_np.models.gat import GAT
@@ -20,6 +22,7 @@ from ngat_np.models.lanczosnet import LanczosNet
 from ngat_np.models.mean_gcn import MeanGCN
 from ngat_np.models.ngat import NGAT, NonparametricNGAT
 from ngat_np.models.ngat_plus import MeanPlus, NGATPlus
+from ngat_np.models.resgcn import ResGCN
 from ngat_np.models.sage import SAGE
 from ngat_np.models.sgc import SGC
 from ngat_np.models.vanilla_gnn import VanillaGNN
@@ -33,6 +36,8 @@ MODELS: dict[str, type[Model]] = {
     "lgcn": LGCN,
     "gcn": GCN,
     "mean-gcn": MeanGCN,
+    "resgcn": ResGCN,
+    "chebnet": ChebNet,
     "sage": SAGE,
     "gat": GAT,
     "agnn": AGNN,
@@ -40,6 +45,7 @@ MODELS: dict[str, type[Model]] = {
     "vanilla-gnn": VanillaGNN,
     "sgc": SGC,
     "grand-linear": GrandLinear,
+    "dagnn": DAGNN,
     "dgi": DGI,
     "lanczosnet": LanczosNet,
     "adalnet": AdaLanczosNet,

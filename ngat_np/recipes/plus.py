@@ -67,7 +67,14 @@ GRAND: Table = {
         "averaging": 0.9, "consistency": 1.5, "confidence": 0.67, "epochs": 200, "patience": 100,
     },
 }
+
+RESIDUAL: Table = {
+    "*": {
+        "depth": 4, "hidden": 64, "norm": "batch", "scaling": "length", "lr": 0.01,
+        "weight_decay": 1e-3, "epochs": 200, "patience": 40, "monitor": "accuracy",
+    },
+}
 # fmt: on
 
 TWINS = {"ngat-plus": PLUS, "mean-plus": MEAN}
-OURS = TWINS | {"grand-linear": GRAND}
+OURS = TWINS | {"grand-linear": GRAND, "resgcn": RESIDUAL}

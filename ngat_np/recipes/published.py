@@ -56,6 +56,17 @@ PUBLISHED: dict[str, Table] = {
         "citeseer": {"weight_decay": 2.35e-5, "epochs": 150, "patience": 150},
         "pubmed": {"weight_decay": 7.4e-5},
     },
+    "chebnet": {"*": _GCN},  # as Kipf & Welling 2017 ran it on these graphs
+    "dagnn": {  # Liu, Gao & Ji 2020
+        "*": {
+            "depth": 10, "hidden": 64, "scaling": "sum", "input_dropout": 0.8,
+            "embedding_dropout": 0.8, "lr": 0.01, "weight_decay": 5e-3,
+            "epochs": 1000, "patience": 100,
+        },
+        "citeseer": {"input_dropout": 0.5, "embedding_dropout": 0.5, "weight_decay": 2e-2},
+        "pubmed": {"depth": 20},
+        **{name: {"depth": 5, "weight_decay": 0} for name in ("cs", "physics")},
+    },
     "dgi": {  # Veličković et al. 2019; the epochs include the probe's 100
         "*": {
             "depth": 1, "hidden": 512, "scaling": "sum", "lr": 0.001, "weight_decay": 0,

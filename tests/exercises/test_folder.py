@@ -31,7 +31,8 @@ def key(tmp_path_factory):
 @pytest.mark.usefixtures("no_worker")
 def test_a_new_folder_has_the_real_forwards_and_nothing_started(tmp_path):
     exercises.new(tmp_path)
-    assert exercises.check(tmp_path).summary() == "0 passed, 0 failed, 22 not started"
+    count = len(exercises.names())
+    assert exercises.check(tmp_path).summary() == f"0 passed, 0 failed, {count} not started"
     text, exercise = (tmp_path / "06_edge_softmax.py").read_text("utf-8"), BUILTIN["edge_softmax"]
     assert inspect.getsource(exercise.forward) in text
     assert inspect.getsource(exercise.reference).splitlines()[-1] not in text

@@ -25,7 +25,7 @@ ON_EDGES = [
     "additive_attention",
 ]
 ON_NODES = {"task": "nodes", "backend": "numpy"}
-SYMMETRIC = {"lanczosnet": "LanczosNet", "adalnet": "AdaLanczosNet"}
+SYMMETRIC = {"lanczosnet": "LanczosNet", "adalnet": "AdaLanczosNet", "chebnet": "ChebNet"}
 SYMMETRIC["label-propagation"] = "LabelPropagation"
 
 

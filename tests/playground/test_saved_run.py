@@ -28,10 +28,10 @@ def ring(n=8):
     return ng.Graph.from_edges(np.arange(n), (np.arange(n) + 1) % n, n)
 
 
-def untrained(kind, data, scaling="none", **more):
+def untrained(kind, data, scaling="none", hidden=4, **more):
     rng, recipe = (
         np.random.default_rng(1),
-        Recipe().changed(hidden=4, depth=3, scaling=scaling, **more),
+        Recipe().changed(hidden=hidden, depth=3, scaling=scaling, **more),
     )
     model = kind(recipe, ng.get_backend("numpy"), data.n_features, 3, rng, np.float64)
     model.params = {k: p + 0.3 * rng.normal(size=p.shape) for k, p in model.params.items()}
@@ -59,7 +59,7 @@ def assert_is_the_gradient(model, data):
 @pytest.mark.parametrize("name", [name for name, kind in MODELS.items() if kind.uses_features])
 def test_the_gradient_of_every_model_against_finite_differences(name):
     data = small(ring())
-    assert_is_the_gradient(untrained(MODELS[name], data), data)
+    assert_is_the_gradient(untrained(MODELS[name], data, hidden=8), data)  # of 4, all may be dead
 
 
 def test_the_gradient_with_directions_and_weights(uneven_graph):

@@ -128,5 +128,14 @@ _EXERCISES = [
         laws=(laws.MESSAGE_BALANCE,),
         off_limits=("aggregate_edges_backward",),
     ),
+    from_op(
+        "chebyshev",
+        lambda draw: (draw.graph, draw("N, d"), draw.size("K") + 1),
+        {"d_x": "N, d"},
+        "Chebyshev's recurrence, in which each term is an output and also feeds the next two. You "
+        "get d_terms (order + 1, N, d). aggregate_backward(d, cache.shifts[k - 1]) gives Sᵀ d as "
+        "its second result.",
+        laws=(laws.scales_with("x", 1),),
+    ),
 ]
 ELECTIVES = {exercise.name: exercise for exercise in _EXERCISES}

@@ -106,6 +106,12 @@ HINTS = {
         "d_s = a (d_a - Σ over the graph of a d_a). Then d_h_i = a_i d_out_g + d_s_i query, and "
         "d_query = Σ_i d_s_i h_i.",
     ),
+    "chebyshev": (
+        "Where is t_k used? Count the output itself, and the terms that are made from it.",
+        "Start from a copy of d_terms, and go from k = K down to 1. At each k, row k is complete: "
+        "hand it on to the rows that t_k was made from.",
+        "For k ≥ 2, d_t_(k-1) += 2 Sᵀ d_t_k and d_t_(k-2) -= d_t_k. Then d_x = d_t_0 + Sᵀ d_t_1.",
+    ),
     "gin_sum": (
         "Which outputs does h_j reach, and with which factor? Remember the self-loop.",
         "The sum is an aggregation with all weights 1. ε is one number that every entry uses.",

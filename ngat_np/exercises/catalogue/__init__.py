@@ -1,6 +1,13 @@
 """Known mistakes, by exercise. A student who gives the same numbers as one has likely made it."""
 
-from ngat_np.exercises.catalogue import dense, edge_attention, edges, electives, model  # noqa: F401
+from ngat_np.exercises.catalogue import (  # noqa: F401
+    dense,
+    edge_attention,
+    edges,
+    electives,
+    model,
+    spectra,
+)
 from ngat_np.exercises.catalogue.entry import CATALOGUE
 
 __all__ = ["CATALOGUE"]

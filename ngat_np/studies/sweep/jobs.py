@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ngat_np.data import Dataset, load
-from ngat_np.data.splits import first_of_each_class, random_split
+from ngat_np.data.splits import balanced_split, first_of_each_class, random_split
 from ngat_np.metrics import SCORES
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
@@ -23,7 +23,7 @@ class Job:
     model: str
     recipe: Recipe
     seed: int
-    split: str = "standard"  # or "random", "hidden-test", or "<n>-per-class"
+    split: str = "standard"  # or "random", "balanced", "hidden-test", or "<n>-per-class"
     probe: str = ""  # what else to measure: a key of paper/probes.py's PROBES
 
     def columns(self) -> dict[str, Any]:
@@ -82,6 +82,8 @@ def with_split(data: Dataset, split: str, seed: int) -> Dataset:
         return replace(
             data, split=random_split(data.labels, seed, (len(train), len(val), len(test)))
         )
+    if split == "balanced":
+        return replace(data, split=balanced_split(data.labels, seed))
     if split == "hidden-test":  # for choosing settings: the test labels are not even there
         labels = data.labels.copy()
         labels[test] = -1

@@ -98,6 +98,9 @@ def test_splits():
     one, two = (with_split(data, "random", seed).split for seed in (1, 2))
     assert tuple(map(len, one)) == (140, 500, 1000)
     assert not np.array_equal(one.train, two.train)
+    train, val, test = with_split(data, "balanced", 1).split
+    assert {*np.bincount(data.labels[train])} == {20} and {*np.bincount(data.labels[val])} == {30}
+    assert len(test) == data.graph.n_nodes - 7 * 50
     assert (with_split(data, "hidden-test", 0).labels[data.split.test] == -1).all()
 
 

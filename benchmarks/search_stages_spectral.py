@@ -1,0 +1,34 @@
+"""The stages of `search.py` for DAGNN, GCNII, the residual GCN and manifold regularisation.
+
+A stage is (models, data sets, seeds, base settings, changes to try).
+"""
+
+# fmt: off
+DAGNN = dict(
+    depth=10, hidden=64, scaling="sum", input_dropout=0.8, embedding_dropout=0.8, lr=0.01,
+    weight_decay=5e-3, epochs=1000, patience=100,
+)
+DAGNN_COAUTHOR = DAGNN | dict(depth=5, weight_decay=0, epochs=300, patience=30)
+AGREE = dict(consistency=1, passes=2, temperature=0.3, averaging=0.95)
+DAGNN_CORA = DAGNN | AGREE | dict(epochs=600)
+RESIDUAL = dict(
+    depth=4, hidden=64, norm="batch", scaling="length", embedding_dropout=0.5, dropout=0.5, lr=0.01,
+    weight_decay=1e-3, epochs=200, patience=40, monitor="accuracy",
+)
+
+SPECTRAL_STAGES = {
+    "dagnn-physics": (["dagnn"], ["physics"], 3, DAGNN_COAUTHOR, [
+        {}, dict(weight_decay=1e-4), AGREE | dict(ramp=30, averaging=0),
+    ]),
+    "dagnn-cora": (["dagnn"], ["cora"], 2, DAGNN_CORA, [
+        {}, dict(weight_decay=1e-3), dict(weight_decay=1e-3, consistency=3),
+        dict(weight_decay=1e-3, input_dropout=0.5, node_dropout=0.5, embedding_dropout=0.5),
+    ]),
+    "resgcn-chameleon": (["resgcn"], ["chameleon"], 5, RESIDUAL, [
+        {}, dict(norm="none"), dict(depth=6), dict(reads="both"), dict(scaling="none", dropout=0.2),
+    ]),
+    "dagnn-cs": (["dagnn"], ["cs"], 2, DAGNN_COAUTHOR, [
+        {}, AGREE | dict(ramp=30, averaging=0, weight_decay=1e-4, lr=0.02),
+    ]),
+}
+# fmt: on
