@@ -27,8 +27,8 @@ MODELS = {
     "P-NGAT on links": {"model": "p-ngat", "task": "links"},
 }
 ROWS = [
-    *((name, "cora", 60, options) for name, options in MODELS.items()),
-    *((name, "pubmed", 12, options) for name, options in MODELS.items()),
+    *((name, "cora", 30, options) for name, options in MODELS.items()),
+    *((name, "pubmed", 8, options) for name, options in MODELS.items()),
     ("GIN", "nci1", 2, {"model": "gin"}),
 ]
 SERVE = """
@@ -66,7 +66,7 @@ def main(earlier: Path, picked: list[str]) -> None:
         for name, dataset, *request in ROWS:
             if not picked or name in picked or dataset in picked:
                 timers = {side: timer(side, dataset, *request) for side in (then, now)}
-                old, new = in_turn(timers, 3).values()
+                old, new = in_turn(timers, 9).values()
                 times = f"{1000 * old:.2f}", f"{1000 * new:.2f}"
                 table.append([name, dataset, *times, f"{old / new:.2f}"])
     print(markdown(["Model", "Data set", "Then, ms", "Now, ms", "Then / now"], table))

@@ -103,7 +103,7 @@ def op_arguments(
         "limit_norm": (normal(d, d),),
         "prelu": (normal(n, d), normal(1)),
         "infomax": (normal(n, d), normal(n, d), normal(d, d)),
-        "mlp": (normal(n, d), normal(d, 5), normal(5), normal(5, 3), normal(3)),
+        "mlp": (normal(n, d), normal(d, d), normal(d), normal(d, d), normal(d)),
         "gaussian_kernel": (graph, normal(n, d)),
         "degree_normalise": (graph, np.exp(normal(e))),
         "lanczos": (graph, normal(e), 4),

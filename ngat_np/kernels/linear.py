@@ -16,7 +16,7 @@ SMALL = 2**18  # multiplications, below which a kernel does not pay
 
 
 @part
-def _multiply(start: int, stop: int, x: Array, w: Array, out: Array) -> None:
+def multiply(start: int, stop: int, x: Array, w: Array, out: Array) -> None:
     """out_i = Σ_k x[i, k] w_k. Four rows at a time share each load of w_k."""
     end = np.uint64(stop - 1)
     for a in range(np.uint64(start), np.uint64(stop), np.uint64(4)):
@@ -35,7 +35,7 @@ def _multiply(start: int, stop: int, x: Array, w: Array, out: Array) -> None:
 
 
 @part
-def _multiply_transposed(start: int, stop: int, x: Array, d_out: Array, d_w: Array) -> None:
+def multiply_transposed(start: int, stop: int, x: Array, d_out: Array, d_w: Array) -> None:
     """Add Σ_i x[i, k] d_out_i over these rows to row k of d_w, four k at a time."""
     end = np.uint64(len(d_w) - 1)
     for a in range(np.uint64(0), np.uint64(len(d_w)), np.uint64(4)):
@@ -61,8 +61,8 @@ def _narrow_backward(
     d_w = d_w_parts[block_number(bounds, start, stop)]
     for first in range(start, stop, STRIDE):
         last = min(first + STRIDE, stop)
-        _multiply_transposed(first, last, x, d_out_rows, d_w)
-        _multiply(first, last, d_out, w_t, d_x)
+        multiply_transposed(first, last, x, d_out_rows, d_w)
+        multiply(first, last, d_out, w_t, d_x)
 
 
 def _is_narrow(x: Array, w: Array) -> bool:
@@ -78,13 +78,13 @@ def linear(x: Array, w: Array) -> tuple[Array, LinearCache]:
         return x @ w, LinearCache(x, w)
     out = empty((len(x), w.shape[1]), np.promote_types(x.dtype, w.dtype))
     if _is_narrow(x, w):
-        for_blocks(_multiply, even_blocks(len(x), 64), x, as_vectors(w), as_vectors(out))
+        for_blocks(multiply, even_blocks(len(x), 64), x, as_vectors(w), as_vectors(out))
         return out, LinearCache(x, w)
 
-    def multiply(start: int, stop: int) -> None:
+    def in_blas(start: int, stop: int) -> None:
         np.matmul(x[start:stop], w, out=out[start:stop])
 
-    for_blocks(multiply, even_blocks(len(x), w.size / 10 / IN_PYTHON))
+    for_blocks(in_blas, even_blocks(len(x), w.size / 10 / IN_PYTHON))
     return out, LinearCache(x, w)
 
 
@@ -102,11 +102,11 @@ def linear_backward(d_out: Array, cache: LinearCache) -> tuple[Array, Array]:
         for_blocks(_narrow_backward, bounds, bounds, floats(x), d_out, *rows)
         return d_x, np.add.reduce(parts)
 
-    def multiply(start: int, stop: int) -> Array:
+    def in_blas(start: int, stop: int) -> Array:
         np.matmul(d_out[start:stop], w.T, out=d_x[start:stop])
         return x[start:stop].T @ d_out[start:stop]
 
-    return d_x, for_blocks(multiply, even_blocks(len(x), w.size / 6 / IN_PYTHON))
+    return d_x, for_blocks(in_blas, even_blocks(len(x), w.size / 6 / IN_PYTHON))
 
 
 @part

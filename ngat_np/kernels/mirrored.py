@@ -22,6 +22,7 @@ FINGERPRINTS = {
     "ops/layer_attention.py": "512547eb96699f11",
     "ops/layer_norm.py": "b0cfc163c8f1ecf7",
     "ops/linear.py": "438863690051517d",
+    "ops/mlp.py": "9cb10e4e32d1565d",
     "ops/node_attention.py": "866282a887624dbb",
     "ops/normalise.py": "390c379cc07db763",
     "ops/pair_scores.py": "98685ddf03283728",

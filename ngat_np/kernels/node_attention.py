@@ -1,7 +1,8 @@
 """Eq. 2-4 in one pass over the edges forward and two backward, where its steps would take eight.
 
-With u = z / |z|, the notation is w_ij = exp(u_i · u_j), s_i = Σ_j w_ij and a_ij = w_ij / s_i. A
-cosine lies between -1 and 1, so no maximum has to be subtracted, and u is never stored.
+With u = z / |z|, the notation is w_ij = exp(β u_i · u_j), s_i = Σ_j w_ij and a_ij = w_ij / s_i.
+NGAT has β = 1, and AGNN learns it. A cosine lies between -1 and 1, so no maximum has to be
+subtracted, and u is never stored.
 """
 
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from ngat_np.ops.cosine import CosineCache, cosine_scores
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache
 from ngat_np.segments import HUB
 
+MAX_BETA = 30  # beyond this, exp could overflow, so the readable op runs and subtracts the maximum
 ONE = np.uint64(1)  # an unsigned index needs no test for being negative
 
 
@@ -30,6 +32,7 @@ class FusedCache(NamedTuple):
     """Its properties make it as good as a NodeAttentionCache to a readable backward."""
 
     graph: Graph
+    beta: float
     z: Array  # (N, d)
     out: Array  # (N, d)
     inverse_norms: Array  # (N,) 1 / |z|, and 0 for a zero row
@@ -57,11 +60,11 @@ class FusedCache(NamedTuple):
 @part
 def _score(
     start: int, stop: int, indptr: Array, sources: Array, z: Array, inverse_norms: Array,
-    scores: Array,
+    beta: float, scores: Array,
 ) -> None:  # fmt: skip
     """Eq. 2."""
     for i in range(np.uint64(start), np.uint64(stop)):
-        u_i = inverse_norms[i] * load(z, i)
+        u_i = beta * inverse_norms[i] * load(z, i)
         for e in range(indptr[i], indptr[i + ONE]):
             fetch_ahead(z, sources, e)
             j = sources[e]
@@ -93,12 +96,12 @@ def _average(
 @part
 def _attend(
     start: int, stop: int, indptr: Array, sources: Array, log_shares: Any, z: Array,
-    inverse_norms: Array, w: Array, inverse_sums: Array, out: Array,
+    inverse_norms: Array, beta: float, w: Array, inverse_sums: Array, out: Array,
 ) -> None:  # fmt: skip
     """A few rows at a time, so that `_average` finds their neighbours still in the cache."""
     for first in range(start, stop, STRIDE):
         last = min(first + STRIDE, stop)
-        _score(first, last, indptr, sources, z, inverse_norms, w)
+        _score(first, last, indptr, sources, z, inverse_norms, beta, w)
         if log_shares is not None:
             for e in range(indptr[first], indptr[last]):
                 w[e] += log_shares[e]
@@ -108,25 +111,42 @@ def _attend(
 
 def node_attention(graph: Graph, z: Array) -> tuple[Array, FusedCache]:
     """Eq. 2-4 before the activation: (N, d) -> (N, d)."""
+    return _forward(graph, z, 1)
+
+
+def scaled_attention(graph: Graph, z: Array, beta: Array) -> tuple[Array, Any]:
+    """out_i = Σ_j softmax_j(β cos(z_i, z_j)) z_j: (N, d), (1,) -> (N, d)."""
+    beta = floats(beta, (1,))
+    if abs(beta[0]) <= MAX_BETA:
+        return _forward(graph, z, beta[0])
+    return readable.scaled_attention(graph, z, beta)
+
+
+def _forward(graph: Graph, z: Array, beta: float) -> tuple[Array, FusedCache]:
     z = floats(z, (graph.n_sources, -1))
+    beta = z.dtype.type(beta)
     (s, d), n, rows = z.shape, graph.n_nodes, as_rows(z)
     out, w = empty((n, d), z.dtype), empty((graph.n_edges,), z.dtype)
     inverse_norms, inverse_sums = np.empty(s, z.dtype), np.empty(n, z.dtype)
     log_shares = None if graph.weights is None else graph.log_shares
     for_blocks(measure, even_blocks(s, d), rows, inverse_norms)
     for_blocks(
-        _attend, *edges_into(graph, d), log_shares, rows, inverse_norms, w, inverse_sums,
+        _attend, *edges_into(graph, d), log_shares, rows, inverse_norms, beta, w, inverse_sums,
         as_rows(out),
     )  # fmt: skip
-    return out, FusedCache(graph, z, out, inverse_norms, inverse_sums, w)
+    return out, FusedCache(graph, beta, z, out, inverse_norms, inverse_sums, w)
 
 
 @part
 def _as_targets(
     start: int, stop: int, indptr: Array, sources: Array, z: Array, inverse_norms: Array, w: Array,
     inverse_sums: Array, out: Array, g: Array, on_edges: Array, d_u: Array,
-) -> None:  # fmt: skip
-    """Back through the softmax, with g = d_out. Each edge is left with a_ij and d_score / |z_i|."""
+) -> float:  # fmt: skip
+    """Back through the softmax, with g = d_out. Returns these rows' part of d_β.
+
+    Each edge is left with a_ij and d_score / |z_i|, and each target with its part of d_u / β.
+    """
+    d_beta = 0.0
     for i in range(np.uint64(start), np.uint64(stop)):
         g_i, total = load(g, i), zeros(z)
         mean = dot(g_i, load(out, i))  # the softmax's Σ_j a_ij d_a_ij
@@ -139,12 +159,14 @@ def _as_targets(
             total += d_score * inverse_norms[j] * z_j
             on_edges[e, 0], on_edges[e, 1] = a, d_score * inverse_norm
         store(d_u, i, total)
+        d_beta += inverse_norm * dot(total, load(z, i))
+    return d_beta
 
 
 @part
 def _as_sources(
     start: int, stop: int, indptr: Array, targets: Array, edges: Array, z: Array,
-    inverse_norms: Array, g: Array, on_edges: Array, d_z: Array,
+    inverse_norms: Array, beta: float, g: Array, on_edges: Array, d_z: Array,
 ) -> None:  # fmt: skip
     """Collect the rest of d_u, which waits in d_z, and the messages' gradient. Then d_z."""
     for j in range(np.uint64(start), np.uint64(stop)):
@@ -156,21 +178,28 @@ def _as_sources(
             d_message += on_edges[e, 0] * load(g, i)
             d_u += on_edges[e, 1] * load(z, i)
         u_j = inverse_norms[j] * load(z, j)
-        store(d_z, j, d_message + inverse_norms[j] * (d_u - dot(d_u, u_j) * u_j))
+        store(d_z, j, d_message + beta * inverse_norms[j] * (d_u - dot(d_u, u_j) * u_j))
 
 
 def node_attention_backward(d_out: Array, cache: FusedCache | readable.NodeAttentionCache) -> Array:
     """d_z (N, d)."""
     if not isinstance(cache, FusedCache):
         return readable.node_attention_backward(d_out, cache)
-    graph, z, out, inverse_norms, inverse_sums, w = cache
+    return scaled_attention_backward(d_out, cache)[0]
+
+
+def scaled_attention_backward(d_out: Array, cache: Any) -> tuple[Array, Array]:
+    """d_z (N, d) and d_β (1,)."""
+    if not isinstance(cache, FusedCache):
+        return readable.scaled_attention_backward(d_out, cache)
+    graph, beta, z, out, inverse_norms, inverse_sums, w = cache
     g, rows, d = as_rows(floats(d_out, out.shape, z.dtype)), as_rows(z), z.shape[1]
     on_edges, d_z = empty((graph.n_edges, 2), z.dtype), empty(z.shape, z.dtype)
-    for_blocks(
+    d_beta = for_blocks(
         _as_targets, *edges_into(graph, d), rows, inverse_norms, w, inverse_sums, as_rows(out), g,
         on_edges, as_rows(d_z),
     )  # fmt: skip
     for_blocks(  # only now, since a source needs the d_scores of other blocks
-        _as_sources, *edges_out_of(graph, d), rows, inverse_norms, g, on_edges, as_rows(d_z)
+        _as_sources, *edges_out_of(graph, d), rows, inverse_norms, beta, g, on_edges, as_rows(d_z)
     )
-    return d_z
+    return d_z, np.array([d_beta], z.dtype)

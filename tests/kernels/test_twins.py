@@ -90,6 +90,11 @@ def test_twins_agree_with_heads(name):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), arguments)
 
 
+def test_a_perceptron_that_is_not_square_agrees():
+    rng, shapes = np.random.default_rng(0), [(9, 4), (4, 5), (5,), (5, 3), (3,)]
+    assert_twins(NUMBA.pair("mlp"), NUMPY.pair("mlp"), list(map(rng.standard_normal, shapes)))
+
+
 @pytest.mark.parametrize("d", [1, 6])
 def test_the_dot_products_of_heads_of_any_width_agree(d):
     arguments = small_graph(), *np.random.default_rng(0).standard_normal((2, 8, 2, d))
@@ -106,7 +111,7 @@ def test_twins_agree_on_infinities_and_nan(name, value):
         for ops in (NUMBA, NUMPY):
             (forward, backward), spoiled = ops.pair(name), copy.deepcopy(arguments)
             if place != "d_out":
-                spoiled[place].flat[1] = value
+                spoiled[place].flat[1 % spoiled[place].size] = value
             with np.errstate(all="ignore"):
                 out, cache = forward(*spoiled)
                 d_out = np.random.default_rng(5).standard_normal(np.shape(out))

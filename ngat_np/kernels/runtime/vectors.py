@@ -248,6 +248,7 @@ _entrywise(lambda code, a, b: code.fadd(a, b, flags=FASTMATH), operator.add, ope
 _entrywise(lambda code, a, b: code.fsub(a, b, flags=FASTMATH), operator.sub)
 _entrywise(lambda code, a, b: code.fmul(a, b, flags=FASTMATH), operator.mul)
 _entrywise(lambda code, a, b: code.fdiv(a, b, flags=FASTMATH), operator.truediv)
+greater = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
 equal = _entrywise(lambda code, a, b: code.uitofp(code.fcmp_ordered("==", a, b), a.type))
 maximum = _entrywise(  # a NaN on either side wins, as in NumPy
     lambda code, a, b: code.select(
