@@ -95,6 +95,7 @@ from ngat_np.ops.prelu import prelu, prelu_backward
 from ngat_np.ops.renumber import renumber
 from ngat_np.ops.rescale import rescale, rescale_backward
 from ngat_np.ops.segment import segment_max, segment_max_backward, segment_sum, segment_sum_backward
+from ngat_np.ops.squared_error import squared_error, squared_error_backward
 from ngat_np.optim import Adam, adam_step
 from ngat_np.threads import use_threads
 
@@ -205,6 +206,8 @@ class Backend:
     binary_cross_entropy_backward: Op = binary_cross_entropy_backward
     cross_entropy: Op = cross_entropy
     cross_entropy_backward: Op = cross_entropy_backward
+    squared_error: Op = squared_error
+    squared_error_backward: Op = squared_error_backward
     consistency: Op = consistency
     consistency_backward: Op = consistency_backward
     drop_features: Op = drop_features

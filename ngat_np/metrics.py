@@ -3,17 +3,44 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.errors import InputError
 
-# Each metric's name, and its title in a report. Higher is better for all of them.
-METRICS = {"accuracy": "Test accuracy", "auc": "Test AUC", "ap": "Avg. precision"}
+
+class Metric(NamedTuple):
+    title: str  # of its line in a report
+    short: str  # within a line
+    form: str = ".1%"
+    is_error: bool = False  # if so, lower is better, and it has the labels' unit
+
+    @property
+    def scale(self) -> int:
+        """A share is drawn in percent."""
+        return 100 if self.form.endswith("%") else 1
+
+    @property
+    def axis(self) -> str:
+        """Its name on a plot."""
+        return f"{self.short} (%)" if self.scale == 100 else self.short
+
+
+# The first of these that a run has is its `leading` one.
+METRICS = {
+    "accuracy": Metric("Test accuracy", "accuracy"),
+    "auc": Metric("Test AUC", "AUC"),
+    "ap": Metric("Avg. precision", "precision"),
+    "rmse": Metric("Test RMSE", "RMSE", ".4g", is_error=True),
+    "mae": Metric("Test MAE", "MAE", ".4g", is_error=True),
+    "r2": Metric("Test R²", "R²", ".3f"),
+    "micro_f1": Metric("Test micro-F1", "micro-F1"),
+    "macro_f1": Metric("Test macro-F1", "macro-F1"),
+}
 # Those that a run's row in a table records.
-SCORES = "val_accuracy", "test_accuracy", "val_auc", "test_auc", "test_ap"
+SCORES = tuple(f"{part}_{name}" for name in METRICS for part in ("val", "test"))
 
 
 class Metrics(dict[str, float]):
@@ -27,14 +54,28 @@ class Metrics(dict[str, float]):
         """Of each metric that the first one has."""
         return cls({name: float(np.mean([one[name] for one in several])) for name in several[0]})
 
+    @property
+    def leading(self) -> str:
+        """The name of the metric that is shown where there is room for one."""
+        return next((name for name in METRICS if name in self), "accuracy")
+
+    def text(self, name: str) -> str:
+        """As in "accuracy 81.0%"."""
+        return f"{METRICS[name].short} {self[name]:{METRICS[name].form}}"
+
     def rank(self, monitor: str) -> tuple[float, float]:
         """Lower is better: by the monitored metric, and then by the loss."""
+        if monitor == "loss":
+            return 0, self["loss"]
         if monitor == "auc" and math.isnan(self["auc"]):
             raise InputError(
                 "AUC needs exactly two classes, both of them among the validation labels; "
                 "monitor loss or accuracy instead"
             )
-        return 0 if monitor == "loss" else -self[monitor], self["loss"]
+        if monitor not in self:
+            raise InputError(f"there is no {monitor} to monitor here, only {', '.join(self)}")
+        value = np.nan_to_num(self[monitor])  # one that is not defined leaves it to the loss
+        return value if METRICS[monitor].is_error else -value, self["loss"]
 
 
 def auc(scores: Array, truth: Array) -> float:
@@ -56,42 +97,35 @@ def average_precision(scores: Array, truth: Array) -> float:
     return float(average_precision_score(truth, scores)) if np.isfinite(scores).all() else math.nan
 
 
+def macro_f1(right: Array, true: Array, named: Array) -> float:
+    """The mean of 2 right / (true + named), over those of C classes that are true or named."""
+    seen = true + named > 0
+    return float(np.mean(2 * right[seen] / (true + named)[seen])) if seen.any() else math.nan
+
+
 @dataclass(frozen=True)
-class Confusion:
-    """How often each class was taken for each other one."""
+class Tally:
+    """How each of C classes or labels fared."""
 
     classes: list[str]
-    counts: Array  # (C, C) by true class (rows) and predicted class (columns)
-
-    @classmethod
-    def of(cls, truth: Array, predicted: Array, classes: list[str]) -> "Confusion":
-        """From the true and the predicted class (R,) of each case."""
-        counts = np.zeros((len(classes), len(classes)), int)
-        np.add.at(counts, (truth, predicted), 1)
-        return cls(classes, counts)
-
-    def __add__(self, other: "Confusion") -> "Confusion":
-        return Confusion(self.classes, self.counts + other.counts)
-
-    @property
-    def sizes(self) -> Array:
-        """(C,) the cases that truly are of each class."""
-        return self.counts.sum(axis=1)
+    right: Array  # (C,) the cases that have it, and for which it was named
+    sizes: Array  # (C,) the cases that truly have it
+    named: Array  # (C,) the cases for which it was predicted
 
     @property
     def precision(self) -> Array:
         """(C,) the share of each class's predictions that is right; NaN if it is never named."""
-        return _share(self.counts.diagonal(), self.counts.sum(axis=0))
+        return _share(self.right, self.named)
 
     @property
     def recall(self) -> Array:
         """(C,) the share of each class that was found; NaN for a class without cases."""
-        return _share(self.counts.diagonal(), self.sizes)
+        return _share(self.right, self.sizes)
 
     @property
     def f1(self) -> Array:
         """(C,) 2 right / (true + predicted); NaN for a class that is neither."""
-        return _share(2 * self.counts.diagonal(), self.sizes + self.counts.sum(axis=0))
+        return _share(2 * self.right, self.sizes + self.named)
 
     def rows(self) -> list[dict[str, Any]]:
         """For each class its name, precision, recall and F1, and how many cases it has."""
@@ -102,6 +136,20 @@ class Confusion:
             | {"count": int(size)}
             for k, (name, size) in enumerate(zip(self.classes, self.sizes))
         ]
+
+
+@dataclass(frozen=True)
+class Confusion(Tally):
+    """Also how often each class was taken for each other one."""
+
+    counts: Array  # (C, C) by true class (rows) and predicted class (columns)
+
+    @classmethod
+    def of(cls, truth: Array, predicted: Array, classes: list[str]) -> "Confusion":
+        """From the true and the predicted class (R,) of each case."""
+        counts = np.zeros((len(classes), len(classes)), int)
+        np.add.at(counts, (truth, predicted), 1)
+        return cls(classes, counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0), counts)
 
     def metrics(self) -> Metrics:
         """The means over the classes, in which a rare one counts in full."""

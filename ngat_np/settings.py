@@ -56,6 +56,9 @@ class Recipe:
     identity_decay: float = setting(0.0, "if above 0, pull d × d weights to I this hard, not to 0")
     averaging: float = setting(0.0, "use a running mean of the weights, with this memory", below=1)
 
+    class_weights: str = option(
+        "weigh a case by 1 / √(its class's size), or by 1 / size", "none", "sqrt", "balanced"
+    )
     consistency: float = setting(0.0, "weight of the consistency loss")
     passes: int = setting(1, "noisy passes in each training step", low=1)
     temperature: float = setting(0.3, "sharpening of the consistency target", low=0.01)
@@ -73,7 +76,10 @@ class Recipe:
 
     epochs: int = setting(500, "most epochs to train", low=1)
     patience: int = setting(20, "stop after this many epochs without improvement", low=1)
-    monitor: str = option("the validation figure that picks the epoch", "loss", "accuracy", "auc")
+    monitor: str = option(
+        "the validation figure that picks the epoch",
+        *("loss", "accuracy", "auc", "rmse", "mae", "r2", "micro_f1", "macro_f1"),
+    )
 
     # (name, value) for numbers that the model's class declares; see models/own_settings.py.
     own: tuple[tuple[str, float], ...] = ()

@@ -31,7 +31,7 @@ from ngat_np.training.memory import memory_kept, memory_needed
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
-    parser = cli.Parser("train", "Train a graph network and report its test accuracy.")
+    parser = cli.Parser("train", "Train a graph network and report how it does on test data.")
     add = parser.add_argument
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
     models = f"{', '.join(MODELS)}, auto to choose on validation data, or your FILE.py:CLASS"
@@ -206,8 +206,8 @@ def _fit_one(
     with cli.progress(title, total=recipe.epochs, delay=0.01) as bar:
 
         def show(run: Run) -> None:
-            loss, accuracy = run.history.train_loss[-1], run.history.val_accuracy[-1]
-            bar.set_postfix_str(f"loss {loss:.3f}, val accuracy {accuracy:.1%}", refresh=False)
+            loss, val = run.history.train_loss[-1], run.history.val[-1]
+            bar.set_postfix_str(f"loss {loss:.3f}, val {val.text(val.leading)}", refresh=False)
             bar.update()
 
         options = options | {"task": args.task, "on_epoch": show, "watch": args.watch}

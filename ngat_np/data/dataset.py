@@ -1,12 +1,13 @@
 """A graph with features, labels and a split: all that training needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.labels import FORMS, as_labels, is_labelled
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 
@@ -49,29 +50,28 @@ class Dataset:
     name: str
     graph: Graph
     features: Sparse  # (N, F)
-    labels: Array  # (N,) from 0 to C - 1, and -1 where there is none
+    labels: Array  # (N,) from 0 to C - 1, and -1 for none; data/labels.py has the other kinds
     split: Split
+    label_kind: str = field(default="class", kw_only=True)
 
     def __post_init__(self) -> None:
-        features, labels = csr_array(self.features, dtype=np.float32), np.asarray(self.labels)
+        features = csr_array(self.features, dtype=np.float32)
+        labels, kind = as_labels(self.labels, self.label_kind)
         n = self.graph.n_nodes
         split = as_split(self.split, n)
-        if features.ndim != 2 or features.shape[0] != n or labels.shape != (n,):
+        if features.ndim != 2 or features.shape[0] != n or len(labels) != n:
             raise InputError(
                 f"{n} nodes need {n} rows of features and {n} labels, "
                 f"not shapes {features.shape} and {labels.shape}"
             )
         if not np.isfinite(features.data).all():
             raise InputError("the features hold NaN or infinity")
-        if labels.dtype.kind not in "iu":
-            raise InputError(f"labels must be integers (-1 for none), not {labels.dtype}")
         used = np.concatenate(split)
-        if (labels[used] < 0).any():
+        if not is_labelled(labels)[used].all():
             raise InputError("the split names a node that has no label")
         if np.bincount(used).max(initial=0) > 1:
             raise InputError("the split names a node twice")
-        for name, value in (("features", features), ("labels", labels), ("split", split)):
-            object.__setattr__(self, name, value)
+        vars(self).update(features=features, labels=labels, split=split, label_kind=kind)
 
     @property
     def n_features(self) -> int:
@@ -80,8 +80,8 @@ class Dataset:
 
     @property
     def n_classes(self) -> int:
-        """C."""
-        return int(self.labels.max()) + 1
+        """C: the classes, the several labels, or 1 for a number."""
+        return FORMS[self.label_kind].width(self.labels)
 
     def for_seed(self, seed: int) -> "Dataset":
         """The data that a training with this seed sees: all the same, unless it has many splits."""
@@ -98,5 +98,5 @@ class Dataset:
         }
 
     def __repr__(self) -> str:
-        text = "{name}: {nodes:,} nodes, {edges:,} edges, {features:,} features, {classes} classes"
-        return text.format(**self.summary())
+        text = "{name}: {nodes:,} nodes, {edges:,} edges, {features:,} features, "
+        return text.format(**self.summary()) + FORMS[self.label_kind].wording.format(self.n_classes)

@@ -10,6 +10,7 @@ from ngat_np.arrays import Array
 from ngat_np.block import ranges
 from ngat_np.data.column_scaling import UNUSED, Scaling, fit_scaling, unscaled
 from ngat_np.data.dataset import Dataset, Split, as_split
+from ngat_np.data.labels import FORMS, as_labels, is_labelled, strata
 from ngat_np.data.notes import Notes
 from ngat_np.data.own import OwnData
 from ngat_np.data.splits import stratified_split
@@ -33,17 +34,20 @@ class GraphSet:
     name: str
     nodes: Dataset  # of all graphs together, without labels
     starts: Array  # (G + 1,)
-    labels: Array  # (G,) from 0 to C - 1, and -1 where there is none
+    labels: Array  # (G,) from 0 to C - 1, and -1 for none; data/labels.py has the other kinds
     split: Split
     ids: Array = field(default_factory=lambda: np.empty(0))  # (G,) text; by default the numbers
     classes: list[str] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)  # what the reader of a user's files understood
     marks_test: bool = False  # whether the user, and not chance, chose the test graphs
+    label_kind: str = field(default="class", kw_only=True)
 
     task = "graphs"
 
     def __post_init__(self) -> None:
-        graph, n = self.nodes.graph, len(self.labels)
+        labels, kind = as_labels(self.labels, self.label_kind)
+        vars(self).update(labels=labels, label_kind=kind)
+        graph, n = self.nodes.graph, len(labels)
         ends = self.starts[0], self.starts[-1], len(self.starts)
         if ends != (0, graph.n_nodes, n + 1) or (np.diff(self.starts) < 1).any():
             raise InputError("every graph needs one label and at least one node")
@@ -52,12 +56,12 @@ class GraphSet:
             raise InputError("an edge joins the nodes of two different graphs")
         object.__setattr__(self, "split", as_split(self.split, n))
         used = np.concatenate(self.split)
-        if (self.labels[used] < 0).any() or len(np.unique(used)) < len(used):
+        if not is_labelled(labels)[used].all() or len(np.unique(used)) < len(used):
             raise InputError("the split names a graph twice, or one that has no label")
         if not len(self.ids):
             object.__setattr__(self, "ids", np.arange(n).astype(str).astype(object))
         if not self.classes:
-            object.__setattr__(self, "classes", [str(k) for k in range(self.labels.max() + 1)])
+            object.__setattr__(self, "classes", [str(k) for k in range(FORMS[kind].width(labels))])
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -105,16 +109,17 @@ class GraphSet:
             )
         if seed < 0:
             raise InputError(f"seed must be at least 0, not {seed}")
-        known = np.flatnonzero(self.labels >= 0)
-        rarest = np.unique(self.labels[known], return_counts=True)[1].min(initial=len(known))
+        groups = strata(self.labels)
+        known = np.flatnonzero(groups >= 0)
+        rarest = np.unique(groups[known], return_counts=True)[1].min(initial=len(known))
         if not (isinstance(count, Integral) and 2 <= count <= rarest):
+            which = "of the rarest class" if rarest < len(known) else "with a label"
             raise InputError(
-                f"folds must be at least 2, and at most the {rarest:,} graphs of the rarest "
-                f"class, not {count}"
+                f"folds must be at least 2, and at most the {rarest:,} graphs {which}, not {count}"
             )
         folds, cutter = [], StratifiedKFold(count, shuffle=True, random_state=seed % 2**32)
-        for _, test in cutter.split(known, self.labels[known]):
-            others = self.labels.copy()
+        for _, test in cutter.split(known, groups[known]):
+            others = groups.copy()
             others[known[test]] = -1
             train, val, _ = stratified_split(others, seed, val=VALIDATION, test=0)
             fold = replace(self, split=Split(train, val, known[test]))
@@ -150,7 +155,8 @@ class GraphSet:
 
     def __repr__(self) -> str:
         text = "{name}: {graphs:,} graphs, {nodes:,} nodes, {edges:,} edges, "
-        return (text + "{features:,} features, {classes} classes").format(**self.summary())
+        labels = FORMS[self.label_kind].wording.format(self.n_classes)
+        return (text + "{features:,} features, ").format(**self.summary()) + labels
 
 
 def _is_fitted(nodes: Dataset) -> bool:

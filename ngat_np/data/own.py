@@ -87,5 +87,5 @@ def with_names(data: Dataset) -> OwnData:
     return OwnData(
         data.name, data.graph, data.features, data.labels, data.split, ids,
         [str(k) for k in range(data.n_classes)], [], unscaled(data.n_features),
-        RawFeatures(data.features),
+        RawFeatures(data.features), label_kind=data.label_kind,
     )  # fmt: skip

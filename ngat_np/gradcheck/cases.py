@@ -48,6 +48,14 @@ def with_edge_features(graph: Graph, width: int = 2) -> Graph:
     return replace(graph, edge_features=rows if graph.directed else rows + rows[graph.reverse])
 
 
+def small_labels(kind: str, rows: int, width: int = 3) -> Array:
+    """Made-up labels of this kind. Some entries of several are unknown."""
+    cycle = np.arange(-1, -1 - rows, -1) % max(width, 2)  # the last class comes first
+    several = (np.arange(rows)[:, None] + np.arange(width)) % 3 == 0
+    several = np.where(np.eye(rows, width, 1, bool), np.nan, several)
+    return {"class": cycle, "number": np.sqrt(np.arange(rows)), "several": several}[kind]
+
+
 def small_dataset(graph: Graph | None = None) -> Dataset:
     """The small graph with five features and three classes."""
     rng = np.random.default_rng(0)
@@ -122,4 +130,5 @@ def op_arguments(
             normal(n, *heads, d),
             normal(2, *heads, d),
         ),
+        "squared_error": (normal(6), np.arange(6) - 2),
     }

@@ -14,11 +14,11 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import DirectedGraphError, InputError
 from ngat_np.graph import Graph
+from ngat_np.label_kinds import LabelKind, OneClass
 from ngat_np.models.inputs import Inputs
 from ngat_np.models.pieces import answer
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.glorot import glorot
-from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
 
 # The settings of a network that drops features, and then has layers of some width and activation.
@@ -59,6 +59,7 @@ class Model(ABC):
     works_on_blocks = False
     task = "nodes"  # what its `forward` scores
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
+    label_kind: LabelKind = OneClass(np.empty(0, int), Recipe())  # what the logits stand for
     trained_on: Any = None  # the data, with the split that the training had
     training_seed: int | None = None
     training_history: Any = None
@@ -156,13 +157,18 @@ class Model(ABC):
 
         return like(data, self.trained_on, self.uses_features)
 
-    def predict(self, data: Dataset) -> Array:
-        """(N, C) class probabilities of every node."""
-        return softmax(answer(self, self.prepare(self.as_trained(data)), ALL)[0])
+    def run_on(self, data: Any) -> tuple[Array, Array]:
+        """The logits (N, C) and the embedding (N, any) of every node, without dropout."""
+        return answer(self, self.prepare(data), ALL)
 
-    def embed(self, data: Dataset) -> Array:
+    def predict(self, data: Any) -> Array:
+        """(N, C) each node's probability of each class or label, or (N,) its number."""
+        answers = self.label_kind.decode(self.run_on(self.as_trained(data))[0])
+        return answers if self.label_kind.has_columns else answers[:, 0]
+
+    def embed(self, data: Any) -> Array:
         """(N, any) final embedding of every node, or its logits if the cache has none."""
-        return answer(self, self.prepare(self.as_trained(data)), ALL)[1]
+        return self.run_on(self.as_trained(data))[1]
 
     @classmethod
     def state_width(cls, recipe: Recipe) -> int:

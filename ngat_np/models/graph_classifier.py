@@ -16,7 +16,6 @@ from ngat_np.models.multiscale import MultiscaleModel
 from ngat_np.models.pieces import runs_of
 from ngat_np.ops.glorot import glorot
 from ngat_np.ops.mlp import MLPCache
-from ngat_np.ops.softmax import softmax
 
 _MLP = ("head_w1", "head_b1", "head_w2", "head_b2")
 _MIX_ALL_NODES = (GrandLinear, MultiscaleModel)  # by centring, and by one Lanczos basis for all
@@ -93,15 +92,11 @@ class GraphClassifier(Head):
         if np.abs(np.concatenate(alone) - together).max() > 1e-3 * np.abs(together).max():
             raise _mixes_graphs(self.encoder)
 
-    def predict(self, data: Any) -> Array:
-        """(G, C) class probabilities of every graph of a `GraphSet`."""
-        pieces = self.pieces(self.as_trained(data), np.arange(len(data)))
-        return softmax(np.concatenate([self.forward(one, ALL)[0] for one in pieces]))
-
-    def embed(self, data: Any) -> Array:
-        """(G, d) the pooled vector of every graph."""
-        pieces = self.pieces(self.as_trained(data), np.arange(len(data)))
-        return np.concatenate([self.forward(one, ALL)[1].embedding for one in pieces])
+    def run_on(self, data: GraphSet) -> tuple[Array, Array]:
+        """The logits (G, C) and the pooled vector (G, d) of every graph."""
+        passes = (self.forward(one, ALL) for one in self.pieces(data, np.arange(len(data))))
+        logits, pooled = zip(*((logits, cache.embedding) for logits, cache in passes))
+        return np.concatenate(logits), np.concatenate(pooled)
 
 
 def _mixes_graphs(encoder: Any) -> InputError:

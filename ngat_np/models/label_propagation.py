@@ -20,7 +20,7 @@ FLOOR = 1e-6  # added to each score, so that a node which no label reaches has e
 
 
 class PropagationCache(NamedTuple):
-    states: list[Array]  # the class probabilities (N, C)
+    states: list[Array]  # the answers (N, C)
     embedding: Array  # (R, C) those of the rows
 
 
@@ -41,13 +41,17 @@ class LabelPropagation(Model):
         return set()
 
     def prepare(self, data: Dataset) -> Array:
-        """(N, C) class probabilities, from the labels of the training nodes alone."""
+        """The answers (N, C), from the labels of the training nodes alone."""
         self.check_graph(data.graph)
         train = data.split.train
         if not len(train):
             raise InputError("label-propagation needs training nodes, whose labels it spreads")
+        if data.labels.dtype.kind == "f":  # a number, or 1 and 0 for each of several labels
+            values = np.ma.masked_invalid(data.labels[train].reshape(len(train), -1))
+            mean = values.mean(axis=0).filled(0)  # stands in where nothing is known or reached
+            return mean + harmonic(data.graph, train, values.filled(mean) - mean)
         one_hot = (data.labels[train, None] == np.arange(self.n_classes)).astype(float)
-        scores = harmonic(data.graph, train, one_hot)
+        scores = np.maximum(harmonic(data.graph, train, one_hot), 0)
         # Class mass normalisation: the other nodes get each class as often as the training nodes.
         mass = np.delete(scores, train, axis=0).sum(axis=0)
         scores *= (one_hot.sum(axis=0) + 1) / (mass + FLOOR)
@@ -60,7 +64,8 @@ class LabelPropagation(Model):
         self, inputs: Array, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, PropagationCache]:
         """Logits (R, C)."""
-        return np.log(inputs[rows]), PropagationCache([inputs], inputs[rows])
+        logits = self.label_kind.encode(inputs[rows]).astype(self.dtype)
+        return logits, PropagationCache([inputs], inputs[rows])
 
     def backward(self, d_logits: Array, cache: PropagationCache) -> Params:
         """No parameters, no gradients."""
@@ -68,7 +73,7 @@ class LabelPropagation(Model):
 
 
 def harmonic(graph: Graph, fixed: Array, values: Array) -> Array:
-    """f (N, C) with f[fixed] = values ≥ 0 and Δ f = 0 elsewhere; 0 where no fixed node is reached.
+    """f (N, C) with f[fixed] = values and Δ f = 0 elsewhere; 0 where no fixed node is reached.
 
     Averaging neighbours over and over gets there too, but conjugate gradients are far quicker.
     """
@@ -82,4 +87,4 @@ def harmonic(graph: Graph, fixed: Array, values: Array) -> Array:
     among_free, preconditioner = laplacian[:, free], diags_array(1 / degrees[free])
     for c, pull in enumerate(-(laplacian @ f).T):
         f[free, c] = cg(among_free, pull, rtol=1e-10, M=preconditioner)[0]
-    return np.maximum(f, 0)
+    return f

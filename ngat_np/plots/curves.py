@@ -7,19 +7,22 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ngat_np.metrics import METRICS
 from ngat_np.plots.style import BLUE, INK, ORANGE, new_figure
 from ngat_np.training import Run
 
 
 def run_curves(lines: Sequence[tuple[Run, dict[str, Any]]], title: str, loss_name: str) -> Figure:
-    """Training loss and validation accuracy by epoch, each run in the line style given with it."""
+    """Training loss and validation score by epoch, each run in the line style given with it."""
     figure, (loss, accuracy) = new_figure(1, 2, size=(9, 3.4))
-    score, name = _score(lines[0][0])
+    name = lines[0][0].criterion
+    metric = METRICS[name]
     for run, style in lines:
         history, epochs = run.history, np.arange(1, run.epochs + 1)
         loss.plot(epochs, history.train_loss, **{"color": ORANGE} | style)
-        accuracy.plot(epochs, 100 * np.array(getattr(history, score)), **{"color": BLUE} | style)
-    for ax, label in ((loss, loss_name), (accuracy, f"validation {name} (%)")):
+        scores = [metric.scale * val[name] for val in history.val]
+        accuracy.plot(epochs, scores, **{"color": BLUE} | style)
+    for ax, label in ((loss, loss_name), (accuracy, f"validation {metric.axis}")):
         ax.set(xlabel="epoch", ylabel=label)
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     figure.suptitle(title, parse_math=False)
@@ -33,14 +36,9 @@ def learning_curves(runs: Sequence[Run], title: str = "") -> Figure:
     loss, accuracy = figure.axes
     for run in runs:
         (line,) = loss.plot(np.arange(1, run.epochs + 1), run.history.val_loss, c=BLUE, **style)
-        kept = 100 * getattr(run, _score(run)[0])
+        kept = METRICS[run.criterion].scale * run.val[run.criterion]
         (dot,) = accuracy.plot(run.best_epoch, kept, "o", color=INK, zorder=3)
     loss.legend([loss.lines[0], line], ["training (with dropout)", "validation"], frameon=False)
-    accuracy.legend([dot], ["epoch kept"], frameon=False, loc="lower right")
+    corner = "upper right" if METRICS[runs[0].criterion].is_error else "lower right"
+    accuracy.legend([dot], ["epoch kept"], frameon=False, loc=corner)
     return figure
-
-
-def _score(run: Run) -> tuple[str, str]:
-    """The validation score to draw, and its name."""
-    by_auc = run.model.recipe.monitor == "auc"
-    return ("val_auc", "AUC") if by_auc else ("val_accuracy", "accuracy")

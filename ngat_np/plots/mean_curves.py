@@ -12,10 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ngat_np.errors import InputError
+from ngat_np.metrics import METRICS
 from ngat_np.plots.style import COLOURS, new_figure
 from ngat_np.training import Run
-
-USUAL = ("train_loss", "val_loss", "val_accuracy")
 
 
 def plot_curves(models: Mapping[str, Any], *curves: str | list[str], title: str = "") -> Figure:
@@ -28,7 +27,10 @@ def plot_curves(models: Mapping[str, Any], *curves: str | list[str], title: str 
     if not (isinstance(models, Mapping) and models):
         raise InputError('plot_curves takes runs by name, as in {"mine": runs, "gcn": others}')
     tables = {name: _tables(runs) for name, runs in models.items()}
-    panels = [str(curve) for some in curves for curve in np.ravel(some)] or USUAL
+    first = next(iter(tables.values()))[0]
+    scores = [f"val_{name}" for name in METRICS if f"val_{name}" in first]
+    usual = ["train_loss", "val_loss", *scores[:1]]
+    panels = [str(curve) for some in curves for curve in np.ravel(some)] or usual
     size = (max(3.5 * len(panels), 6), 3.6)
     figure, axes = new_figure(1, len(panels), size=size, squeeze=False)
     for ax, curve in zip(axes[0], panels):

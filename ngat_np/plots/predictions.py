@@ -1,8 +1,7 @@
-"""Pictures of a trained model's results: its mistakes, its embeddings, and one node's reasons."""
+"""Pictures of a trained model's results: its embeddings, and one node's reasons."""
 
-import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from ngat_np.arrays import Array
 from ngat_np.graph import Graph
 from ngat_np.plots.graphs import class_colours, draw_graph
 from ngat_np.plots.lettering import drawable, with_fonts
-from ngat_np.plots.style import BLUE, COLOURS, GREY, INK, MARKERS, new_figure
+from ngat_np.plots.style import BLUE, COLOURS, GREY, MARKERS, new_figure
 
 MAX_NAMED, MAX_POINTS = 20, 3000
 
@@ -24,36 +23,6 @@ def save(figure: Figure, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(path)
-
-
-def confusion_and_baselines(
-    confusion: Array, classes: Sequence[str], accuracies: Mapping[str, float]
-) -> Figure:
-    """Bars of the accuracies that are not NaN, and the (C, C) counts of true by predicted class."""
-    side = 3 + 0.22 * min(len(classes), MAX_NAMED)
-    figure, (bars, matrix) = new_figure(1, 2, size=(side + 5, side), width_ratios=(3, side))
-    known = {name: 100 * value for name, value in accuracies.items() if not math.isnan(value)}
-    drawn = bars.bar(list(known), list(known.values()), color=[BLUE] + [GREY] * (len(known) - 1))
-    bars.bar_label(drawn, fmt="%.1f")
-    bars.set(ylabel="test accuracy (%)", ylim=(0, 108))
-    bars.tick_params(axis="x", labelsize=9)
-    bars.grid(False)
-
-    shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
-    matrix.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    matrix.set(xlabel="predicted class", ylabel="true class")
-    matrix.set_title("test nodes; darker is more of a row", size=10)
-    matrix.grid(False)
-    if len(classes) <= MAX_NAMED:
-        names = [_short(name) for name in classes]
-        matrix.set_xticks(range(len(names)), names, rotation=35, ha="right", size=9)
-        matrix.set_yticks(range(len(names)), names, size=9)
-        for row, column in np.argwhere(confusion):
-            colour = "white" if shares[row, column] > 0.55 else INK
-            matrix.text(
-                column, row, confusion[row, column], ha="center", va="center", c=colour, size=9
-            )
-    return with_fonts(figure)
 
 
 def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> Figure:
@@ -72,7 +41,7 @@ def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> F
     part = f"{len(nodes):,} of " if len(nodes) < len(labels) else ""
     ax.set_title(f"embeddings of {part}the {len(labels):,} nodes, by label", size=11)
     if len(present) <= MAX_NAMED:
-        names = [_short(classes[k]) if k >= 0 else "no label" for k in present]
+        names = [short(classes[k]) if k >= 0 else "no label" for k in present]
         look = {"frameon": False, "markerscale": (40 / size) ** 0.5}
         figure.legend(ax.collections, names, loc="outside right center", **look)
     return with_fonts(figure)
@@ -86,7 +55,7 @@ def neighbours_and_layers(
     ratios = [ratio for ratio, values in ((2, ids), (1, layers)) if len(values)]
     size = (3.1 * sum(ratios) + 0.4, 4.6)
     figure, _ = new_figure(1, len(ratios), size=size, width_ratios=ratios)
-    figure.suptitle(_short(title, 32 * sum(ratios)), size=11)
+    figure.suptitle(short(title, 32 * sum(ratios)), size=11)
     if len(ids):
         ax, others = figure.axes[0], [at for at, name in enumerate(ids) if name != node]
         kinds = [own_class, *(predicted[at] for at in others)]
@@ -96,7 +65,7 @@ def neighbours_and_layers(
         ax.set_title(f"attention on {part} {n_neighbours:,} neighbours, mean over layers", size=10)
         present = sorted(set(kinds))
         marks = [Line2D([], [], ls="", marker="o", c=c) for c in class_colours(np.array(present))]
-        names = [f"predicted {_short(classes[k])}" for k in present]
+        names = [f"predicted {short(classes[k])}" for k in present]
         figure.legend(marks, names, loc="outside lower left", ncols=3, frameon=False, fontsize=9)
     if len(layers):
         ax = figure.axes[-1]
@@ -119,7 +88,7 @@ def _fan(ax: Axes, names: list[str], kinds: list[int], weights: Array) -> None:
         weights=np.pad(weights, (0, star.n_edges - n - 1)), width=0.55 / weights.max(),
     )  # fmt: skip
     for (x, y), name, weight in zip(points[1:], names, weights[1:]):
-        ax.text(x - 0.12, y, f"{_short(name)}  {weight:.3f}", ha="right", va="center", size=9)
+        ax.text(x - 0.12, y, f"{short(name)}  {weight:.3f}", ha="right", va="center", size=9)
     if weights[0]:
         ax.text(0.27, 0, f"itself\n{weights[0]:.3f}", va="center", size=9)
     ax.set(xlim=(-2.9, 0.6), ylim=(-1.25, 1.25))
@@ -130,7 +99,7 @@ def _marker(k: int) -> str:
     return MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]
 
 
-def _short(name: str, limit: int = 24) -> str:
+def short(name: str, limit: int = 24) -> str:
     """A user's text, cut to size, in which a dollar sign does not start a formula."""
     cut = name if len(name) <= limit else name[: limit - 1] + "…"
     return drawable(cut).replace("$", r"\$")

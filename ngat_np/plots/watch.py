@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ngat_np.errors import InputError
+from ngat_np.metrics import METRICS
 from ngat_np.models import model_name
 from ngat_np.plots.style import BLUE, GREY, INK, ORANGE, new_figure
 from ngat_np.training import Run
@@ -19,18 +20,18 @@ MOST_NAMES, MOST_LAYERS = 18, 6  # that get a label; the others lie between them
 
 def plot_watch(run: Run, title: str | None = None) -> Figure:
     """Loss, accuracy and gradient norms by epoch, and under them three measures of each layer."""
-    if not (isinstance(run, Run) and run.history.train_accuracy):
+    if not (isinstance(run, Run) and run.history.train):
         raise InputError("plot_watch takes a run that was watched: ng.fit(..., watch=True)")
-    history = run.history
+    history, leading = run.history, run.val.leading
     figure, axes = new_figure(2, 3, size=(11, 6.4))
     (loss, accuracy, gradients), (entropy, dead, energy) = axes
 
-    for ax, name, scale in ((loss, "loss", 1), (accuracy, "accuracy", 100)):
+    for ax, name, scale in ((loss, "loss", 1), (accuracy, leading, METRICS[leading].scale)):
         _line(ax, scale * np.array(getattr(history, f"train_{name}")), ORANGE, "training step")
         _line(ax, scale * np.array(getattr(history, f"val_{name}")), BLUE, "validation")
         ax.axvline(run.best_epoch, color=GREY, linestyle=":", label="epoch kept")
     loss.set_title("loss", size=11)
-    accuracy.set_title("accuracy (%)", size=11)
+    accuracy.set_title(METRICS[leading].axis, size=11)
     _gradients(figure, gradients, history.gradient_norms)
 
     layers = sorted({*history.dead_units, *history.attention_entropy})

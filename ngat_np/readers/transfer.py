@@ -11,6 +11,7 @@ from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.labels import is_labelled, unknown
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
@@ -39,10 +40,11 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         before, notes = same_nodes(new, trained, uses_features), new.notes
         notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
     train, val = (np.flatnonzero(np.isin(before, part)) for part in trained.split[:2])
-    labels, seen = np.full(len(before), -1), np.concatenate([train, val])
+    labels, seen = unknown(trained.labels, len(before)), np.concatenate([train, val])
     labels[seen] = trained.labels[before[seen]]
     split = Split(train, val, np.empty(0, int))
-    return replace(new, labels=labels, split=split, classes=trained.classes, notes=notes)
+    kind = {"classes": trained.classes, "label_kind": trained.label_kind}
+    return replace(new, labels=labels, split=split, notes=notes, **kind)
 
 
 def is_unchanged(alike: Any, trained: Any) -> bool:
@@ -72,14 +74,33 @@ def with_truth(alike: Any, given: Any, whole: bool) -> Any:
     for. Then it is all that has a label, and that was neither trained nor validated on.
     """
     given = given if isinstance(given, GraphSet) else with_names(given)
-    unseen, test = np.flatnonzero((given.labels >= 0) & (alike.labels < 0)), given.split.test
+    unseen = np.flatnonzero(is_labelled(given.labels) & ~is_labelled(alike.labels))
+    test = given.split.test
     if whole or not (len(test) and np.isin(test, unseen).all()):
         test = unseen
-    present, truth = np.unique(given.labels[test], return_inverse=True)
-    numbers = [_class_number(given.classes[k], alike.classes) for k in present]
     labels = alike.labels.copy()
-    labels[test] = np.array(numbers, int)[truth]
+    if len(test):
+        labels[test] = _in_terms_of(alike, given, given.labels[test])
     return replace(alike, labels=labels, split=alike.split._replace(test=test))
+
+
+def _in_terms_of(trained: Any, given: Any, labels: Array) -> Array:
+    """Some of given's labels, with the classes or the columns numbered as in training."""
+    if given.label_kind != trained.label_kind:
+        raise InputError(
+            f"the model was trained on labels of the kind {trained.label_kind}, and these were "
+            f'read as {given.label_kind}; read them with label_kind="{trained.label_kind}"'
+        )
+    if labels.dtype.kind != "f":
+        present, truth = np.unique(labels, return_inverse=True)
+        return np.array([_class_number(given.classes[k], trained.classes) for k in present])[truth]
+    if labels.ndim == 1:
+        return labels
+    # A label that a list does not name is absent, and one that has no column is unknown.
+    lists = getattr(given, "nodes", given).reading.get("label_lists")
+    found = np.full((len(labels), trained.n_classes), 0 if lists else np.nan)
+    found[:, [_class_number(name, trained.classes) for name in given.classes]] = labels
+    return found
 
 
 def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> Array:

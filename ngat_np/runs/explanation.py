@@ -9,6 +9,7 @@ import pandas as pd
 from ngat_np.arrays import Array
 from ngat_np.data.notes import count
 from ngat_np.errors import InputError
+from ngat_np.label_kinds import LabelKind
 
 MAX_SHOWN = 12  # nodes in print and in the picture
 
@@ -19,19 +20,18 @@ class Explanation:
 
     id: str
     classes: list[str]
-    probabilities: Array  # (C,)
+    probabilities: Array  # (C,); for a number, (1,) the number itself
     caption: str  # of `nodes`
     # Heaviest first, with id and weight: a graph's nodes, or a node and its neighbours. Those
     # also have "predicted", "layer 1", "layer 2", ... Empty if the weights are not learned.
     nodes: pd.DataFrame
     layers: Array  # (K,) the weight of layers 0 to K - 1; empty if the model has none
+    label_kind: LabelKind
 
     @property
     def headline(self) -> str:
-        """The predicted class, and the runner-up."""
-        order = np.argsort(-self.probabilities, kind="stable")[:2]
-        first, second = (f"{self.classes[k]} ({self.probabilities[k]:.1%})" for k in order)
-        return f"{self.id}: predicted {first}, then {second}"
+        """The prediction, in words."""
+        return f"{self.id}: predicted {self.label_kind.headline(self.probabilities, self.classes)}"
 
     @property
     def can_be_drawn(self) -> bool:
@@ -45,10 +45,11 @@ class Explanation:
         if not self.can_be_drawn:
             raise InputError("a plot draws a node's neighbours, and this explains a whole graph")
         shown = self.nodes.head(MAX_SHOWN)
+        own = self.label_kind.predicted(self.probabilities[None], self.classes)
+        kinds, names = _colours(pd.Series([*own, *shown.get("predicted", [])]), self.classes)
         return neighbours_and_layers(
-            self.headline, self.id, int(self.probabilities.argmax()), list(shown.id),
-            [self.classes.index(name) for name in shown.get("predicted", [])],
-            shown.weight.to_numpy(), len(self.nodes) - 1, self.classes, self.layers,
+            self.headline, self.id, kinds[0], list(shown.id), kinds[1:],
+            shown.weight.to_numpy(), len(self.nodes) - 1, names, self.layers,
         )  # fmt: skip
 
     def __repr__(self) -> str:
@@ -66,3 +67,12 @@ class Explanation:
                 reach = f"up to {count(k, 'edge')} away" if k else "its own features"
                 lines.append(f"  layer {k}  {self.layers[k]:.3f}  {reach}")
         return "\n".join(lines)
+
+
+def _colours(predicted: pd.Series, classes: list[str]) -> tuple[list[int], list[str]]:
+    """A number for each prediction, and their names. A class keeps its own; numbers get ranges."""
+    if predicted.dtype.kind == "f":
+        ranges = pd.cut(predicted, 3).cat
+        return list(ranges.codes), [f"{x.left:g} to {x.right:g}" for x in ranges.categories]
+    names = list(dict.fromkeys([*classes, *predicted]))
+    return [names.index(text) for text in predicted], [name or "no label" for name in names]

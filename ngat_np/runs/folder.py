@@ -34,7 +34,8 @@ INPUTS = "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "graphs
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
     *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
-    "embeddings.png", "explain-*.png", "curves.csv", "watch.png", WRITTEN,
+    "embeddings.png", "explain-*.png", "curves.csv", "watch.png", "predicted.png", "labels.png",
+    WRITTEN,
 )  # fmt: skip
 
 
@@ -58,6 +59,7 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "version": VERSION,
         "model": model_name(type(model.encoder)),
         "task": model.task,
+        "label_kind": whole.label_kind,
         "seed": model.training_seed,
         "needs": needs.of(model),
         "answers": answers.round(5).tolist(),
@@ -130,9 +132,11 @@ def _read(
             _verify(folder, about)
         if (task := about.get("task", Model.task)) not in TASKS:
             raise InputError(f"{folder} holds the task {task!r}; upgrade ngat_np to use it")
-        data: Any = _data(folder, about)
+        labels = about.get("label_kind", "class")
         if TASKS[task].takes is GraphSet:
-            data = _graph_set(folder, data)
+            data: Any = _graph_set(folder, _data(folder, about, "class"), labels)
+        else:
+            data = _data(folder, about, labels)
         ops = get_backend(backend or about["backend"])
         kind = needs.resolve(folder, about, kind, ops)
         recipe = Recipe().changed(**about["settings"])
@@ -177,7 +181,7 @@ def _own_checksum(about: dict[str, Any]) -> str:
     return sha256(json.dumps(rest).encode()).hexdigest()
 
 
-def _data(folder: Path, about: dict[str, Any]) -> OwnData:
+def _data(folder: Path, about: dict[str, Any], label_kind: str) -> OwnData:
     ids = _ids(_json(folder / "ids.json"), folder / "ids.json")
     saved = _arrays(folder / "data.npz")
     features = csr_array(
@@ -191,15 +195,16 @@ def _data(folder: Path, about: dict[str, Any]) -> OwnData:
         about["dataset"], graph, features,
         saved["labels"], Split(*(saved[part] for part in Split._fields)), ids,
         list(about["classes"]), about["columns"], Scaling(**_arrays(folder / "scaling.npz")),
-        reading=about["reading"],
+        reading=about["reading"], label_kind=label_kind,
     )  # fmt: skip
 
 
-def _graph_set(folder: Path, nodes: OwnData) -> GraphSet:
+def _graph_set(folder: Path, nodes: OwnData, label_kind: str) -> GraphSet:
     saved, names = _arrays(folder / "graphs.npz"), _json(path := folder / "graphs.json")
     split = Split(*(saved[part] for part in Split._fields))
     ids, classes = _ids(names["ids"], path), _ids(names["classes"], path).tolist()
-    return GraphSet(nodes.name, nodes, saved["starts"], saved["labels"], split, ids, classes)
+    starts, labels = saved["starts"], saved["labels"]
+    return GraphSet(nodes.name, nodes, starts, labels, split, ids, classes, label_kind=label_kind)
 
 
 def _load_params(path: Path, model: Model) -> None:

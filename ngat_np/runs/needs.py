@@ -21,6 +21,7 @@ _ONLY_IN_TRAINING = (
     "_backward",
     "adam_step",
     "cross_entropy",
+    "squared_error",
     "consistency",
     "infomax",
     "renumber",
@@ -61,15 +62,15 @@ def resolve(
     return kind
 
 
-def answers(probabilities: Array) -> Array:
-    """The highest probability in up to 64 evenly spread rows, by which the code is recognised."""
-    return probabilities[:: -(-len(probabilities) // 64)].max(axis=1).astype(float)
+def answers(model: Model, found: Array) -> Array:
+    """The highest of the answers in up to 64 evenly spread rows, by which the code is known."""
+    return found[:: -(-len(found) // 64)].max(axis=1).astype(float) / model.label_kind.unit
 
 
 def compare(folder: Path, kept: Array, model: Model, data: Any, needs: dict[str, Any]) -> None:
     """A name does not show that the code is still the same, but the answers do."""
     with use_threads(None):
-        now = answers(TASKS[model.task].outputs(model, data).probabilities)
+        now = answers(model, TASKS[model.task].outputs(model, data).probabilities)
     gap = np.abs(now - kept).max() if now.shape == kept.shape else np.inf
     if gap <= 1e-4:
         return

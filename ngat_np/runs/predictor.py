@@ -78,7 +78,8 @@ class Predictor:
 
     def write(self, folder: Path) -> None:
         """Write all that `load` needs into an empty folder."""
-        write_run(folder, self.model, self.data, needs.answers(self._outputs.probabilities))
+        answers = needs.answers(self.model, self._outputs.probabilities)
+        write_run(folder, self.model, self.data, answers)
 
     def by_products(self) -> dict[str, Callable[[Path], None]]:
         """What writes each of the run's files that can be made again."""
@@ -146,7 +147,8 @@ class Predictor:
         nodes = pd.DataFrame(columns or {"id": [], "weight": []})
         nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
         chances = self._outputs.probabilities[row]
-        return Explanation(data.ids[row], data.classes, chances, caption, nodes, layers)
+        kind = self.model.label_kind
+        return Explanation(data.ids[row], data.classes, chances, caption, nodes, layers, kind)
 
     def __repr__(self) -> str:
         return f"Predictor({type(self.model.encoder).__name__} on {self.data})"

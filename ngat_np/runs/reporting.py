@@ -46,9 +46,8 @@ class Report:
 
     @property
     def best(self) -> Trial:
-        """The one to keep: the first that validates best, by AUC if that picked the epochs."""
-        by_auc = self.runs[0].model.recipe.monitor == "auc"
-        return max(self.trials, key=lambda t: t.run.val_auc if by_auc else t.run.val_accuracy)
+        """The one to keep: the first that validates best."""
+        return min(self.trials, key=lambda trial: trial.run.val.rank(trial.run.criterion)[0])
 
     @cached_property
     def scores(self) -> Scores:
@@ -66,6 +65,7 @@ class Report:
         metrics = {
             "dataset": self.data.summary(),
             "task": best.task,
+            "label_kind": best.model.label_kind.name if self.task.needs_labels else None,
             "model": model_name(type(best.model.encoder)),
             "recipe": self.recipe,
             "backend": best.model.ops.name,
@@ -132,6 +132,7 @@ class Report:
     def _by_products(self, predictor: Any) -> dict[str, Callable[[Path], object]]:
         from ngat_np.plots.curves import learning_curves
         from ngat_np.plots.predictions import embedding_map, save
+        from ngat_np.plots.scores import PICTURES
         from ngat_np.plots.watch import plot_watch
         from ngat_np.runs.curves import curves_table
         from ngat_np.runs.spreadsheet import write_csv
@@ -144,15 +145,15 @@ class Report:
             "curves.png": lambda to: save(learning_curves(self.runs, title), to),
             "curves.csv": lambda to: write_csv(curves_table(histories), to),
         }
-        if self.best.run.history.train_accuracy:
+        if self.best.run.history.train:
             files["watch.png"] = lambda to: save(plot_watch(self.best.run), to)
         if self.task.needs_labels:
-            labels = data.labels, data.classes
+            kind = predictor.model.label_kind
             files["embeddings.png"] = lambda to: save(
-                embedding_map(predictor.embeddings(), *labels), to
+                embedding_map(predictor.embeddings(), *kind.groups(data.labels, data.classes)), to
             )
             if len(data.split.test):
-                files["confusion.png"] = lambda to: save(self.scores.plot(), to)
+                files[PICTURES[kind.name].file] = lambda to: save(self.scores.plot(), to)
         return files
 
     def _understood(self) -> list[list[str]]:
@@ -175,10 +176,10 @@ class Report:
         """What `--watch` saw in the kept epoch."""
         run, lines = self.best.run, Notes()
         history, at = run.history, run.best_epoch - 1
-        if len(history.train_accuracy) <= at:
+        if len(history.train) <= at:
             return lines
-        accuracy = f"training accuracy {history.train_accuracy[at]:.1%}"
-        lines.add("Watched", f"seed {run.seed} at its best epoch, {run.best_epoch}: {accuracy}")
+        score = f"training {history.train[at].text(run.val.leading)}"
+        lines.add("Watched", f"seed {run.seed} at its best epoch, {run.best_epoch}: {score}")
         norms = [(x[at], name) for name, x in history.gradient_norms.items() if x[at] >= 0]
         if norms:
             ends = (f"{norm:.2g} ({name})" for norm, name in (min(norms), max(norms)))
@@ -196,14 +197,16 @@ class Report:
     def _results(self) -> Notes:
         task, run, lines = self.task, self.best.run, Notes()
         if not self.scores.tested:
-            val = f"{run.val[task.reported[0]]:.1%} on validation"
-            lines.add(METRICS[task.reported[0]], f"no labelled test {task.item}s; {val}")
-        for name in task.reported:
-            mean, spread = (100 * value for value in self.mean_and_spread(name))
-            several = f"± {spread:.1f}% (mean ± standard deviation of {len(self.runs)} runs)"
-            if not math.isnan(mean):
-                text = f"{mean:.1f}% (1 run)" if len(self.runs) == 1 else f"{mean:.1f} {several}"
-                lines.add(METRICS[name], text)
+            first = self.scores.reported[0]
+            val = f"{run.val[first]:{METRICS[first].form}} on validation"
+            lines.add(METRICS[first].title, f"no labelled test {task.item}s; {val}")
+        for name in self.scores.reported:
+            values = self.mean_and_spread(name)
+            mean, spread = (format(value, METRICS[name].form) for value in values)
+            several = f"± {spread} (mean ± standard deviation of {len(self.runs)} runs)"
+            if not math.isnan(values[0]):
+                text = f"{mean} (1 run)" if len(self.runs) == 1 else f"{mean.rstrip('%')} {several}"
+                lines.add(METRICS[name].title, text)
         lines += task.published(run.model, self.data)
         if task.edges_help(self.data) and not self.scores.failure:
             return lines

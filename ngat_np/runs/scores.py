@@ -10,9 +10,10 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
-from ngat_np.metrics import METRICS, Confusion, Metrics
+from ngat_np.metrics import METRICS, Confusion, Metrics, Tally
 from ngat_np.models import NGAT, Model
 from ngat_np.tasks import TASKS, Task
+from ngat_np.tasks.labelled import class_names
 from ngat_np.threads import use_threads
 from ngat_np.training import Run, train
 
@@ -20,7 +21,6 @@ MAX_PRINTED_CLASSES = 12  # in the confusion matrix
 MAX_LISTED_CLASSES = 100
 RARE = 2  # a class is rare if another is at least this many times as large
 _FEATURES_ONLY = {"features_only": ("Features only", "a perceptron, no edges")}
-_SHORT = {"accuracy": "accuracy", "auc": "AUC", "ap": "precision"}
 
 
 class Trial(NamedTuple):
@@ -33,15 +33,17 @@ class Scores:
     """Each metric is an attribute, such as `accuracy`. Printed, it is a short report."""
 
     task: type[Task]
+    model: Model
     tested: int  # how many nodes, links or graphs
     metrics: Metrics
     baselines: dict[str, Metrics]
-    by_class: Confusion | None = None
+    answers: tuple[Array, Array] | None = None  # on the test part, and its labels
+    by_class: Tally | None = None
     advice: str = ""  # if the features alone did better on validation
     failure: str = ""  # if a run did not learn
 
     def __getattr__(self, name: str) -> float:
-        if name not in (*METRICS, "macro_f1", "balanced_accuracy"):
+        if name not in (*METRICS, "balanced_accuracy"):
             raise AttributeError(f"'Scores' object has no attribute {name!r}")
         return self.metrics[name]
 
@@ -53,6 +55,8 @@ class Scores:
     @property
     def confusion(self) -> Array:
         """(C, C) the test part by true class (rows) and predicted class (columns)."""
+        if not isinstance(self._by_class, Confusion):
+            raise InputError("several labels have no confusion matrix; see per_class")
         return self._by_class.counts
 
     @property
@@ -75,12 +79,14 @@ class Scores:
     def as_json(self) -> dict[str, Any]:
         """Its part of what `--json` prints."""
         found: dict[str, Any] = {"baselines": self.baselines, "learned": not self.failure}
+        if self.answers:
+            found["loses_to_features"] = bool(self.advice)
         if self.by_class:
+            found |= {"per_class": self.by_class.rows(), "class_names": self.classes}
+        if isinstance(self.by_class, Confusion):
             names = "majority_accuracy", "features_only_accuracy", "balanced_accuracy", "macro_f1"
             found |= {name: getattr(self, name) for name in names}
-            found["loses_to_features"] = bool(self.advice)
-            found["per_class"] = self.by_class.rows()
-            found |= {"class_names": self.classes, "confusion": self.confusion.tolist()}
+            found["confusion"] = self.confusion.tolist()
         return found
 
     def details(self) -> Notes:
@@ -90,41 +96,47 @@ class Scores:
             return notes
         for name, metrics in self.baselines.items():
             title, basis = (_FEATURES_ONLY | self.task.rules)[name]
-            figures = ", ".join(f"{_SHORT[key]} {value:.1%}" for key, value in metrics.items())
-            figures = figures.removeprefix("accuracy ")
+            figures = ", ".join(map(metrics.text, metrics)).removeprefix("accuracy ")
             notes.add(title, f"{figures} ({basis})" if basis else figures)
         error = math.sqrt(0.25 / self.tested)  # an accuracy's or AUC's standard error, at most
-        if error > 0.025:
+        if error > 0.025 and METRICS[self.reported[0]].scale == 100:
             notes.add("Noise", f"up to ± {100 * error:.0f} points, with {self._count(self.tested)}")
         return Notes(notes + self._class_lines()) if self.by_class else notes
 
     def plot(self) -> Any:
-        """A figure of the confusion matrix, beside the accuracy and its baselines."""
-        from ngat_np.plots.predictions import confusion_and_baselines
+        """A figure of the test answers, beside the leading metric and its baselines."""
+        from ngat_np.plots.scores import answers_and_baselines
 
-        bars = {
-            "this model": self.accuracy,
-            "features only": self.features_only_accuracy,
-            "majority class": self.majority_accuracy,
-        }
-        return confusion_and_baselines(self.confusion, self.classes, bars)
+        if not self.answers:
+            raise InputError(f"a model of {self.task.name} predicts no classes")
+        name, titles = self.reported[0], _FEATURES_ONLY | self.task.rules
+        bars = {titles[rule][0].lower(): metrics[name] for rule, metrics in self.baselines.items()}
+        bars = {"this model": self.metrics[name]} | bars
+        return answers_and_baselines(self.model, *self.answers, self.task.item, name, bars)
 
     def __repr__(self) -> str:
-        known = [name for name in self.task.reported if not math.isnan(self.metrics[name])]
-        own = [(METRICS[name], f"{self.metrics[name]:.1%}") for name in known]
-        untested = [(METRICS[self.task.reported[0]], f"no test {self.task.item}s")]
-        return str(Notes((own or untested) + self.details()))
+        known = [name for name in self.reported if not math.isnan(self.metrics[name])]
+        lines = [(METRICS[x].title, format(self.metrics[x], METRICS[x].form)) for x in known]
+        untested = [(METRICS[self.reported[0]].title, f"no test {self.task.item}s")]
+        return str(Notes((lines or untested) + self.details()))
 
     @property
-    def _by_class(self) -> Confusion:
+    def reported(self) -> tuple[str, ...]:
+        """The names of the metrics in a summary, the most telling first."""
+        return self.task.reported_for(self.model)
+
+    @property
+    def _by_class(self) -> Tally:
         if self.by_class is None:
-            raise InputError(f"a model of {self.task.name} predicts no classes")
+            raise InputError(f"this model of {self.task.name} predicts no classes")
         return self.by_class
 
     def _count(self, number: int) -> str:
         return count(number, f"test {self.task.item}")
 
     def _class_lines(self) -> Notes:
+        if not isinstance(self._by_class, Confusion):
+            return Notes(("By label", line) for line in _listing(self._by_class))
         notes, counts, sizes = Notes(), self.confusion, self._by_class.sizes
         notes.add("Macro-F1", f"{self.macro_f1:.3f}")
         rare = min(np.flatnonzero(sizes), key=lambda k: sizes[k])
@@ -141,7 +153,7 @@ class Scores:
         return notes
 
 
-def _listing(confusion: Confusion) -> list[str]:
+def _listing(confusion: Tally) -> list[str]:
     """Precision, recall and F1 of each class. A dash stands for a share of nothing."""
     if len(confusion.classes) > MAX_LISTED_CLASSES:
         return ["precision, recall and F1 are under `per_class`, in --json and in ng.assess"]
@@ -222,20 +234,26 @@ def score(
     tested = sum(task.sizes(data, seed)[2] for _, data in kept)
     metrics = Metrics.mean([run.test for run, _ in kept])
     with use_threads(None):
-        first, *others = (task.confusion(run.model, data) for run, data in kept)
+        parts = list(filter(None, (task.tested(run.model, data) for run, data in kept)))
         failures = [run.did_not_learn() for run, _ in trials]
-    if by_class := first and sum(filter(None, others), first):
+    model, answers, by_class = kept[0].run.model, None, None
+    if parts:
+        answers = np.concatenate([x for x, _ in parts]), np.concatenate([y for _, y in parts])
+        by_class = model.label_kind.tally(*answers, class_names(kept[0].data))
+    if isinstance(by_class, Confusion):
         metrics |= by_class.metrics()
 
     baselines = {}
     if features_only and tested:
-        accuracy = float(np.mean([run.test_accuracy for run in features_only]))
-        baselines["features_only"] = Metrics(accuracy=accuracy)
-    of_rules = [task.baselines(data, run.seed) for run, data in trials]
+        mean = Metrics.mean([run.test for run in features_only])
+        names = [name for name in task.reported_for(model) if name != "auc"]
+        baselines["features_only"] = Metrics({name: mean[name] for name in names})
+    of_rules = [task.baselines_for(run.model, data, run.seed) for run, data in trials]
     baselines |= {rule: Metrics.mean([one[rule] for one in of_rules]) for rule in of_rules[0]}
     advise = advise and bool(features_only) and not task.head  # auto puts no head on a model
     advice = _loss_to_features([run for run, _ in trials], features_only) if advise else ""
-    return Scores(task, tested, metrics, baselines, by_class, advice, _in_words(failures))
+    failure = _in_words(failures)
+    return Scores(task, model, tested, metrics, baselines, answers, by_class, advice, failure)
 
 
 def _in_words(failures: list[str]) -> str:
@@ -262,10 +280,10 @@ def features_only_runs(trials: Sequence[Trial], **options: Any) -> list[Run]:
 def _loss_to_features(runs: Sequence[Run], features_only: Sequence[Run]) -> str:
     """A sentence if the features alone do better on validation, or else ""."""
     ours, theirs = (Metrics.mean([run.val for run in some]) for some in (runs, features_only))
-    name = "accuracy" if math.isnan(ours["auc"]) else "auc"
-    if not ours[name] < theirs[name]:
+    name = ours.leading if math.isnan(ours["auc"]) else "auc"
+    if name not in ours or ours.rank(name)[0] <= theirs.rank(name)[0]:
         return ""
     return (
-        f"this loses to the features alone on validation ({_SHORT[name]} {ours[name]:.1%} against "
-        f"{theirs[name]:.1%}); try --model auto"
+        f"this loses to the features alone on validation ({ours.text(name)} against "
+        f"{theirs[name]:{METRICS[name].form}}); try --model auto"
     )

@@ -11,6 +11,8 @@ import numpy as np
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError, InputWarning
+from ngat_np.label_kinds import LABEL_KINDS
+from ngat_np.metrics import METRICS
 from ngat_np.models import NGAT, model_class
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.general import plain
@@ -56,20 +58,15 @@ class Race:
     cut_short: set[str] = field(default_factory=set)  # those that the budget or Ctrl-C stopped
 
     @property
-    def by_auc(self) -> bool:
-        """With two classes AUC decides, since accuracy rewards ignoring a rare one."""
-        return not any(np.isnan(run.val_auc) for run in self.runs.values())
+    def metrics(self) -> list[str]:
+        """The last one decides. Of two classes it is AUC: accuracy rewards ignoring a rare one."""
+        scores = [run.val for run in self.runs.values()]
+        return [scores[0].leading, *([] if any(np.isnan(x["auc"]) for x in scores) else ["auc"])]
 
     @property
     def ranking(self) -> list[str]:
         """The labels from best to worst on validation. The lower loss breaks a tie."""
-
-        def rank(label: str) -> tuple[float, float]:
-            run = self.runs[label]
-            score = run.val_auc if self.by_auc else run.val_accuracy
-            return -score, run.history.val_loss[run.best_epoch - 1]
-
-        return sorted(self.runs, key=rank)
+        return sorted(self.runs, key=lambda label: self.runs[label].val.rank(self.metrics[-1]))
 
     @property
     def winner(self) -> Run:
@@ -84,8 +81,8 @@ class Race:
     def rows(self) -> list[dict[str, Any]]:
         """The table, from best to worst."""
         return [
-            {"entrant": label, "epochs": run.epochs, "val_accuracy": run.val_accuracy}
-            | ({"val_auc": run.val_auc} if self.by_auc else {})
+            {"entrant": label, "epochs": run.epochs}
+            | {f"val_{name}": run.val[name] for name in self.metrics}
             | {"cut_short": label in self.cut_short}
             for label in self.ranking
             for run in [self.runs[label]]
@@ -114,11 +111,12 @@ class Race:
         return self.winner
 
     def __repr__(self) -> str:
-        header = "Race on the validation nodes  epochs  accuracy"
-        lines = [f"{header}     AUC" if self.by_auc else header]
+        widths = dict(zip(self.metrics, (10, 8)))
+        titles = "".join(METRICS[name].short.rjust(width) for name, width in widths.items())
+        lines = [f"Race on the validation nodes  epochs{titles}"]
         for place, row in enumerate(self.rows()):
-            line = f"  {row['entrant']:<28}{row['epochs']:>6}{row['val_accuracy']:>10.1%}"
-            line += f"{row['val_auc']:>8.1%}" if self.by_auc else ""
+            line = f"  {row['entrant']:<28}{row['epochs']:>6}"
+            line += "".join(f"{row[f'val_{x}']:>{w}{METRICS[x].form}}" for x, w in widths.items())
             remarks = ["kept"] if place == 0 else []
             remarks += ["cut short"] if row["cut_short"] else []
             lines.append(f"{line}   {', '.join(remarks)}".rstrip())
@@ -156,7 +154,7 @@ def candidates_for(
 ) -> dict[str, Candidate]:
     """Who takes part, with the user's settings on top. A named data set has only its winner."""
     if task_class(task, NGAT, data) is not Nodes:
-        raise InputError("auto is for classifying the nodes of one graph; name a model for this")
+        raise InputError("auto is for the labels of the nodes of one graph; name a model for this")
     best = None if isinstance(data, OwnData) else validated_best(data.name)
     if not isinstance(recipe, str) or (best and recipe.strip().lower() != "tuned"):
         raise InputError("auto chooses the recipe here; change single settings, or name a model")
@@ -171,8 +169,10 @@ def candidates_for(
             key: Candidate(one.model, plain(one.recipe, model_class(one.model)))
             for key, one in found.items()
         }
+    suited = LABEL_KINDS[data.label_kind].suited
     found = {
-        key: Candidate(one.model, one.recipe.changed(**settings)) for key, one in found.items()
+        key: Candidate(one.model, suited(one.recipe).changed(**settings))
+        for key, one in found.items()
     }
     if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
         found[FEATURES_ALONE] = Candidate(alone.model, alone.recipe.changed(aggregator="none"))

@@ -13,7 +13,7 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.notes import Notes
 from ngat_np.errors import InputError, choose
 from ngat_np.graph import Graph
-from ngat_np.metrics import Confusion, Metrics
+from ngat_np.metrics import Metrics
 from ngat_np.models import Model, from_nothing, model_name
 from ngat_np.recipes import RECIPES
 from ngat_np.recipes.general import plain, with_dropout
@@ -25,7 +25,7 @@ Columns = dict[str, Any]  # a table, by the names of its columns
 class Outputs(NamedTuple):
     """What a trained model makes of some data, with a row for each node or graph."""
 
-    probabilities: Array  # (R, C)
+    probabilities: Array  # (R, C); for a number, (R, 1) the number itself
     embeddings: Array  # (R, any)
 
 
@@ -55,7 +55,7 @@ class Task(ABC):
     model: Model
     inputs: Any  # what the model prepared of the data
     sampler: Any = None
-    hits: list[Array] | None = None  # while it is watched, which answers of each step were right
+    noted: list[tuple[Array, Array]] | None = None  # while it is watched, each step's answers
 
     # Training
 
@@ -129,13 +129,12 @@ class Task(ABC):
 
     def note_answers(self, logits: Array, truth: Array) -> None:
         """A training step calls this with what it is about to be scored on."""
-        if self.hits is not None:
-            self.hits.append(self.is_right(logits, truth))
+        if self.noted is not None:
+            self.noted.append((logits.copy(), truth))
 
-    @staticmethod
-    @abstractmethod
-    def is_right(logits: Array, truth: Array) -> Array:
-        """(R,) whether each answer is the true one."""
+    def score_answers(self, logits: Array, truth: Array) -> Metrics:
+        """How good the noted answers were. By default, a logit above 0 says yes."""
+        return Metrics(accuracy=float(np.mean((logits > 0) == truth)))
 
     @abstractmethod
     def watched_part(self) -> tuple[Graph, Any]:
@@ -152,6 +151,16 @@ class Task(ABC):
     def baselines(data: Any, seed: int) -> dict[str, Metrics]:
         """How each of the `rules`, which need no training, does on the test part."""
         return {}
+
+    @classmethod
+    def baselines_for(cls, model: Model, data: Any, seed: int) -> dict[str, Metrics]:
+        """The same, for a task whose rules depend on what the model was trained for."""
+        return cls.baselines(data, seed)
+
+    @classmethod
+    def reported_for(cls, model: Model) -> tuple[str, ...]:
+        """Likewise, the metrics in a summary."""
+        return cls.reported
 
     @classmethod
     def features_only(cls, data: Any) -> Recipe | None:
@@ -173,21 +182,21 @@ class Task(ABC):
     def with_test_part(model: Model, alike: Any, given: Any, whole: bool) -> Any:
         """Data on whose test part the model can fairly be scored. See readers/transfer.py."""
 
-    @staticmethod
-    def same_answer(model: Model, data: Any) -> str:
+    @classmethod
+    def same_answer(cls, model: Model, data: Any) -> str:
         """The answer that the model gives to everything, if it has only one."""
         return ""
 
-    @staticmethod
-    def confusion(model: Model, data: Any) -> Confusion | None:
-        """On the test part, if the answers are classes."""
+    @classmethod
+    def tested(cls, model: Model, data: Any) -> tuple[Array, Array] | None:
+        """The answers (R, C) on the test part and its labels, if it has labels."""
         return None
 
     # Predicting
 
-    @staticmethod
+    @classmethod
     @abstractmethod
-    def outputs(model: Model, data: Any) -> Outputs:
+    def outputs(cls, model: Model, data: Any) -> Outputs:
         """From one pass without dropout."""
 
     @classmethod

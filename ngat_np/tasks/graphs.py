@@ -1,4 +1,4 @@
-"""Classify whole graphs, a mini-batch of them at a time."""
+"""Predict the labels of whole graphs, a mini-batch of them at a time."""
 
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from ngat_np.models.pieces import runs_of
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
-from ngat_np.tasks.classes import Classification
+from ngat_np.tasks.labelled import Labelled
 
 FEW_STEPS = 10  # in an epoch; a running mean remembers about as many
 
@@ -36,7 +36,7 @@ NO_EDGES = {"depth": 1, "aggregator": "none"}
 # fmt: on
 
 
-class Graphs(Classification):
+class Graphs(Labelled):
     name, item = "graphs", "graph"
     settings = "pooling", "batch_size"
     takes, head = GraphSet, GraphClassifier
@@ -79,12 +79,12 @@ class Graphs(Classification):
         return shuffled_batches(self.training_graphs, self.model.recipe.batch_size, rng)
 
     def loss_and_gradients(self, batch: Array, epoch: int, rng: Generator) -> tuple[float, Params]:
-        """Cross-entropy of the graphs' labels."""
-        model = self.model
+        """The loss of the graphs' labels."""
+        model, kind = self.model, self.model.label_kind
         logits, cache = model.forward(model.prepare(self.data, batch), ALL, rng)
         self.note_answers(logits, self.data.labels[batch])
-        loss, loss_cache = model.ops.cross_entropy(logits, self.data.labels[batch])
-        grads = model.backward(model.ops.cross_entropy_backward(1.0, loss_cache), cache)
+        loss, loss_cache = kind.loss(model.ops, logits, self.data.labels[batch])
+        grads = model.backward(kind.loss_backward(model.ops, 1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
 
     def watched_part(self) -> tuple[Graph, Any]:
@@ -126,10 +126,10 @@ class Graphs(Classification):
     def explain(model: GraphClassifier, data: Any, outputs: Outputs, graph: int) -> Reasons:
         """The graph's nodes by their weight in the pooling. For max, that is the columns won."""
         _, cache = model.forward(model.prepare(data, np.array([graph])), ALL)
-        shares, pooling = cache.pool.shares.mean(axis=1), model.recipe.pooling
-        if pooling in ("sum", "mean"):
+        if (pooling := model.recipe.pooling) in ("sum", "mean"):
             advice = "Attention pooling and max pooling weigh them differently."
             return Reasons(f"A {pooling} weighs all nodes alike. {advice}", {})
         ids = data.nodes.ids[data.starts[graph] : data.starts[graph + 1]]
+        shares = cache.pool.shares.mean(axis=1)
         nodes = {"id": ids, "weight": shares / shares.sum()}
         return Reasons(f"Nodes by their share in {pooling} pooling", nodes)

@@ -1,4 +1,4 @@
-"""Classify nodes, from the labels of a few: on the whole graph at once, or on samples of it."""
+"""Predict the nodes' labels from those of a few: on the whole graph at once, or on samples."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -22,7 +22,7 @@ from ngat_np.samplers import SAMPLERS, Sampler
 from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Outputs, Reasons, attention_of, no_attention, shuffled_batches
-from ngat_np.tasks.classes import Classification
+from ngat_np.tasks.labelled import Labelled
 from ngat_np.tasks.objective import loss_and_gradients
 
 UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     everyone: Rows  # the rows that the consistency loss is taken over
 
 
-class Nodes(Classification):
+class Nodes(Labelled):
     name, item = "nodes", "node"
     settings = "passes", "consistency", "sampler"
 
@@ -73,7 +73,7 @@ class Nodes(Classification):
             yield Batch(sample, np.arange(len(train)), data.labels[train], slice(len(nodes)))
 
     def loss_and_gradients(self, batch: Batch, epoch: int, rng: Generator) -> tuple[float, Params]:
-        """Cross-entropy, plus the consistency loss, whose weight rises over the first epochs."""
+        """The labels' loss, plus the consistency loss, whose weight rises over the first epochs."""
         recipe, (inputs, train, labels, everyone) = self.model.recipe, batch
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
         if not (weight or self.sampler):  # only the training nodes are scored
@@ -153,7 +153,7 @@ class Nodes(Classification):
         sources, weights = data.graph.sources[edges], of_edges[:, edges]
         columns = {
             "id": data.ids[sources],
-            "predicted": [data.classes[k] for k in outputs.probabilities[sources].argmax(axis=1)],
+            "predicted": model.label_kind.predicted(outputs.probabilities[sources], data.classes),
             "weight": weights.mean(axis=0),
         }
         if data.graph.weights is not None:

@@ -17,14 +17,14 @@ def loss_and_gradients(
     target: Array | None = None, everyone: Rows = ALL,
     note: Callable[[Array, Array], None] | None = None,
 ) -> tuple[float, Params]:  # fmt: skip
-    """Cross-entropy on `train`, whose `labels` are given, plus `weight` times the consistency.
+    """The loss on `train`, whose `labels` are given, plus `weight` times the consistency.
 
     Both are means over the recipe's noisy passes. The consistency target is held constant; a
     gradient check, which has to hold it constant too, passes one (C, N). `note` is shown the
     labelled nodes' logits and labels.
     """
-    ops, passes = model.ops, model.recipe.passes
-    # Consistency needs the logits of every node; cross-entropy alone, only the labelled ones.
+    ops, kind, passes = model.ops, model.label_kind, model.recipe.passes
+    # Consistency needs the logits of every node; the labels' loss, only the labelled ones.
     rows, labelled = (everyone, train) if weight else (train, ALL)
     logits, caches = zip(*(model.forward(inputs, rows, rng) for _ in range(passes)))
 
@@ -36,9 +36,9 @@ def loss_and_gradients(
 
     loss, d_logits = 0.0, np.zeros((passes, *logits[0].shape), logits[0].dtype)
     for s in range(passes):
-        supervised, cache = ops.cross_entropy(logits[s][labelled], labels)
+        supervised, cache = kind.loss(ops, logits[s][labelled], labels)
         loss += supervised / passes
-        d_logits[s, labelled] = ops.cross_entropy_backward(1 / passes, cache)
+        d_logits[s, labelled] = kind.loss_backward(ops, 1 / passes, cache)
     if weight:
         by_class = np.array([one.T for one in logits], order="C")
         disagreement, d_by_class = _consistency_term(model, by_class, weight, target)

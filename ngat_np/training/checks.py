@@ -9,10 +9,19 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
+from ngat_np.data.labels import FORMS
 from ngat_np.errors import InputError, choose
-from ngat_np.gradcheck.cases import SMALL, op_arguments, small_dataset, small_graph, small_graph_set
+from ngat_np.gradcheck.cases import (
+    SMALL,
+    op_arguments,
+    small_dataset,
+    small_graph,
+    small_graph_set,
+    small_labels,
+)
 from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
+from ngat_np.label_kinds import LABEL_KINDS
 from ngat_np.models import MODELS, model_class
 from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, is_users
@@ -161,6 +170,15 @@ def check_objective(ops: Backend, weight: float) -> Report:
     return check_params(model, loss, _scaled)
 
 
+def check_label_kind(ops: Backend, kind: str) -> Report:
+    """Check the loss of a kind of label, with class weights if it has any."""
+    labels, logits = small_labels(kind, 8), np.random.default_rng(0).standard_normal((8, 3))
+    fitted = LABEL_KINDS[kind](labels, Recipe(class_weights="sqrt"))
+    width = FORMS[kind].width(labels)
+    loss, backward = partial(fitted.loss, ops, labels=labels), partial(fitted.loss_backward, ops)
+    return check(loss, backward, logits[:, :width])
+
+
 def check_unsupervised_loss(ops: Backend, name: str) -> Report:
     """Check the loss without labels on which a model's first stage descends."""
     model, inputs = small_model(ops, name)
@@ -187,6 +205,7 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
         "links": partial(of_model, "p-ngat", task="links", length=2),
         "graphs": partial(of_model, "gin", task="graphs", pooling="attention"),
+        **{f"{kind}-loss": partial(check_label_kind, kind=kind) for kind in LABEL_KINDS},
         "dgi-contrast": partial(check_unsupervised_loss, name="dgi"),
         "objective": partial(check_objective, weight=0.0),
         "objective+consistency": partial(check_objective, weight=0.7),

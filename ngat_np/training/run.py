@@ -1,6 +1,7 @@
 """What a training leaves behind."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,14 @@ from ngat_np.tasks import TASKS
 class History:
     """One entry an epoch. The losses leave out weight decay.
 
-    `val_loss`, `val_accuracy` and so on are lists of that one metric. The fields after `seconds`
+    `val_loss`, `train_accuracy` and so on are lists of that one metric. The fields after `seconds`
     stay empty unless the training is watched; docs/watching.md defines them.
     """
 
     train_loss: list[float] = field(default_factory=list)
     val: list[Metrics] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
-    train_accuracy: list[float] = field(default_factory=list)
+    train: list[Metrics] = field(default_factory=list)  # the leading metric, on the steps
     gradient_norms: dict[str, list[float]] = field(default_factory=dict)  # by parameter
     attention_entropy: dict[int, list[float]] = field(default_factory=dict)  # by layer
     dead_units: dict[int, list[float]] = field(default_factory=dict)
@@ -41,14 +42,16 @@ class History:
 
     def watched(self) -> dict[str, list[float]]:
         """Those of the `columns` that only a watched training has."""
-        columns = {"train_accuracy": self.train_accuracy} if self.train_accuracy else {}
+        columns = {
+            f"train_{name}": [x[name] for x in self.train] for name in chain(*self.train[:1])
+        }
         for name in ("gradient_norms", "attention_entropy", "dead_units", "dirichlet_energy"):
             columns |= {f"{name}[{key}]": values for key, values in getattr(self, name).items()}
         return columns
 
     def __getattr__(self, name: str) -> list[float]:
-        _, metric = _part_and_metric(self, name, "val")
-        return [epoch[metric] for epoch in self.val]
+        part, metric = _part_and_metric(self, name, "val", "train")
+        return [epoch[metric] for epoch in getattr(self, part)]
 
 
 @dataclass
@@ -74,6 +77,12 @@ class Run:
     def task(self) -> str:
         """The name of what the model was trained for."""
         return self.model.task
+
+    @property
+    def criterion(self) -> str:
+        """The metric that picked the epoch, or the leading one if the loss did."""
+        monitor = self.model.recipe.monitor
+        return self.val.leading if monitor == "loss" else monitor
 
     def did_not_learn(self) -> str:
         """The sign that the training failed, or "" if there is none."""

@@ -13,6 +13,7 @@ from ngat_np.arrays import ALL, Array, Params
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
+from ngat_np.metrics import Metrics
 from ngat_np.models import Model
 from ngat_np.tasks import Task
 from ngat_np.training.run import Run
@@ -22,8 +23,8 @@ class Watcher:
     """`step` sees each training step, and `epoch` then adds the epoch's figures to the history."""
 
     def __init__(self, task: Task) -> None:
-        self.task, self.hits = task, list[Array]()
-        task.hits = self.hits
+        self.task, self.noted = task, list[tuple[Array, Array]]()
+        task.noted = self.noted
         self.graph, self.inputs = task.watched_part()
         self.norms: list[dict[str, float]] = []  # for each step of this epoch
         self.layers: dict[str, dict[int, float]] = {}
@@ -41,13 +42,15 @@ class Watcher:
             if name not in model.running:
                 norm = np.mean([norms.get(name, math.nan) for norms in self.norms])
                 history.gradient_norms.setdefault(name, []).append(float(norm))
-        accuracy = np.concatenate(self.hits).mean() if self.hits else math.nan
-        history.train_accuracy.append(float(accuracy))
+        name, score = history.val[-1].leading, math.nan
+        if self.noted:
+            score = self.task.score_answers(*map(np.concatenate, zip(*self.noted)))[name]
+        history.train.append(Metrics({name: score}))
         for measure, by_layer in self.layers.items():
             for k, value in by_layer.items():
                 getattr(history, measure).setdefault(k, []).append(value)
         self.norms.clear()
-        self.hits.clear()
+        self.noted.clear()
 
 
 def measure_layers(model: Model, graph: Graph, inputs: Any) -> dict[str, dict[int, float]]:

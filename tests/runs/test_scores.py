@@ -8,9 +8,12 @@ from ngat_np.tasks import Nodes
 
 
 def scores_of(confusion, **metrics):
-    return Scores(
-        Nodes, confusion.counts.sum(), Metrics(confusion.metrics() | metrics), {}, confusion
-    )
+    metrics = Metrics(confusion.metrics() | metrics)
+    return Scores(Nodes, ng.Model, confusion.counts.sum(), metrics, {}, by_class=confusion)
+
+
+def of_counts(counts, classes):
+    return Confusion.of(*np.divmod(np.repeat(np.arange(4), np.ravel(counts)), 2), classes)
 
 
 def test_worked_values():
@@ -21,11 +24,11 @@ def test_worked_values():
 
 
 def test_a_rare_class_is_not_hidden_by_accuracy():
-    fraud = Confusion(["fine", "fraud"], np.array([[95, 0], [4, 1]]))
+    fraud = of_counts([[95, 0], [4, 1]], ["fine", "fraud"])
     assert "'fraud': 1 found of 5 test nodes; balanced accuracy 60.0%" in str(scores_of(fraud))
     assert "sort the predictions" in str(scores_of(fraud, auc=0.9))
     assert "sort the predictions" not in str(scores_of(fraud, auc=0.4))
-    assert "Rarest" not in str(scores_of(Confusion(["a", "b"], np.array([[9, 1], [4, 4]]))))
+    assert "Rarest" not in str(scores_of(of_counts([[9, 1], [4, 4]], ["a", "b"])))
 
 
 def test_precision_recall_and_f1_of_each_class():
@@ -38,7 +41,7 @@ def test_precision_recall_and_f1_of_each_class():
 def test_the_majority_is_that_of_the_part_that_is_scored():
     split = ["train"] * 4 + ["val"] + ["test"] * 5
     data = ng.from_arrays([[0, 1]], list("abbca" + "aaabb"), split=split)
-    assert Nodes.baselines(data, 0) == {"majority": {"accuracy": 0.6}}
+    assert Nodes.baselines_for(ng.Model, data, 0) == {"majority": {"accuracy": 0.6}}
 
 
 def test_a_run_says_when_it_did_not_learn():

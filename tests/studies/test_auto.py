@@ -89,7 +89,7 @@ def test_without_features_the_degrees_race_and_win_where_roles_are_the_classes()
     data = ng.from_arrays(np.c_[busy, rng.integers(200, size=len(busy))], labels)
     race = ng.fit(data, "auto", epochs=20, **QUICK).race
     assert race.ranking[0] == "ngat-plus on the degrees"
-    assert race.by_auc and race.winner.test_auc > 0.95
+    assert race.metrics[-1] == "auc" and race.winner.test_auc > 0.95
     assert FEATURES_ALONE not in race.runs
 
 
@@ -122,7 +122,7 @@ def test_a_named_data_set_runs_what_validated_best():
     [
         (dict(depth=3), "several depths"),
         (dict(reads="both"), "what ngat-plus reads"),
-        (dict(task="links"), "classifying the nodes"),
+        (dict(task="links"), "the labels of the nodes"),
     ],
 )
 def test_what_auto_cannot_honour_is_refused(arguments, message):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ngat_np.data import Dataset, load
 from ngat_np.data.splits import balanced_split, first_of_each_class, random_split
-from ngat_np.metrics import SCORES
+from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
 from ngat_np.training import Run, train
@@ -65,8 +65,13 @@ class Runner:
     def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:
         """The last columns of the job's row. A figure that does not apply is left out."""
         scores = {name: getattr(run, name) for name in SCORES}
-        known = {name: round(score, 4) for name, score in scores.items() if not np.isnan(score)}
+        known = {name: _rounded(name, x) for name, x in scores.items() if not np.isnan(x)}
         return {"epochs_run": run.epochs, "best_epoch": run.best_epoch, **known, "details": {}}
+
+
+def _rounded(name: str, score: float) -> float:
+    """An error has the labels' unit, which may be of any size."""
+    return float(f"{score:.6g}") if METRICS[name.partition("_")[2]].is_error else round(score, 4)
 
 
 _load: Any = lru_cache(maxsize=5)(load)
