@@ -12,6 +12,7 @@ FINGERPRINTS = {
     "graph.py": "d83e4f388ca8541a",
     "ops/activations.py": "747f5367d79deef3",
     "ops/aggregate.py": "c20030adfb7c3a54",
+    "ops/aggregate_edges.py": "603c00f4decdf3bc",
     "ops/batch_norm.py": "a6e5a606cdb0ae61",
     "ops/cosine.py": "ee428965d0c0fca2",
     "ops/cross_entropy.py": "f8eace76cd51b0c6",

@@ -2,6 +2,7 @@
 
 from ngat_np.arrays import Op
 from ngat_np.kernels import (
+    aggregate_edges,
     batch_norm,
     cross_entropy,
     edge_softmax,
@@ -23,6 +24,7 @@ _PAIRS = {
     elementwise: ("relu", "leaky_relu", "elu", "tanh", "dropout"),
     normalise: ("normalise",),
     edges: ("edge_dot", "aggregate"),
+    aggregate_edges: ("aggregate_edges",),
     edge_softmax: ("edge_softmax",),
     segment: ("segment_sum", "segment_max", "edge_add"),
     node_attention: ("node_attention", "scaled_attention"),

@@ -41,7 +41,7 @@ def aggregate_edges_backward(
     d_a_ij = d_out_i · m_ij. With g_ij = a_ij d_out_i where m_ij > 0 and 0 elsewhere,
     d_z_j = Σ_i g_ij over the edges out of j, and d_w = eᵀ g over all edges.
     """
-    graph, weights, messages = cache
+    graph, weights, messages = cache.graph, cache.weights, cache.messages
     d_out = floats(d_out, (graph.n_nodes, *messages.out.shape[1:])).take(graph.targets, axis=0)
     d_weights = np.einsum("e...d,e...d->e...", d_out, messages.out)
     d_sums = relu_backward(weights[..., None] * d_out, messages)
