@@ -52,6 +52,7 @@ class Recipe:
     attention_dropout: float = setting(0.0, "dropout on GAT's attention weights", below=1)
 
     lr: float = setting(0.005, "Adam's learning rate", low=1e-12)
+    schedule: str = option("the rate stays, or falls to 0 over the epochs", "constant", "cosine")
     weight_decay: float = setting(5e-4, "λ in the penalty λ/2 |W|²")
     identity_decay: float = setting(0.0, "if above 0, pull d × d weights to I this hard, not to 0")
     averaging: float = setting(0.0, "use a running mean of the weights, with this memory", below=1)

@@ -123,7 +123,7 @@ class Task(ABC):
 
     def used_settings(self) -> set[str]:
         """The fields of the recipe that this training reads."""
-        return self.model.used_settings() | {"averaging", "monitor", *self.settings}
+        return self.model.used_settings() | {"averaging", "monitor", "schedule", *self.settings}
 
     # Watching
 

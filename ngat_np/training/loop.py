@@ -90,6 +90,8 @@ def descend(
     adam = model.ops.adam(current, stage.lr)
     for epoch in range(1, stage.epochs + 1):
         losses = []
+        if model.recipe.schedule == "cosine":
+            adam.lr = stage.lr * (1 + math.cos(math.pi * (epoch - 1) / stage.epochs)) / 2
         for batch in task.batches(rng):
             model.params = start | current | running
             if stage.unsupervised_loss:
