@@ -19,8 +19,18 @@ HETEROPHILOUS_URL = (
 GRAPH_LIST_URL = (
     "https://github.com/muhanzhang/pytorch_DGCNN/raw/50f504131ca66382f3f078ae98e59aa3ae35b795/data/"
 )
+# Delaney 2004, Mobley & Guthrie 2014 and Martins et al. 2012, as in MoleculeNet (Wu et al. 2018).
+MOLECULES_URL = (
+    "https://github.com/GLambard/Molecules_Dataset_Collection/raw/"
+    "beb35cd0b76db5adef6cb1fa55807e4cd309aaed/originals/"
+)
 
 SHA256 = {
+    "ESOL_delaney-processed.csv": (
+        "8c06a76f0c6487d29ab0f903e6a7a7139f189ab3c1178f159c8be8964602f189"
+    ),
+    "FreeSolv_SAMPL.csv": "ab5895d914ee87cb563bd7b9611e869527bba45bec6b014d34dc495a0f9dcb72",
+    "BBBP.csv": "d07a38487aeac5cee5508413e468043ef3097451d2a112701c2d60be9ec6b662",
     "MUTAG.txt": "5897dae243f6c773aab54ec99e86551c3b1e8601acef254714073042c632d30e",
     "PROTEINS.txt": "ed0730f9bf9da68aa6a8c80f2f2b6ecea5d05791ca254c709f3efab3b45d937b",
     "NCI1.txt": "415d2e0861484c2baef1e40ee3ca62dd13c06d6b99549fb25774f43533e9321d",

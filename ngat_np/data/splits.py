@@ -41,6 +41,26 @@ def stratified_split(labels: Array, seed: int, val: float = 0.2, test: float = 0
     return Split(*(np.flatnonzero(parts == part) for part in range(3)))
 
 
+def grouped_split(labels: Array, groups: Array, seed: int, val: float, test: float) -> Split:
+    """Up to these shares of each class, and the members of a group are all in one part.
+
+    A group has the class of its first member. Large groups come last, so most are for training.
+    """
+    known = np.flatnonzero(labels >= 0)
+    _, first, member, sizes = np.unique(groups[known], True, True, True)
+    classes, parts = labels[known[first]], np.zeros(len(sizes), int)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    for label in np.unique(classes):
+        mine = order[classes[order] == label]
+        n = sizes[mine].sum()
+        room = {1: max(round(val * n), n > 1), 2: round(test * n)}
+        for group in mine[np.argsort(sizes[mine] > max(room[1] / 2, 1), kind="stable")]:
+            part = max(room, key=room.__getitem__)
+            if sizes[group] <= room[part]:
+                parts[group], room[part] = part, room[part] - sizes[group]
+    return Split(*(known[parts[member] == part] for part in range(3)))
+
+
 def first_of_each_class(nodes: Array, labels: Array, count: int) -> Array:
     """The first `count` of `nodes` in each class, sorted."""
     chosen = [nodes[labels[nodes] == label][:count] for label in range(labels.max() + 1)]
