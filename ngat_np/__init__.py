@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         from_pyg,
         from_tables,
     )
+    from ngat_np.readers.smiles import from_smiles
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
     from ngat_np.studies.comparing import compare
@@ -37,8 +38,8 @@ IMPORTED_AT = time.time()  # a file that was edited since may not be the code th
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
     "Predictor", "Split", "all_rows", "assess", "check_model", "compare", "fit", "from_arrays",
-    "from_file", "from_graphs", "from_networkx", "from_pyg", "from_tables", "get_backend", "glorot",
-    "load", "plot_curves", "plot_watch", "sweep",
+    "from_file", "from_graphs", "from_networkx", "from_pyg", "from_smiles", "from_tables",
+    "get_backend", "glorot", "load", "plot_curves", "plot_watch", "sweep",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that a command waits only for what it needs.
@@ -47,6 +48,7 @@ _HOMES = {
     "data": ("Dataset", "Split", "load"),
     "readers.graph_sets": ("from_graphs",),
     "readers.one_graph": ("from_arrays", "from_file", "from_networkx", "from_pyg", "from_tables"),
+    "readers.smiles": ("from_smiles",),
     "graph": ("Graph",),
     "models.base": ("Attention", "Model", "all_rows"),
     "models.ngat": ("NGAT",),

@@ -15,7 +15,7 @@ from ngat_np.backend import BACKENDS
 from ngat_np.cli import data_flags, model_file
 from ngat_np.errors import InputError
 from ngat_np.readers.limits import require_memory
-from ngat_np.readers.wording import flag_of
+from ngat_np.readers.wording import flag_of, worded
 from ngat_np.runs.folder import INPUTS
 from ngat_np.runs.scores import score, trial_on
 from ngat_np.runs.staging import check_free, check_not_input, renew, write_file
@@ -37,7 +37,11 @@ def main(argv: list[str] | None = None) -> int:
     add(
         "--out", type=Path, metavar="FILE", help="write the predictions here, and do not print them"
     )
-    add("--explain", metavar="ID", help="a node's neighbours and layers, or a graph's nodes")
+    add(
+        "--explain",
+        metavar="ID",
+        help="a node's neighbours and layers, a graph's nodes, or a SMILES",
+    )
     add("--plot", type=Path, metavar="FILE", help="where to draw them (RUN_DIR/explain-ID.png)")
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
     add("--node", metavar="ID", help="for links: the likeliest missing links of this node")
@@ -49,6 +53,7 @@ def main(argv: list[str] | None = None) -> int:
     scored = "score a second graph against this column, or alone against the file's own labels"
     add("--label", nargs="?", const=True, metavar="COLUMN", help=scored)
     data_flags.add_flags(parser, without=data_flags.SETTLED_BY_THE_RUN)
+    data_flags.add_molecule_flags(parser, training=False)
     return cli.run(_predict, parser, argv)
 
 
@@ -59,13 +64,16 @@ def _predict(args: argparse.Namespace) -> None:
     args.run = args.run.expanduser()
     kind = model_file.load(args.model) if args.model else None
     _check_outputs(args)
+    typed = _typed_smiles(args)
     is_new = data_flags.names_own_graph(args)
     with cli.compile_notice(args.backend or "numba"):
         predictor = Predictor.load(args.run, args.backend, model=kind, max_memory=args.max_memory)
     if args.label and not predictor.task.needs_labels:
         raise InputError(f"a model of {predictor.task.name} predicts no labels; leave out --label")
     if is_new:
-        predictor = _on_new_graph(predictor, args)
+        predictor = _moved(predictor, data_flags.read_like(args, predictor.data))
+    elif typed:
+        predictor = _moved(predictor, typed)
     _require_memory(predictor, args)
 
     table = _question(predictor, args)
@@ -150,8 +158,24 @@ def _check_outputs(args: argparse.Namespace) -> None:
         check_free(path.parent, [glob.escape(path.name)], args.overwrite)
 
 
-def _on_new_graph(predictor: "Predictor", args: argparse.Namespace) -> "Predictor":
-    moved = predictor.on(data_flags.read_like(args, predictor.data))
+@worded("flags")
+def _typed_smiles(args: argparse.Namespace) -> Any:
+    """The molecules that follow --smiles. Beside --graphs the flag names a column instead."""
+    if args.smiles and args.graphs:
+        args.smiles = " ".join(args.smiles)
+    elif args.smiles:
+        from ngat_np.readers.smiles import from_smiles
+
+        if args.label:
+            raise InputError("--label needs a table: name it with --graphs")
+        found = from_smiles(args.smiles, skip_bad_smiles=args.skip_bad_smiles)
+        args.smiles = args.skip_bad_smiles = None
+        return found
+    return None
+
+
+def _moved(predictor: "Predictor", data: Any) -> "Predictor":
+    moved = predictor.on(data)
     cli.note(str(moved.data.notes))
     return moved
 

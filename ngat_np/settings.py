@@ -40,6 +40,7 @@ class Recipe:
     activation: str = option("σ in Eq. 1 and 4", "relu", "elu", "tanh")
     scaling: str = option("scale each node's features to sum or length 1", "none", "sum", "length")
     init: str = option("how the d × d weights start", "glorot", "identity")
+    init_scale: float = setting(1.0, "for whole graphs, scale the first matrices by this", low=1e-6)
     reads: str = option("what ngat-plus is told of each node", "features", "degrees", "both")
     norm: str = option("how ngat-plus normalises the states", "layer", "batch", "none")
     sharpness: float = setting(1.0, "the β from which ngat-plus's attention starts", low=1e-6)

@@ -49,6 +49,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--json", action="store_true", help="print the results as one JSON object")
     add("--watch", action="store_true", help="record the gradients and layers; --out draws them")
     data_flags.add_flags(parser)
+    data_flags.add_molecule_flags(parser, training=True)
     settings_flags.add_flags(parser)
     return cli.run(_train, parser, argv)
 
@@ -127,7 +128,10 @@ def _named_data(args: argparse.Namespace) -> Any:
             f"{name} is a file: pass tables as --edges and --nodes, a graph as --graph, and many "
             "graphs as --graphs"
         )
-    return load(name, args.data_dir)
+    data = load(name, args.data_dir)
+    if args.scaffold_split and not hasattr(data, "by_scaffold"):
+        raise InputError(f"--scaffold-split is for molecules with SMILES, and {data.name} has none")
+    return data.by_scaffold() if args.scaffold_split else data
 
 
 def _own_data(args: argparse.Namespace) -> Any:

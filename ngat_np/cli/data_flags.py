@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.molecules import Molecules
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices, says_none
@@ -16,12 +17,13 @@ FILES = {
     "edges": "table of edges, adjacency lists or matrix; also .mtx, .sif, .net, .cites or .gz",
     "nodes": "table with a row a node, or LINQS .content",
     "graph": "one file with both: .graphml, .gml, .gexf, .json, .net, .xlsx, .npz or .mat",
-    "graphs": "many graphs: a text file or folder; with tables, their column or a table of them",
+    "graphs": "many graphs: a text file, a folder or SMILES; with tables, their column or table",
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
 SETTLED_BY_THE_RUN = (
     "label", "columns", "ignore", "categories", "text", "split", "split_seed", "keep_leaks",
 )  # fmt: skip
+FOR_MOLECULES = "smiles", "scaffold_split", "skip_bad_smiles"
 _NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
 
 
@@ -35,6 +37,18 @@ def add_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) ->
             group.add_argument(flag_of(item.name), dest=item.name, default=None, **item.metadata)
 
 
+def add_molecule_flags(parser: argparse.ArgumentParser, training: bool) -> None:
+    """For a table of SMILES, which is given as --graphs."""
+    add = parser.add_argument_group("molecules (see docs/molecules.md)").add_argument
+    column = "the column of SMILES in the table that --graphs names"
+    if training:
+        add("--smiles", metavar="COLUMN", help=column)
+        add("--scaffold-split", action="store_true", help="test on ring systems that are new")
+    else:
+        add("--smiles", nargs="+", metavar="SMILES", help=f"molecules to predict, or {column}")
+    add("--skip-bad-smiles", action="store_true", help="leave out the rows that cannot be read")
+
+
 def names_own_graph(args: argparse.Namespace) -> bool:
     """Whether the flags name a graph. Nodes without edges are an error, as is a flag for none."""
     if args.graph and (args.edges or args.nodes):
@@ -43,6 +57,8 @@ def names_own_graph(args: argparse.Namespace) -> bool:
         raise InputError("give --graph for one graph or --graphs for many, but not both")
     if args.graph or args.graphs or args.edges:
         return True
+    for name in _of_molecules(args).keys() - {"scaffold_split"}:
+        raise InputError(f"{flag_of(name)} is for a table of molecules: name it with --graphs")
     for name in ("nodes", "features", *_given(args)):
         if getattr(args, name) is not None and name != "max_memory":
             raise InputError(f"{flag_of(name)} is for your own graph, which {_NEEDS}")
@@ -70,6 +86,10 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
 
 def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     """What the flags name, read as the `trained` data was, for `Predictor.on`."""
+    if isinstance(trained, Molecules):
+        if not args.graphs:
+            raise InputError("the model was trained on molecules: pass new ones with --graphs")
+        return _read_molecules(args, split="none", for_training=False)
     if isinstance(trained, GraphSet) != bool(args.graphs):
         many = "many graphs, so pass the new ones with" if not args.graphs else "one graph, not"
         raise InputError(f"the model was trained on {many} --graphs")
@@ -91,6 +111,8 @@ def read(args: argparse.Namespace, **defaults: Any) -> Any:
     from ngat_np.readers.graph_sets import from_graphs
     from ngat_np.readers.one_graph import from_file, from_tables
 
+    if _of_molecules(args) or _is_lone_table(args):
+        return _read_molecules(args, **defaults)
     encodings = defaults.pop("encodings", None)  # `Predictor.on` applies those of a saved run
     choices = {"label": None} | defaults | _given(args) | {"features": args.features}
     if args.graphs:
@@ -104,6 +126,25 @@ def read(args: argparse.Namespace, **defaults: Any) -> Any:
     if args.graph:
         return from_file(args.graph, **choices)
     return from_tables(args.edges, args.nodes, **choices)
+
+
+@worded("flags")
+def _read_molecules(args: argparse.Namespace, **defaults: Any) -> Molecules:
+    from ngat_np.readers.smiles import from_smiles
+
+    if not args.graphs or any(getattr(args, name) for name in FILES if name != "graphs"):
+        raise InputError("molecules come from one table of SMILES: name it alone, with --graphs")
+    return from_smiles(args.graphs, **defaults | _given(args) | _of_molecules(args))
+
+
+def _is_lone_table(args: argparse.Namespace) -> bool:
+    """A table of graphs that comes without their edges can only hold SMILES."""
+    suffixes = {suffix.lower() for suffix in args.graphs.suffixes} if args.graphs else set()
+    return bool(suffixes & {".csv", ".tsv", ".xlsx", ".smi"}) and not (args.edges or args.nodes)
+
+
+def _of_molecules(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in FOR_MOLECULES if (value := getattr(args, name, None))}
 
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:

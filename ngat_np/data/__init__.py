@@ -9,6 +9,7 @@ from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import SETS, load_graph_list
 from ngat_np.data.heterophilous import FILES, load_heterophilous
 from ngat_np.data.lookalikes import lookalikes
+from ngat_np.data.molecules import MOLECULES, load_molecules
 from ngat_np.data.planetoid import load_planetoid
 from ngat_np.errors import choose
 
@@ -25,6 +26,7 @@ DATASETS = (
     *FILES,
     "lookalikes",
     *SETS,
+    *MOLECULES,
 )
 
 
@@ -42,6 +44,8 @@ def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -
         return lookalikes()
     if name in SETS:
         return load_graph_list(name, data_dir)
+    if name in MOLECULES:
+        return load_molecules(name, data_dir)
     if name in FILES:
         return load_heterophilous(name, data_dir)
     if name in ("cs", "physics"):

@@ -7,6 +7,7 @@ rely on them, and so they must not change. Hydrogens are no nodes: an atom count
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ngat_np.arrays import Array
 from ngat_np.errors import InputError
 
 MAX_LENGTH = 5000  # characters; insulin takes about 1,000
@@ -118,3 +119,10 @@ def scaffold_of(parent: str) -> str:
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
     return MurckoScaffoldSmiles(mol=parse(parent))
+
+
+def places_of(molecule: Any) -> Array:
+    """(N, 2) where to draw the atoms."""
+    from rdkit.Chem.rdDepictor import Compute2DCoords
+
+    return molecule.GetConformer(Compute2DCoords(molecule)).GetPositions()[:, :2]

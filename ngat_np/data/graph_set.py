@@ -1,5 +1,6 @@
 """Many graphs, each with one label. They are kept as one graph with no edge between them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
@@ -100,8 +101,6 @@ class GraphSet:
 
         Every fold has the classes in the same shares. Validation takes a tenth of the others.
         """
-        from sklearn.model_selection import StratifiedKFold
-
         if self.marks_test:
             raise InputError(
                 "this data marks its own test graphs, and folds would train on them.\n"
@@ -117,14 +116,18 @@ class GraphSet:
             raise InputError(
                 f"folds must be at least 2, and at most the {rarest:,} graphs {which}, not {count}"
             )
-        folds, cutter = [], StratifiedKFold(count, shuffle=True, random_state=seed % 2**32)
-        for _, test in cutter.split(known, groups[known]):
-            others = groups.copy()
+        folds = [replace(self, split=split) for split in self._fold_splits(groups, count, seed)]
+        return [fold.scaled() if _is_fitted(self.nodes) else fold for fold in folds]
+
+    def _fold_splits(self, classes: Array, count: int, seed: int) -> Iterator[Split]:
+        from sklearn.model_selection import StratifiedKFold
+
+        known = np.flatnonzero(classes >= 0)
+        cutter = StratifiedKFold(count, shuffle=True, random_state=seed % 2**32)
+        for _, test in cutter.split(known, classes[known]):
+            others = classes.copy()
             others[known[test]] = -1
-            train, val, _ = stratified_split(others, seed, val=VALIDATION, test=0)
-            fold = replace(self, split=Split(train, val, known[test]))
-            folds.append(fold.scaled() if _is_fitted(self.nodes) else fold)
-        return folds
+            yield stratified_split(others, seed, val=VALIDATION, test=0)._replace(test=known[test])
 
     def scaled(self) -> "GraphSet":
         """With a scaling that is fitted to the training graphs alone, or to all if none are.

@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
 
 _MEASURED = "measured log solubility in mols per litre"  # the table has a predicted one too
-NAMED = {
+MOLECULES = {
     "esol": Source("ESOL_delaney-processed.csv", "Compound ID", _MEASURED, "number", ["log S"]),
     "freesolv": Source("FreeSolv_SAMPL.csv", "iupac", "expt", "number", ["kcal/mol"]),
     "bbbp": Source("BBBP.csv", "name", "p_np", "class", ["0", "1"]),
@@ -143,7 +143,7 @@ class Molecules(GraphSet):
 def load_molecules(name: str, data_dir: str | PathLike[str] | None) -> Molecules:
     """Eleven of BBBP's SMILES have an impossible atom, and are left out."""
     chemistry.rdkit()  # before anything is downloaded
-    source, found, rows = NAMED[name], [], []
+    source, found, rows = MOLECULES[name], [], []
     (path,) = fetch([source.file], sources.MOLECULES_URL, data_dir)
     for row in csv.DictReader(path.read_text("latin-1").splitlines()):
         try:

@@ -39,6 +39,15 @@ class GraphCache(NamedTuple):
 class GraphClassifier(Head):
     task = "graphs"
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """A sum over many nodes makes the first answers large, and their noise is never unlearned.
+
+        `init_scale` below 1 lets the network start near a constant answer.
+        """
+        super().__init__(*arguments, **options)
+        scale = self.recipe.init_scale
+        self.params = {name: p * scale if p.ndim > 1 else p for name, p in self.params.items()}
+
     def initial_params(self, rng: Generator) -> Params:
         """A perceptron from d to C, and the query (d,) of attention pooling, at first 0: a mean."""
         if isinstance(self.encoder, _MIX_ALL_NODES):

@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from ngat_np.arrays import Array
-from ngat_np.data.chemistry import parse
+from ngat_np.data.chemistry import parse, places_of
 from ngat_np.graph import Graph
 from ngat_np.plots.style import new_figure
 
@@ -24,11 +24,8 @@ def attention_on(
     title: str, smiles: str, graph: Graph, layers: Mapping[str, Array], pooling: Array | None
 ) -> Figure:
     """A panel for each layer's weights (E,), and one for the atoms' shares (N,) in the pooling."""
-    from rdkit.Chem.rdDepictor import Compute2DCoords
-
     molecule = parse(smiles)
-    Compute2DCoords(molecule)
-    points = molecule.GetConformer().GetPositions()[:, :2]
+    points = places_of(molecule)
     low, high = points.min(axis=0) - 0.8, points.max(axis=0) + 0.8
     width, height = high - low
     count = max(len(layers) + (pooling is not None), 1)
@@ -73,7 +70,7 @@ def _skeleton(ax: Any, molecule: Any, points: Array, colours: Array, inches: flo
         for shift in _STROKES.get(kind, (0,)):
             strokes.append(ends + shift * across)
             styles.append(":" if kind == "AROMATIC" and shift > 0 else "-")
-    ax.add_collection(LineCollection(strokes, colors="black", linewidths=1, linestyles=styles or "-"))
+    ax.add_collection(LineCollection(strokes, colors="k", linewidths=1, linestyles=styles or "-"))
     discs = EllipseCollection(
         2 * RADIUS, 2 * RADIUS, 0, units="xy", offsets=points, offset_transform=ax.transData,
         facecolors=colours, edgecolors="black", linewidths=0.8, zorder=3,

@@ -8,10 +8,12 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.chemistry import ATOM, column_names
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.labels import is_labelled, unknown
+from ngat_np.data.molecules import Molecules
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
@@ -31,7 +33,11 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         one, many = "one graph", "a set of graphs"
         needed, given = (many, one) if isinstance(trained, GraphSet) else (one, many)
         raise InputError(f"the model was trained on {needed}, and this is {given}")
-    if isinstance(new, GraphSet):
+    if isinstance(new, Molecules) != isinstance(trained, Molecules):
+        raise InputError("molecules from SMILES and other graphs do not have the same features")
+    if isinstance(new, Molecules):
+        before, notes = new.places_in(trained), _of_molecules(new, trained)
+    elif isinstance(new, GraphSet):
         new = replace(new, nodes=_like_set(new.nodes, with_names(trained.nodes)))
         before, notes = _same_graphs(new, trained), new.nodes.notes
     else:
@@ -115,6 +121,19 @@ def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> 
         return before
     equal = _equal_rows(alike.features[shared], trained.features[before[shared]])
     return before if 2 * equal.sum() > len(shared) else np.full(len(before), -1)
+
+
+def _of_molecules(new: Molecules, trained: Molecules) -> Notes:
+    """The notes. A feature that no training atom had still has its first, random weights."""
+    notes = Notes(note for note in new.notes if note[0] != "Split by")
+    seen = trained.batch(trained.split.train)[0].features.sum(axis=0)
+    if len(strange := np.flatnonzero((new.nodes.features.sum(axis=0) > 0) & (seen == 0))):
+        atoms = np.flatnonzero(new.nodes.features[:, strange].sum(axis=1))
+        ids = new.ids[np.unique(np.searchsorted(new.starts, atoms, "right") - 1)]
+        traits = some([column_names(ATOM)[k] for k in strange], 3)
+        names = some([quote(name) for name in ids], 3)
+        notes.add("Check", f"training saw no such atom ({traits}), so doubt: {names}")
+    return notes
 
 
 def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:

@@ -15,6 +15,7 @@ from ngat_np.backend import BACKENDS, Backend, get_backend
 from ngat_np.data.column_scaling import Scaling
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.molecules import Molecules
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
@@ -51,6 +52,8 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     data: Any = whole
     if isinstance(whole, GraphSet):
         data, names = whole.nodes, {"ids": whole.ids.tolist(), "classes": whole.classes}
+        if isinstance(whole, Molecules):
+            names |= {"smiles": whole.smiles.tolist(), "parents": whole.parents.tolist()}
         (folder / "graphs.json").write_text(json.dumps(names) + "\n")
         parts: dict[str, Any] = whole.split._asdict()
         np.savez(folder / "graphs.npz", starts=whole.starts, labels=whole.labels, **parts)
@@ -203,8 +206,11 @@ def _graph_set(folder: Path, nodes: OwnData, label_kind: str) -> GraphSet:
     saved, names = _arrays(folder / "graphs.npz"), _json(path := folder / "graphs.json")
     split = Split(*(saved[part] for part in Split._fields))
     ids, classes = _ids(names["ids"], path), _ids(names["classes"], path).tolist()
-    starts, labels = saved["starts"], saved["labels"]
-    return GraphSet(nodes.name, nodes, starts, labels, split, ids, classes, label_kind=label_kind)
+    parts = nodes.name, nodes, saved["starts"], saved["labels"], split, ids, classes
+    if "smiles" not in names:
+        return GraphSet(*parts, label_kind=label_kind)
+    smiles, parents = (np.array(names[key], object) for key in ("smiles", "parents"))
+    return Molecules(*parts, label_kind=label_kind, smiles=smiles, parents=parents)
 
 
 def _load_params(path: Path, model: Model) -> None:

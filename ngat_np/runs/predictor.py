@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
@@ -14,6 +15,8 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
+from ngat_np.data.chemistry import rdkit
+from ngat_np.data.molecules import Molecule, Molecules
 from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
 from ngat_np.models.base import Model
@@ -24,6 +27,7 @@ from ngat_np.runs import needs
 from ngat_np.runs.curves import curves_table
 from ngat_np.runs.explanation import Explanation
 from ngat_np.runs.folder import FILES, named, read_run, write_run
+from ngat_np.runs.molecule_explanation import explain_molecule
 from ngat_np.runs.spreadsheet import write_csv
 from ngat_np.runs.staging import staged
 from ngat_np.tasks import task_class, tasks_with
@@ -140,7 +144,13 @@ class Predictor:
         return pd.DataFrame(columns)
 
     def explain(self, id: Any) -> Explanation:
-        """A node's neighbours and layers, or a graph's nodes, by weight: print it, or `.plot()`."""
+        """A node's neighbours and layers, or a graph's nodes, by weight: print it, or `.plot()`.
+
+        A molecule is given by its id, or by any SMILES.
+        """
+        if isinstance(self.data, Molecules):
+            with use_threads(None):
+                return explain_molecule(self.model, *self._molecule(as_typed(id)))
         data, explain, row = self.data, self._question("explain"), self._row(id)
         with use_threads(None):
             caption, columns, layers = explain(self.model, data, self._outputs, row)
@@ -166,6 +176,14 @@ class Predictor:
                 f"{self.task.name}"
             )
         return getattr(self.task, name)
+
+    def _molecule(self, name: str) -> tuple[Molecules, int]:
+        if name not in self.data.ids:
+            rdkit()
+            with suppress(ValueError):  # it is no SMILES, so it was meant as an id
+                new = Molecules.of(self.data.name, [Molecule.of(name)], [name])
+                return like(new, self.model.trained_on), 0
+        return self.data, self._row(name)
 
     def _row(self, id: Any) -> int:
         name, ids = as_typed(id), self.data.ids.tolist()

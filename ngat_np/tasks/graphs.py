@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import ALL, Array, Params
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.molecules import Molecules
 from ngat_np.graph import Graph
 from ngat_np.metrics import Metrics
 from ngat_np.models import NGAT, Model
@@ -15,7 +16,7 @@ from ngat_np.models.graph_classifier import PIECE, GraphClassifier
 from ngat_np.models.pieces import runs_of
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
-from ngat_np.tasks.base import Outputs, Reasons, shuffled_batches, without_consistency
+from ngat_np.tasks.base import Columns, Outputs, Reasons, shuffled_batches, without_consistency
 from ngat_np.tasks.labelled import Labelled
 
 FEW_STEPS = 10  # in an epoch; a running mean remembers about as many
@@ -31,6 +32,14 @@ TUNED: Table = {
     "*": PAPER | {"batch_size": 64, "lr": 0.005, "averaging": 0.9, "epochs": 200, "patience": 30},
     "proteins": {"depth": 3, "output_dropout": 0.5},
 }
+# For `Molecules`; docs/molecules.md says how these were chosen.
+FOR_MOLECULES: Table = {
+    "*": PAPER | {
+        "depth": 4, "hidden": 64, "embedding_size": 64, "init_scale": 0.3, "batch_size": 64,
+        "lr": 0.002, "schedule": "cosine", "weight_decay": 1e-3, "epochs": 100, "patience": 100,
+        "monitor": "loss",
+    },
+}
 # NGAT of depth 1 is its embedding alone, so it pools nodes that have heard from no neighbour.
 NO_EDGES = {"depth": 1, "aggregator": "none"}
 # fmt: on
@@ -38,7 +47,7 @@ NO_EDGES = {"depth": 1, "aggregator": "none"}
 
 class Graphs(Labelled):
     name, item = "graphs", "graph"
-    settings = "pooling", "batch_size"
+    settings = "pooling", "batch_size", "init_scale"
     takes, head = GraphSet, GraphClassifier
     model: GraphClassifier
 
@@ -61,7 +70,8 @@ class Graphs(Labelled):
         """Every model gets the same training, so that a comparison shows the models."""
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
-        return Recipe(**TUNED["*"] | TUNED.get(data.name, {}))
+        table = FOR_MOLECULES if isinstance(data, Molecules) else TUNED
+        return Recipe(**table["*"] | table.get(data.name, {}))
 
     @staticmethod
     def nodes_of(data: GraphSet) -> Any:
@@ -121,6 +131,12 @@ class Graphs(Labelled):
     def features_only(cls, data: GraphSet) -> Recipe | None:
         """The usual training. Without a test part it would have nothing to say."""
         return cls.recipe("tuned", NGAT, data).changed(**NO_EDGES) if len(data.split.test) else None
+
+    @classmethod
+    def predictions(cls, data: Any, outputs: Outputs, with_truth: bool) -> Columns:
+        """Molecules have their SMILES last."""
+        smiles = {"smiles": data.smiles} if isinstance(data, Molecules) else {}
+        return super().predictions(data, outputs, with_truth) | smiles
 
     @staticmethod
     def explain(model: GraphClassifier, data: Any, outputs: Outputs, graph: int) -> Reasons:

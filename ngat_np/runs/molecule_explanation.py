@@ -1,0 +1,62 @@
+"""Where a model looked in one molecule."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ngat_np.arrays import ALL, Array
+from ngat_np.data.molecules import Molecules
+from ngat_np.graph import Graph
+from ngat_np.models import model_name
+from ngat_np.runs.explanation import Explanation
+from ngat_np.tasks.base import attention_of
+
+
+@dataclass(frozen=True, repr=False)
+class MoleculeExplanation(Explanation):
+    """`nodes` are the atoms, which are numbered in the order of the SMILES."""
+
+    smiles: str
+    graph: Graph
+    attention: dict[str, Array]  # the weights (E,) of the graph's edges, by layer
+    pooling: Array | None  # (N,) the atoms' shares, unless the pooling weighs all alike
+
+    @property
+    def can_be_drawn(self) -> bool:
+        """A molecule always can."""
+        return True
+
+    def plot(self) -> Any:
+        """A figure of the molecule for each layer, with its bonds coloured by their attention."""
+        from ngat_np.plots.structures import attention_on
+
+        return attention_on(self.headline, self.smiles, self.graph, self.attention, self.pooling)
+
+
+def explain_molecule(model: Any, data: Molecules, row: int) -> MoleculeExplanation:
+    """An atom's weight is its share of all the attention that is paid, or else of the pooling."""
+    atoms, _ = data.batch(np.array([row]))
+    graph, (weights, _) = atoms.graph, attention_of(model.encoder, atoms)
+    logits, cache = model.forward(model.prepare(data, np.array([row])), ALL)
+    attention = {f"layer {k}": layer for k, layer in enumerate(weights, start=1)}
+    shares = {name: graph.sum_by_source(layer) / graph.n_nodes for name, layer in attention.items()}
+    caption, pooling = "Atoms by their share of the attention", None
+    if model.recipe.pooling not in ("sum", "mean"):
+        pooling = cache.pool.shares.mean(axis=1) / cache.pool.shares.mean(axis=1).sum()
+        caption = caption if shares else f"Atoms by their share in {model.recipe.pooling} pooling"
+    if shares or pooling is not None:
+        ids = [name.partition(":")[2] for name in data.nodes.ids[slice(*data.starts[row:][:2])]]
+        weight = np.mean(list(shares.values()), axis=0) if shares else pooling
+        more = {"pooling": pooling} if shares and pooling is not None else {}
+        nodes = pd.DataFrame({"id": ids, "weight": weight, **shares, **more})
+    else:
+        nodes = pd.DataFrame({"id": [], "weight": []})
+        caption = f"{model_name(type(model.encoder))} has no attention, and weighs all atoms alike."
+    nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+    answer = model.label_kind.decode(logits)[0]
+    return MoleculeExplanation(
+        data.ids[row], data.classes, answer, caption, nodes, np.empty(0), model.label_kind,
+        data.smiles[row], graph, attention, pooling,
+    )  # fmt: skip
