@@ -28,8 +28,11 @@ class Metric(NamedTuple):
         return f"{self.short} (%)" if self.scale == 100 else self.short
 
 
+TOP = 20  # the length of the list by which a ranking is judged
 # The first of these that a run has is its `leading` one.
 METRICS = {
+    "recall": Metric(f"Recall at {TOP}", "recall"),
+    "ndcg": Metric(f"NDCG at {TOP}", "NDCG"),
     "accuracy": Metric("Test accuracy", "accuracy"),
     "auc": Metric("Test AUC", "AUC"),
     "ap": Metric("Avg. precision", "precision"),
@@ -95,6 +98,18 @@ def average_precision(scores: Array, truth: Array) -> float:
     from sklearn.metrics import average_precision_score
 
     return float(average_precision_score(truth, scores)) if np.isfinite(scores).all() else math.nan
+
+
+def recall_and_ndcg(hits: Array, wanted: Array) -> Metrics:
+    """Means over U users, from which places (U, K) of their lists hold one of `wanted` (U,) items.
+
+    Recall is the share of a user's items that is listed. In NDCG place k earns 1 / log2(k + 1),
+    and the sum is divided by that of the best list there could be.
+    """
+    gains = 1 / np.log2(np.arange(hits.shape[1]) + 2)
+    ideal = gains.cumsum()[np.minimum(wanted, len(gains)) - 1]
+    recall, ndcg = hits.sum(axis=1) / wanted, hits @ gains / ideal
+    return Metrics(recall=float(recall.mean()), ndcg=float(ndcg.mean()))
 
 
 def macro_f1(right: Array, true: Array, named: Array) -> float:

@@ -74,13 +74,14 @@ class Recipe:
     embedding_size: int = setting(32, "width of a node's vector, for links and graphs", low=1)
     length: float = setting(0.0, "if above 0, scale each vector to this before scoring links")
     link_dropout: float = setting(0.0, "share of links that a step hides, and learns from", below=1)
+    negatives: int = setting(1, "items drawn against each link of a user", low=1)
     pooling: str = option("how a graph's nodes are merged", "sum", "mean", "max", "attention")
 
     epochs: int = setting(500, "most epochs to train", low=1)
     patience: int = setting(20, "stop after this many epochs without improvement", low=1)
     monitor: str = option(
         "the validation figure that picks the epoch",
-        *("loss", "accuracy", "auc", "rmse", "mae", "r2", "micro_f1", "macro_f1"),
+        *("loss", "accuracy", "auc", "rmse", "mae", "r2", "micro_f1", "macro_f1", "recall", "ndcg"),
     )
 
     # (name, value) for numbers that the model's class declares; see models/own_settings.py.

@@ -24,7 +24,7 @@ from ngat_np.runs.staging import check_free, check_not_input, uninterrupted
 from ngat_np.settings import Recipe
 from ngat_np.studies.auto import BEST, candidates_for, fit_auto
 from ngat_np.studies.dispatch import fit
-from ngat_np.tasks import TASKS, task_class
+from ngat_np.tasks import TASKS, model_for, task_class
 from ngat_np.training import Interrupted, Run
 from ngat_np.training.memory import memory_kept, memory_needed
 
@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     add = parser.add_argument
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
     models = f"{', '.join(MODELS)}, auto to choose on validation data, or your FILE.py:CLASS"
-    add("--model", default="p-ngat", metavar="NAME", help=f"{models} (the first)")
+    add("--model", metavar="NAME", help=f"{models} (the first; lightgcn for users and items)")
     add("--task", metavar="NAME", help=f"{', '.join(TASKS)} (what the data and the model are for)")
     add("--recipe", default="tuned", metavar="NAME", help=f"{', '.join(RECIPES)} (tuned)")
     add("--seed", type=int, default=0, metavar="S", help="seed of the first run (0)")
@@ -55,8 +55,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _train(args: argparse.Namespace) -> int:
-    auto = is_auto(args.model)
-    args.model = model_file.load("p-ngat" if auto else args.model)
+    auto, usual = is_auto(args.model), args.model is None
+    args.model = model_file.load("p-ngat" if auto or usual else args.model)
     args.recipe = choose("recipe", args.recipe, RECIPES)
     args.task = args.task and choose("task", args.task, TASKS)
     if args.runs < 1:
@@ -71,6 +71,7 @@ def _train(args: argparse.Namespace) -> int:
 
     is_own = data_flags.names_own_graph(args)
     data = _own_data(args) if is_own else _named_data(args)
+    args.model = model_for(None if usual else args.model, args.task, data)
     candidates = candidates_for(data, args.recipe, args.task, given) if auto else {}
     if len(candidates) == 1:  # a named data set, whose race has been run
         args.model, args.recipe = model_class(BEST[data.name][0]), BEST[data.name][1]
@@ -139,6 +140,8 @@ def _own_data(args: argparse.Namespace) -> Any:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
     if args.folds and (args.split_seed is not None or not says_none(args.split or "none")):
         raise InputError("--folds makes its own splits, so leave out --split and --split-seed")
+    if args.bipartite and not (args.task or args.label) and args.model.usual_task == "nodes":
+        args.task = "links"
     labelled = TASKS[args.task or args.model.usual_task].needs_labels
     data = data_flags.read_for_training(args, labelled=labelled)
     if (args.graphs and args.folds) or not (args.graphs or labelled):

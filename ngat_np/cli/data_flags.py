@@ -98,6 +98,7 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
     as_before.pop("degrees", None)
     as_before.setdefault("directed", trained.graph.directed)
+    as_before["bipartite"] = trained.sides is not None
     as_before.setdefault("weights", trained.graph.weights is not None)
     if args.exact_labels or args.merge_case:  # either overrules the other
         as_before |= {"exact_labels": False, "merge_case": False}

@@ -10,6 +10,7 @@ from ngat_np.data.graph_lists import SETS, load_graph_list
 from ngat_np.data.heterophilous import FILES, load_heterophilous
 from ngat_np.data.lookalikes import lookalikes
 from ngat_np.data.molecules import MOLECULES, load_molecules
+from ngat_np.data.movielens import load_movielens
 from ngat_np.data.planetoid import load_planetoid
 from ngat_np.errors import choose
 
@@ -25,6 +26,7 @@ DATASETS = (
     "physics",
     *FILES,
     "lookalikes",
+    "movielens",
     *SETS,
     *MOLECULES,
 )
@@ -42,6 +44,8 @@ def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -
         return karate()
     if name == "lookalikes":
         return lookalikes()
+    if name == "movielens":
+        return load_movielens(data_dir)
     if name in SETS:
         return load_graph_list(name, data_dir)
     if name in MOLECULES:

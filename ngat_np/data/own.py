@@ -41,6 +41,9 @@ class OwnData(Dataset):
     raw: RawFeatures | None = None  # a saved run does not keep them
     reading: dict[str, Any] = field(default_factory=dict)  # choices that hold for new tables too
     notes: Notes = field(default_factory=Notes)
+    sides: Array | None = None  # (N,) in a graph of users and items; see sides.py
+    titles: Array | None = None  # (N,) text to show beside the id of a recommended node
+    trained_as: Array | None = None  # (N,) for a trained model: its number for each node, or -1
 
     @property
     def n_classes(self) -> int:
@@ -77,6 +80,11 @@ class OwnData(Dataset):
         """As for any data set, but the features are counted as the user's columns."""
         columns = len(self.scaling.measured) - self.n_encoded + len(self.encodings)
         return super().summary() | {"features": columns}
+
+
+def is_featureless(data: Dataset) -> bool:
+    """Whether each node's neighbours stand in for the features that it lacks."""
+    return isinstance(data, OwnData) and data.scaling.kind == "none"
 
 
 def with_names(data: Dataset) -> OwnData:

@@ -24,8 +24,15 @@ MOLECULES_URL = (
     "https://github.com/GLambard/Molecules_Dataset_Collection/raw/"
     "beb35cd0b76db5adef6cb1fa55807e4cd309aaed/originals/"
 )
+# Harper & Konstan 2015, GroupLens: for research, and not for commercial use. GroupLens replaces its
+# own download from time to time, so this is a third party's copy of the edition of 2018.
+MOVIELENS_URL = (
+    "https://github.com/smanihwr/ml-latest-small/raw/ba3cd91761e54faa64483456b619d1a1f4d70971/"
+)
 
 SHA256 = {
+    "ratings.csv": "80da8b3393dae325bbba5a31f291a6ba55d8d4f4396de3c456f2c1635b1b70e8",
+    "movies.csv": "c47b783f23eb304413307e1bb05335e427737da20ec8d3c0e96335567dd5f3dc",
     "ESOL_delaney-processed.csv": (
         "8c06a76f0c6487d29ab0f903e6a7a7139f189ab3c1178f159c8be8964602f189"
     ),

@@ -171,6 +171,11 @@ class Model(ABC):
         return self.run_on(self.as_trained(data))[1]
 
     @classmethod
+    def input_width(cls, data: Any) -> int:
+        """The `n_features` that it is built with: the columns of what `prepare` makes."""
+        return data.n_features
+
+    @classmethod
     def state_width(cls, recipe: Recipe) -> int:
         """How many numbers a layer keeps for each node, for the estimate of memory."""
         return recipe.hidden

@@ -55,7 +55,10 @@ class LinkScorer(Head):
 
     def embed(self, data: Dataset) -> Array:
         """(N, d) the vectors whose dot products are the scores, with all of the graph's edges."""
-        inputs = self.prepare(self.as_trained(data))
+        return self.vectors(self.prepare(self.as_trained(data)))
+
+    def vectors(self, inputs: Any) -> Array:
+        """(N, d) the same from what `prepare` made."""
         return self.rescale(answer(self.encoder, inputs, ALL)[0])[0]
 
     def predict(self, data: Dataset) -> NoReturn:

@@ -1,5 +1,6 @@
 """From an edge table and a node table to a data set. Every reader ends here."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
 from ngat_np.readers.labels import find_label, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.matrices import read_matrix
+from ngat_np.readers.sides import part_sides, read_sides, read_titles
 from ngat_np.readers.splitting import find_split_columns, read_split
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
@@ -44,6 +46,7 @@ def assemble(
     if nodes is not None and not len(nodes):
         raise InputError(f"{nodes.title} lists no nodes")
     ends = find_ends(edges, nodes, choices, notes)
+    ends, nodes, two_sided = part_sides(ends, nodes, choices, notes)
     nodes = nodes_of(ends.ids, edges.title, choices) if nodes is None else nodes
     if not len(nodes):
         raise InputError(f"{edges.title} lists no edges")
@@ -98,6 +101,9 @@ def assemble(
         NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes,
     )  # fmt: skip
+    if two_sided:
+        sides, titles = read_sides(ends, numbers, ids), read_titles(nodes, len(ids))
+        data = replace(data, sides=sides, titles=titles)
     if label is not None:
         check_leaks(data, labels, choices, notes)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))

@@ -1,5 +1,6 @@
 """What a user may have to settle about their files. The commands make their flags from it."""
 
+from argparse import BooleanOptionalAction
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -49,6 +50,10 @@ class Choices:
     source: str | None = flag("name or number of the edges' first end", "COLUMN")
     target: str | None = flag("name or number of the edges' other end", "COLUMN")
     directed: bool = switch("messages go from source to target only")
+    bipartite: bool | None = flag(
+        "whether the two ends are two kinds of node, users and items (found if it is plain)",
+        action=BooleanOptionalAction,
+    )
     weights: Any = flag(
         "name or number of the edges' weights; alone, the only such column or a matrix's entries",
         "COLUMN", nargs="?", const=True,
@@ -86,6 +91,8 @@ class Choices:
                 object.__setattr__(self, name, None)
         if self.directed not in (True, False):
             raise InputError(f"directed must be True or False, not {self.directed!r}")
+        if self.bipartite not in (True, False, None):
+            raise InputError(f"bipartite must be True or False, not {self.bipartite!r}")
         if self.split_seed < 0:
             raise InputError(f"the split's seed must be at least 0, not {self.split_seed}")
         if self.max_memory is not None and not self.max_memory > 0:

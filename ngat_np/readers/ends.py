@@ -1,5 +1,6 @@
 """Which two columns of an edge table hold the nodes' ids, and whether it has a header."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, quote
+from ngat_np.data.sides import ITEM, NO_SIDE, USER
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import distinct, gaps, is_number, whole, without_digits
 from ngat_np.readers.choices import Choices
@@ -20,6 +22,12 @@ END_NAMES = (
     ("fromid", "toid"), ("fromnodeid", "tonodeid"), ("node1", "node2"), ("id1", "id2"),
     ("citing", "cited"), ("source", "destination"), ("head", "tail"), ("subject", "object"),
 )  # fmt: skip
+
+# The names of a column of users, and of one of items. Each may be followed by "id" or "name".
+SIDE_NAMES = (
+    "(user|uid|customer|client|buyer|shopper|reviewer|visitor|member|listener|reader|viewer)",
+    "(item|iid|movie|film|product|book|song|track|artist|article|business|game|anime|isbn|asin|sku)",
+)
 
 
 class Ends(NamedTuple):
@@ -73,7 +81,18 @@ def named_ends(row: list[str], choices: Choices) -> list[int]:
     for pair in given if choices.source and not _numbered(choices) else END_NAMES:
         if set(pair) <= set(names):
             return [names.index(name) for name in pair]
-    return []
+    sides = [] if choices.source else list(map(side_of_name, names))
+    return (
+        [sides.index(USER), sides.index(ITEM)]
+        if sides.count(USER) == sides.count(ITEM) == 1
+        else []
+    )
+
+
+def side_of_name(name: str) -> int:
+    """The side that a column of this name plainly holds: userId, or "Movie ID"."""
+    fits = (re.fullmatch(f"{words}(id|name)?", loosely(name)) for words in SIDE_NAMES)
+    return next((side for side, found in zip((USER, ITEM), fits) if found), NO_SIDE)
 
 
 def find_ends(table: Table, nodes: Table | None, choices: Choices, notes: Notes) -> Ends:

@@ -59,7 +59,9 @@ def from_graphs(
     mine = [n for n in _names(given.ignore) if not _has(graphs, n) or _has(found.nodes, n)]
     # An edge's columns describe a bond, and the split is that of the graphs.
     plain = replace(given, label=None, split="none", ignore=mine, linked=given.linked or "none")
-    rows, plain = _with_tags(found.nodes, plain)
+    if given.bipartite:
+        raise InputError(f"{option('bipartite', True)} is for one graph, not for a set of them")
+    rows, plain = _with_tags(found.nodes, replace(plain, bipartite=False))
     data = assemble(found.edges, rows, features, plain, notes)
     if classes:
         check_leaks(data, labels, given, notes, found.member)

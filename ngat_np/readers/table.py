@@ -27,6 +27,7 @@ class Table:
     thing: str = "node"  # what a row stands for, if it has a label
     padded: bool = False  # whether an empty last column was taken off
     both_ways: bool = False  # whether its format stores an undirected edge in both directions
+    two_sided: bool = False  # whether its format says that each edge leads from a user to an item
     inferred: bool = False  # whether these nodes are only what the lines of edges name
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
 

@@ -49,6 +49,7 @@ class Body(NamedTuple):
     separator: str
     skip: int  # lines above it
     head: list[list[str]]  # its first rows
+    two_sided: bool = False  # whether it starts with "% bip", as KONECT's two-sided graphs do
 
 
 def kind_of(path: Path) -> str:
@@ -136,11 +137,12 @@ def find_body(
                 f"which starts on line {start + 1}.\n"
                 f"Delete it, or pass {option('skip_titles', True)}."
             )
+    two_sided = bool(re.match(r"\s*%\s*bip\b", text))
     text, skipped = _without_comments(text[found[start].start() :], comment)
     if above or skipped:
         notes.add("Skipped", f"{count(len(above) + skipped, 'line')} of title or comment in {path}")
     kept = [row for at, row in rows.items() if at == start or (at > start and at not in comments)]
-    return Body(path, text.replace("\t", between).encode(), separator, start, kept)
+    return Body(path, text.replace("\t", between).encode(), separator, start, kept, two_sided)
 
 
 def table_of(body: Body, choices: Choices) -> Table:
@@ -166,7 +168,7 @@ def table_of(body: Body, choices: Choices) -> Table:
     for column in filled:
         empty = empty[texts_of(table.array(column)[empty]) == ""] if len(empty) else empty
     table = table.only(list(range(filled[0], filled[-1] + 1))).without(empty)
-    return replace(table, padded=filled[-1] < width - 1)
+    return replace(table, padded=filled[-1] < width - 1, two_sided=body.two_sided)
 
 
 def rows_of_cells(body: Body) -> Iterator[tuple[int, list[str]]]:

@@ -44,6 +44,9 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         trained = with_names(trained)
         new = _like_graph(new, trained, uses_features)
         before, notes = same_nodes(new, trained, uses_features), new.notes
+        new = replace(new, trained_as=before)
+        if new.titles is None and trained.titles is not None:
+            new = replace(new, titles=np.where(before < 0, "", trained.titles[before]))
         notes.add("Nodes", f"{int((before < 0).sum()):,} of them new to the model")
     train, val = (np.flatnonzero(np.isin(before, part)) for part in trained.split[:2])
     labels, seen = unknown(trained.labels, len(before)), np.concatenate([train, val])
@@ -178,6 +181,8 @@ def _like_set(new: Dataset, trained: OwnData) -> OwnData:
 def _like_graph(given: Dataset, trained: OwnData, uses_features: bool) -> OwnData:
     new = with_names(given)
     _check_edges(new.graph, trained.graph)
+    if trained.sides is not None and new.sides is None:
+        raise InputError("the model was trained on two sides: read these with bipartite=True")
     # The reader's split is not the one that counts here.
     notes = Notes(
         note for note in new.notes if note[0] != "Split by" and "in the split" not in note[1]
@@ -199,6 +204,7 @@ def _like_graph(given: Dataset, trained: OwnData, uses_features: bool) -> OwnDat
     return replace(
         new, features=features, columns=trained.columns, scaling=trained.scaling, raw=None,
         notes=notes, reading=new.reading | {"encodings": trained.encodings},
+        sides=None if trained.sides is None else new.sides,
     )  # fmt: skip
 
 

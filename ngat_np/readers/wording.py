@@ -33,6 +33,8 @@ def option(name: str, value: Any = None) -> str:
         return f"{name}={'' if value is None else value}"
     if value is None or value is True:
         return flag_of(name)
+    if value is False:
+        return flag_of(f"no_{name}")
     return f"{flag_of(name)}{'=' if str(value).startswith('-') else ' '}{value}"
 
 

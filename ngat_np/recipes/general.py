@@ -20,7 +20,9 @@ def plain(recipe: Recipe, kind: type[Model]) -> Recipe:
     answers pick the epoch.
     """
     recipe = with_settings(recipe, kind, NO_PENALTY)  # also a `dropout` that the class declares
-    return recipe.changed(**PLAIN, monitor="auc" if recipe.monitor == "auc" else "accuracy")
+    return recipe.changed(
+        **PLAIN, monitor="accuracy" if recipe.monitor == "loss" else recipe.monitor
+    )
 
 
 def with_dropout(recipe: Recipe) -> Recipe:

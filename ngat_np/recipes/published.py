@@ -81,6 +81,7 @@ PUBLISHED: dict[str, Table] = {
     "mean-gcn": {"*": _GCN},
     "sage": {"*": _GCN},
     "gae": {"*": _GCN},  # on nodes it is a GCN; recipes/links.py has its own settings
+    "lightgcn": {"*": _GCN},  # on nodes; recipes/links.py has its own settings too
     "gin": {"*": _GCN | {"depth": 3, "scaling": "length", "output_dropout": 0.5, "patience": 50}},
     "vanilla-gnn": {"*": _GCN | {"activation": "tanh", "init": "identity", "output_dropout": 0.5}},
 }

@@ -31,7 +31,16 @@ from ngat_np.training.memory import memory_needed
 
 FORMAT, VERSION = "ngat_np run", 4
 # What is read when a run is opened.
-INPUTS = "run.json", "model.npz", "scaling.npz", "data.npz", "ids.json", "graphs.npz", "graphs.json"
+INPUTS = (
+    "run.json",
+    "model.npz",
+    "scaling.npz",
+    "data.npz",
+    "ids.json",
+    "graphs.npz",
+    "graphs.json",
+    "titles.json",
+)
 # All that a run may consist of, and so all that a later one replaces.
 FILES = (
     *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
@@ -81,10 +90,13 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     if graph.weights is not None or graph.edge_features is not None:  # which self-loops have too
         once |= graph.sources == graph.targets
     carried = {name: x for name, x in graph.carried_by(once).items() if x is not None}
+    sides = {} if data.sides is None else {"sides": data.sides}
+    if data.titles is not None:
+        (folder / "titles.json").write_text(json.dumps(data.titles.tolist()) + "\n")
     arrays: dict[str, dict[str, Any]] = {
         "model.npz": model.params,
         "scaling.npz": data.scaling._asdict(),
-        "data.npz": data.split._asdict() | carried | {
+        "data.npz": data.split._asdict() | carried | sides | {
             "sources": graph.sources[once], "targets": graph.targets[once], "labels": data.labels,
             "values": features.data, "indices": features.indices, "indptr": features.indptr,
             "shape": features.shape,
@@ -194,11 +206,13 @@ def _data(folder: Path, about: dict[str, Any], label_kind: str) -> OwnData:
     kind: dict[str, Any] = {name: saved.get(name) for name in ("weights", "edge_features")}
     kind["directed"] = about.get("directed", False)
     graph = Graph.from_edges(saved["sources"], saved["targets"], len(ids), **kind)
+    has_titles = "titles.json" in about.get("checksums", {})
+    titles = np.array(_json(folder / "titles.json"), object) if has_titles else None
     return OwnData(
         about["dataset"], graph, features,
         saved["labels"], Split(*(saved[part] for part in Split._fields)), ids,
         list(about["classes"]), about["columns"], Scaling(**_arrays(folder / "scaling.npz")),
-        reading=about["reading"], label_kind=label_kind,
+        reading=about["reading"], label_kind=label_kind, sides=saved.get("sides"), titles=titles,
     )  # fmt: skip
 
 

@@ -18,6 +18,7 @@ from ngat_np.backend import Backend
 from ngat_np.data.chemistry import rdkit
 from ngat_np.data.molecules import Molecule, Molecules
 from ngat_np.data.notes import quote
+from ngat_np.data.sides import ITEM_PREFIX
 from ngat_np.errors import InputError
 from ngat_np.models.base import Model
 from ngat_np.readers.pairs import read_pairs
@@ -45,7 +46,10 @@ class Predictor:
     def __init__(self, model: Model, data: Any) -> None:
         self.task = task_class(model.task, type(model), data)
         if model.trained_on is None:  # one that was built by hand
-            if (model.n_features, model.n_classes) != (data.n_features, self.task.n_outputs(data)):
+            if (model.n_features, model.n_classes) != (
+                model.encoder.input_width(data),
+                self.task.n_outputs(data),
+            ):
                 raise InputError("this data does not have the model's features and classes")
             model = copy(model)
             model.trained_on = data
@@ -122,7 +126,7 @@ class Predictor:
 
     def score(self, pairs: str | PathLike[str] | Any) -> pd.DataFrame:
         """The same columns for pairs of ids, from a file, a data frame or a list, and `linked`."""
-        score, numbers = self._question("score"), read_pairs(pairs, self.data.ids)
+        score, numbers = self._question("score"), read_pairs(pairs, self.data)
         return pd.DataFrame(score(self.model, self.data, self._outputs, numbers))
 
     def attention(self) -> pd.DataFrame:
@@ -187,8 +191,9 @@ class Predictor:
 
     def _row(self, id: Any) -> int:
         name, ids = as_typed(id), self.data.ids.tolist()
-        if name in ids:
-            return ids.index(name)
+        for known in (name, ITEM_PREFIX + name):  # a user goes before the item with the same id
+            if known in ids:
+                return ids.index(known)
         close = get_close_matches(name, ids[:20_000], n=1)
         hint = f"did you mean {quote(close[0])}?" if close else f"the first is {quote(ids[0])}"
         item = "node" if self.task.nodes_of(self.data) is self.data else self.task.item

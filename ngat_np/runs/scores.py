@@ -12,7 +12,7 @@ from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.metrics import METRICS, Confusion, Metrics, Tally
 from ngat_np.models import NGAT, Model
-from ngat_np.tasks import TASKS, Task
+from ngat_np.tasks import TASKS, Task, task_class
 from ngat_np.tasks.labelled import class_names
 from ngat_np.threads import use_threads
 from ngat_np.training import Run, train
@@ -222,14 +222,15 @@ def trial_on(run: Any, data: Any, whole: bool = False) -> Trial:
 
 def _tested(run: Run, data: Any) -> Run:
     with use_threads(None):
-        return replace(run, test=TASKS[run.task](run.model, data, run.seed).evaluate("test"))
+        work = task_class(run.task, type(run.model), data)(run.model, data, run.seed)
+        return replace(run, test=work.evaluate("test"))
 
 
 def score(
     trials: Sequence[Trial], features_only: Sequence[Run], seed: int, advise: bool = True
 ) -> Scores:
     """The baselines are means over all trials, and the rest is of those with this seed."""
-    task = TASKS[trials[0].run.task]
+    task = task_class(trials[0].run.task, NGAT, trials[0].data)
     kept = [trial for trial in trials if trial.run.seed == seed]
     tested = sum(task.sizes(data, seed)[2] for _, data in kept)
     metrics = Metrics.mean([run.test for run, _ in kept])

@@ -30,8 +30,8 @@ def compare(runs: pd.DataFrame, metric: str | None = None, *, paired: bool = Tru
 
     A variant is a model with its settings. It gets the number of its `runs`, the `mean` and the
     `spread` of the metric, and the fields of `Difference`. The metric is by default the test
-    accuracy, RMSE or micro-F1, or for links the test AUC. Runs with the same seed are paired,
-    unless `paired` is off.
+    accuracy, RMSE or micro-F1, for links the test AUC, and for users and items the test recall.
+    Runs with the same seed are paired, unless `paired` is off.
     """
     if not (isinstance(runs, pd.DataFrame) and "seed" in runs and len(runs)):
         raise InputError("compare takes the frame of ng.sweep, with a row and a seed for each run")
@@ -107,7 +107,8 @@ def _label(variant: pd.DataFrame, runs: pd.DataFrame, names: list[Any]) -> str:
 def _usual_metric(runs: pd.DataFrame) -> str:
     """Only links have an average precision, and data without a test part has only validation."""
     known = runs.dropna(axis="columns", how="all")
-    wanted = ["test_auc"] if "test_ap" in known else [f"{p}_{x}" for p in _PARTS for x in METRICS]
+    wanted = [f"{p}_{x}" for p in _PARTS for x in METRICS]
+    wanted = ["test_recall", "test_auc"] if "test_ap" in known else wanted
     found = [name for frame in (known, runs) for name in wanted if name in frame]
     if not found:
         raise InputError("the frame has no test_accuracy; name the column to compare as `metric`")

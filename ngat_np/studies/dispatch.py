@@ -12,7 +12,7 @@ from ngat_np.training import Run, train
 
 def fit(
     data: Any,
-    model: str | type[Model] = "p-ngat",
+    model: str | type[Model] | None = None,
     recipe: str | Recipe = "tuned",
     seed: int = 0,
     *,
@@ -26,7 +26,8 @@ def fit(
     """Train with early stopping. Any field of the recipe can be changed: fit(data, depth=10).
 
     So can a number that the model's class declares. With `watch`, the run's history also records
-    the gradients and the layers, for `ng.plot_watch`.
+    the gradients and the layers, for `ng.plot_watch`. The model is by default p-ngat, and for
+    links between users and items lightgcn.
     """
     options: dict[str, Any] = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
     options["watch"] = watch

@@ -2,31 +2,41 @@
 
 from typing import Any
 
+from ngat_np.data.sides import sides_of
 from ngat_np.errors import InputError, choose
-from ngat_np.models import Model
+from ngat_np.models import NGAT, Model, model_class
 from ngat_np.tasks.base import Task
 from ngat_np.tasks.graphs import Graphs
 from ngat_np.tasks.links import Links
 from ngat_np.tasks.nodes import Nodes
+from ngat_np.tasks.ranking import Ranking
 
-__all__ = ["TASKS", "Nodes", "Task", "task_class", "tasks_with"]
+__all__ = ["TASKS", "Nodes", "Task", "model_for", "task_class", "tasks_with"]
 
 TASKS: dict[str, type[Task]] = {"nodes": Nodes, "links": Links, "graphs": Graphs}
 
 
 def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
     """The task of that name, or else the one that the data or the model is made for."""
-    name = getattr(data, "task", kind.usual_task) if name is None else name
+    two_sided = sides_of(data) is not None
+    if name is None:
+        name = getattr(data, "task", kind.usual_task)
+        name = "links" if two_sided and name == "nodes" and not data.n_classes else name
     name = choose("task", name, TASKS)
     fitting = [other for other, task in TASKS.items() if isinstance(data, task.takes)]
     if name in fitting:
-        return TASKS[name]
+        return Ranking if two_sided and name == Ranking.name else TASKS[name]
     if fitting:
         raise InputError(f"this data is for the task {' or '.join(fitting)}, not {name}")
     raise InputError(
         "data comes from ng.load or a reader such as ng.from_arrays or ng.from_graphs, "
         f"and is not a {type(data).__name__}"
     )
+
+
+def model_for(model: str | type[Model] | None, task: str | None, data: Any) -> type[Model]:
+    """The class of the named model, or else of the one that the task usually trains."""
+    return model_class(task_class(task, NGAT, data).usual_model if model is None else model)
 
 
 def tasks_with(method: str) -> str:

@@ -47,6 +47,7 @@ class Task(ABC):
     item: str  # what is counted in a split: "node", "link"
     takes: type = Dataset
     head: Any = None  # the subclass of `Head` that goes on top of the model, if one does
+    usual_model = "p-ngat"  # what is trained unless the user names a model
     needs_labels = True
     settings: tuple[str, ...] = ()  # the fields of the recipe that it and its head read
     reported: tuple[str, ...]  # the metrics in a summary, the most telling first
@@ -83,7 +84,7 @@ class Task(ABC):
         """A new network of that class, under the task's head."""
         cls.check_split(data)
         of_edges = cls.nodes_of(data).graph.n_edge_features
-        arguments = recipe, ops, data.n_features, cls.n_outputs(data), rng, dtype, of_edges
+        arguments = recipe, ops, kind.input_width(data), cls.n_outputs(data), rng, dtype, of_edges
         return cls.head(kind, *arguments) if cls.head else kind(*arguments)
 
     @classmethod  # noqa: B027

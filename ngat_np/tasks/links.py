@@ -1,16 +1,16 @@
 """Predict links: learn from most of a graph's edges to tell the others from pairs without one."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ngat_np.arrays import Array, Params, Sparse
+from ngat_np.arrays import Array, Params
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.links import Pairs, draw_unlinked, split_links, true_and_false, without_links
-from ngat_np.data.own import OwnData, with_names
+from ngat_np.data.link_leaks import refuse_statistics
+from ngat_np.data.links import LinkSplit, draw_unlinked, split_links, true_and_false, without_links
+from ngat_np.data.own import OwnData, is_featureless, with_names
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
@@ -20,47 +20,38 @@ from ngat_np.models.link_scorer import LinkScorer
 from ngat_np.ops.binary_cross_entropy import sigmoid
 from ngat_np.ops.softmax import softmax
 from ngat_np.recipes import get_recipe
-from ngat_np.recipes.own_data import INPUT, feature_kind
-from ngat_np.recipes.published import PUBLISHED, Table
+from ngat_np.recipes.links import DECAY_BY_LINK, GAE, LIGHTGCN, TUNED
+from ngat_np.recipes.own_data import INPUT
+from ngat_np.recipes.published import PUBLISHED
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Task, without_consistency
+from ngat_np.tasks.pairs import (
+    Entries,
+    adamic_adar,
+    best_unknown,
+    linked,
+    neighbour_counts,
+    row_dots,
+)
 
 MAX_NODES = 50_000  # for the missing links of every node, since the time grows as N²
-AT_A_TIME = 2**22  # scores
-
-# fmt: off
-# Kipf & Welling 2016. They keep the last epoch, and we the one that validates best.
-GAE = {
-    "depth": 2, "hidden": 32, "embedding_size": 16, "embedding_dropout": 0, "dropout": 0,
-    "lr": 0.01, "weight_decay": 0, "epochs": 200, "patience": 200, "monitor": "auc",
-}
-# docs/links.md says how these were chosen.
-TUNED: Table = {
-    "*": {
-        "depth": 3, "hidden": 64, "heads": 1, "embedding_size": 64, "length": 1.5,
-        "activation": "tanh", "scaling": "length", "init": "identity", "identity_decay": 1,
-        "input_dropout": 0.3, "embedding_dropout": 0.2, "dropout": 0,
-        "lr": 0.01, "weight_decay": 0, "epochs": 500, "patience": 50, "monitor": "auc",
-    },
-    "pubmed": {
-        "length": 2.5, "link_dropout": 0.4, "input_dropout": 0.1, "embedding_dropout": 0,
-        "lr": 0.02, "averaging": 0.9, "epochs": 1000,
-    },
-}
-# fmt: on
 
 
 class Links(Task):
     name, item = "links", "link"
-    settings = "length", "link_dropout"
+    settings: tuple[str, ...] = "length", "link_dropout"
     head, needs_labels = LinkScorer, False
-    reported = "auc", "ap"
+    reported: tuple[str, ...] = "auc", "ap"
     rules = {
+        "degree_product": ("Degree product", "busy nodes link with each other"),
         "adamic_adar": ("Adamic-Adar", "common neighbours, the rarer the better"),
         "feature_cosine": ("Feature cosine", "no edges"),
     }
 
-    def __init__(self, model: Model, data: Dataset, seed: int) -> None:
+    model: LinkScorer
+
+    def __init__(self, model: Any, data: Dataset, seed: int) -> None:
+        refuse_statistics(data)
         self.model, self.split = model, split_links(data, seed)
         self.inputs = model.prepare(self.split.seen)
 
@@ -68,6 +59,9 @@ class Links(Task):
     def from_table(cls, name: str, model: type[Model], data: Dataset) -> Recipe:
         """`paper`, and any recipe for `gae`, is GAE's training. `tuned` was chosen for NGAT."""
         name, ancestor = without_consistency(name, cls.name), ancestor_name(model)
+        if ancestor == "lightgcn":
+            decay = DECAY_BY_LINK / max(data.graph.n_links, 1)
+            return Recipe().changed(**LIGHTGCN, weight_decay=decay)
         if name == "paper" or ancestor == "gae":
             return Recipe().changed(**GAE)
         recipe = Recipe(**TUNED["*"] | TUNED.get(data.name, {}))
@@ -80,20 +74,33 @@ class Links(Task):
         """Linked or not."""
         return 2
 
-    def batches(self, rng: Generator) -> Iterator[tuple[Any, Pairs]]:
+    def batches(self, rng: Generator) -> Iterator[tuple[Any, Any]]:
         """The training links, and as many other pairs, drawn afresh.
 
         A held-out link may be among those. Avoiding it would use what the model must not know.
-        With `link_dropout`, the step takes only some links, and hides them from the encoder. That
-        is the question that the test will ask: find an edge that the graph does not show.
         """
-        (seen, train, _, _), inputs = self.split, self.inputs
-        links = train
+        seen, train, _, _ = self.split
+        for links in self.parts(rng, 1):
+            inputs = self.inputs_for(links)
+            unlinked = draw_unlinked(train, seen.graph.n_nodes, len(links), rng, repeats=True)
+            yield inputs, true_and_false(links, unlinked)
+
+    def parts(self, rng: Generator, steps: int) -> list[Array]:
+        """The links that each step learns from: all of them in turn, or `link_dropout` of them."""
+        train = self.split.train
         if share := self.model.recipe.link_dropout:
-            links = rng.choice(train, max(round(share * len(train)), 1), replace=False)
-            inputs = self.model.prepare(without_links(seen, links))
-        unlinked = draw_unlinked(train, seen.graph.n_nodes, len(links), rng, repeats=True)
-        yield inputs, true_and_false(links, unlinked)
+            size = max(round(share * len(train)), 1)
+            return [rng.choice(train, size, replace=False) for _ in range(steps)]
+        return np.array_split(rng.permutation(train), steps) if steps > 1 else [train]
+
+    def inputs_for(self, links: Array) -> Any:
+        """With `link_dropout` the encoder does not see the links that the step learns from.
+
+        That is the question that the test will ask: find an edge that the graph does not show.
+        """
+        if self.model.recipe.link_dropout:
+            return self.model.prepare(without_links(self.split.seen, links))
+        return self.inputs
 
     def loss_and_gradients(self, batch: Any, epoch: int, rng: Generator) -> tuple[float, Params]:
         """Binary cross-entropy of the pairs' scores."""
@@ -116,13 +123,19 @@ class Links(Task):
     def evaluate(self, part: str) -> Metrics:
         """On the fixed pairs, from the training edges alone."""
         pairs, truth = getattr(self.split, part)
-        scores, _ = self.model.forward(self.inputs, pairs)
-        loss, _ = self.model.ops.binary_cross_entropy(scores, truth)
-        right = self.is_right(scores, truth)
-        metrics = Metrics(loss=float(loss), accuracy=float(right.mean()), auc=auc(scores, truth))
+        z = self.model.vectors(self.inputs)
+        scores, _ = self.model.ops.pair_scores(pairs, z)
+        metrics = Metrics(self.measure(z, part), auc=auc(scores, truth))
         if part == "test":  # it is too slow for every epoch
             metrics["ap"] = average_precision(scores, truth)
         return metrics
+
+    def measure(self, z: Array, part: str) -> Metrics:
+        """The loss of the vectors z (N, d), and the share of right answers."""
+        pairs, truth = getattr(self.split, part)
+        scores, _ = self.model.ops.pair_scores(pairs, z)
+        loss, _ = self.model.ops.binary_cross_entropy(scores, truth)
+        return Metrics(loss=float(loss), accuracy=float(self.is_right(scores, truth).mean()))
 
     @staticmethod
     def sizes(data: Dataset, seed: int) -> tuple[int, ...]:
@@ -130,14 +143,20 @@ class Links(Task):
         _, train, val, test = split_links(data, seed)
         return len(train), int(val.truth.sum()), int(test.truth.sum())
 
-    @staticmethod
-    def baselines(data: Dataset, seed: int) -> dict[str, Metrics]:
+    @classmethod
+    def baselines(cls, data: Dataset, seed: int) -> dict[str, Metrics]:  # type: ignore[override]
         """The seed gives the rules the same edges and test pairs as the model had."""
-        seen, _, _, (pairs, truth) = split_links(data, seed)
-        rules = {"adamic_adar": adamic_adar(seen.graph, pairs)}
-        if feature_kind(data) != "none":
-            unit = scale_rows(seen.features, "length")
-            rules["feature_cosine"] = _dots(unit, unit, pairs)
+        return cls.score_rules(split_links(data, seed))
+
+    @classmethod
+    def score_rules(cls, split: LinkSplit) -> dict[str, Metrics]:
+        """The AUC and average precision of each of the `rules` that scores pairs."""
+        seen, _, _, (pairs, truth) = split
+        rules = {"degree_product": neighbour_counts(seen.graph)[pairs].prod(axis=1)}
+        if "adamic_adar" in cls.rules:
+            rules["adamic_adar"] = adamic_adar(seen.graph, pairs)
+        if "feature_cosine" in cls.rules and not is_featureless(seen):
+            rules["feature_cosine"] = row_dots(scale_rows(seen.features, "length"), pairs)
         return {
             rule: Metrics(auc=auc(scores, truth), ap=average_precision(scores, truth))
             for rule, scores in rules.items()
@@ -177,53 +196,36 @@ class Links(Task):
                 f"the missing links of every node are listed for up to {MAX_NODES:,} nodes, and "
                 f"this graph has {len(data.ids):,}. Ask for one node's, or score a list of pairs"
             )
-        return cls.missing(data, outputs, np.arange(len(data.ids)), top)
+        return cls.missing(data, outputs, cls.askers(data), top)
 
-    @staticmethod
-    def missing(data: OwnData, outputs: Outputs, nodes: Array, top: int) -> Columns:
-        """The likeliest links that these nodes lack, from a few rows of the N × N at a time."""
+    @classmethod
+    def missing(cls, data: OwnData, outputs: Outputs, nodes: Array, top: int) -> Columns:
+        """The likeliest links that these nodes lack. They all have the same `candidates`."""
         if not isinstance(top, int | np.integer) or top < 1:
             raise InputError(f"top must be a whole number, at least 1, not {top!r}")
-        z, linked, found = outputs.embeddings, _linked(data.graph), []
-        top = min(top, len(z))
-        for some in np.array_split(nodes, min(len(nodes), len(nodes) * len(z) // AT_A_TIME + 1)):
-            scores = z[some] @ z.T
-            scores[linked[some].nonzero()] = -np.inf
-            best = np.argpartition(scores, -top, axis=1)[:, -top:]
-            found.append((np.repeat(some, top), best.ravel(), np.take_along_axis(scores, best, 1)))
-        a, b, scores = (np.concatenate(part).ravel() for part in zip(*found))
-        order = np.lexsort((b, -scores, a))
-        order = order[scores[order] > -np.inf]
-        return _table(data.ids, a[order], b[order], scores[order])
+        others = cls.candidates(data, nodes[0])
+        best, scores = best_unknown(outputs.embeddings, nodes, others, linked(data.graph), top)
+        rows, _ = places = np.nonzero(scores > -np.inf)
+        return cls.table(data, nodes[rows], best[places], scores[places])
 
-    @staticmethod
-    def score(model: Model, data: OwnData, outputs: Outputs, pairs: Array) -> Columns:
+    @classmethod
+    def score(cls, model: Model, data: OwnData, outputs: Outputs, pairs: Array) -> Columns:
         """The same columns for pairs (P, 2), and whether they are `linked` already."""
         (a, b), (scores, _) = pairs.T, model.ops.pair_scores(pairs, outputs.embeddings)
-        linked = np.asarray(_linked(data.graph)[a, b]).ravel()
-        return _table(data.ids, a, b, scores) | {"linked": linked}
+        return cls.table(data, a, b, scores) | {"linked": Entries(linked(data.graph))(a, b) > 0}
 
+    @staticmethod
+    def askers(data: OwnData) -> Array:
+        """The nodes whose missing links `predictions` lists."""
+        return np.arange(len(data.ids))
 
-def adamic_adar(graph: Graph, pairs: Array) -> Array:
-    """(P,) Σ 1 / ln(degree) over the neighbours that the two share (Adamic & Adar 2003)."""
-    edges = graph.matrix(graph.sources != graph.targets)
-    links = (edges + edges.T).astype(float)
-    rarity = 1 / np.log(np.maximum(links.sum(axis=0), 2))  # a common neighbour has two or more
-    return _dots(links, links.multiply(rarity).tocsr(), pairs)
+    @staticmethod
+    def candidates(data: OwnData, node: int) -> Array:
+        """The nodes that this one could be linked with."""
+        return np.arange(len(data.ids))
 
-
-def _dots(left: Sparse, right: Sparse, pairs: Array) -> Array:
-    """A few thousand pairs at a time, since each copies two rows."""
-    parts = np.array_split(pairs, len(pairs) // 2048 + 1)
-    return np.concatenate([left[p[:, 0]].multiply(right[p[:, 1]]).sum(axis=1) for p in parts])
-
-
-@lru_cache(maxsize=1)  # a program may ask about one node after another
-def _linked(graph: Graph) -> Sparse:
-    """(N, N): an edge in either direction, or the same node twice."""
-    edges = graph.matrix(np.ones(graph.n_edges, bool))
-    return (edges + edges.T).tocsr()
-
-
-def _table(ids: Array, a: Array, b: Array, scores: Array) -> Columns:
-    return {"source": ids[a], "target": ids[b], "score": scores, "probability": sigmoid(scores)}
+    @staticmethod
+    def table(data: OwnData, a: Array, b: Array, scores: Array) -> Columns:
+        """The pairs (a, b) in the data's ids."""
+        ids = {"source": data.ids[a], "target": data.ids[b]}
+        return ids | {"score": scores, "probability": sigmoid(scores)}

@@ -10,12 +10,12 @@ from numpy.random import Generator
 
 from ngat_np.backend import Backend, get_backend
 from ngat_np.errors import InputError
-from ngat_np.models import MODELS, model_class
+from ngat_np.models import MODELS
 from ngat_np.models.base import Model, Params, Stage
 from ngat_np.models.contract import checked_gradients, in_op, note_strays
 from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
-from ngat_np.tasks import Task, task_class
+from ngat_np.tasks import Task, model_for, task_class
 from ngat_np.training.run import Interrupted, Run
 from ngat_np.training.usage import Usage, warn_of_lost_values
 from ngat_np.training.watch import Watcher
@@ -25,7 +25,7 @@ MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the w
 
 def train(
     data: Any,
-    model: str | type[Model] = "p-ngat",
+    model: str | type[Model] | None = None,
     recipe: str | Recipe = "tuned",
     seed: int = 0,
     *,
@@ -37,7 +37,7 @@ def train(
     **settings: Any,
 ) -> Run:
     """Train one model, with early stopping. The arguments are those of `ng.fit`."""
-    kind = model_class(model)
+    kind = model_for(model, task, data)
     note_strays(kind)
     job = task_class(task, kind, data)
     recipe = job.recipe(recipe, kind, data) if isinstance(recipe, str) else recipe

@@ -54,4 +54,4 @@ def _parameters(data: Any, kind: type[Model], recipe: Recipe, task: str | None) 
     outputs = recipe.embedding_size if job.head else classes
     merged = d * max(recipe.heads, recipe.depth, recipe.output_heads)  # what the classifier reads
     head = outputs * (outputs + classes) if job.head else 0
-    return d * (data.n_features + recipe.depth * d + recipe.heads) + merged * outputs + head
+    return d * (kind.input_width(data) + recipe.depth * d + recipe.heads) + merged * outputs + head

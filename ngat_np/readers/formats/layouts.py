@@ -7,6 +7,7 @@ pairs    0,1        lists    0 1 2      matrix    0,1,1      rows    0,0
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -47,6 +48,9 @@ def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, note
         lambda text: text in evidence.listed if nodes is not None else text.isdecimal(),
     )  # fmt: skip
     title, dialect = str(source), None
+    if body.two_sided and max(map(len, body.head)) <= NARROW and not choices.header:  # KONECT's
+        table = table_of(body, choices)
+        return replace(table, names=["user", "item", "weight", "time"][: len(table.header)]), None
     _refuse_foreign(title, body, choices)
     if isinstance(source, Path) and kind_of(source) == ".sif" and not choices.layout:
         return edges_of(title, ((at, row[:1] + row[2:]) for at, row in _rows(body)))

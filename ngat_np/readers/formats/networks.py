@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,13 @@ _PAINTED = {"r", "color", "colour", "shape", "shapetype", "vx"}  # beside these,
 _PLACE = {"x", "y", "z", "vx", "vy", "fx", "fy", "index"}  # as Gephi, yEd and D3 store a layout
 
 
-def of_network(graph: Any, choices: Choices, title: str = "the graph") -> Contents:
-    """The first column of the node table has the nodes' keys; each attribute is a column."""
+def of_network(
+    graph: Any, choices: Choices, title: str = "the graph", users: Collection[Any] = ()
+) -> Contents:
+    """The first column of the node table has the nodes' keys; each attribute is a column.
+
+    `users` are the first of two sides. networkx marks them with the attribute bipartite=0.
+    """
     import networkx
 
     if not isinstance(graph, networkx.Graph):
@@ -52,13 +58,18 @@ def of_network(graph: Any, choices: Choices, title: str = "the graph") -> Conten
     choices = replace(choices, id=choices.id or key)
     names = dict(zip(graph, nodes.text(nodes.find(choices.id or key, option("id")))))
     links = list(graph.edges(data=True))
+    users = users or {node for node, side in graph.nodes(data="bipartite") if as_typed(side) == "0"}
+    two_sided = bool(users) and all((a in users) != (b in users) for a, b, _ in links)
+    if two_sided and not choices.directed:
+        links = [(a, b, more) if a in users else (b, a, more) for a, b, more in links]
     ends = [(names[a], names[b]) for a, b, _ in links]
     defaults = graph.graph.get("edge_default", {})
     more = pd.DataFrame([defaults | found for *_, found in links], index=range(len(links)))
     more = more.drop(columns=["id", "source", "target"], errors="ignore")
     edges = from_frame(pd.DataFrame(ends, columns=["source", "target"]).join(more), title)
     edges.cells.index = pd.Index([f"the edge from {a!r} to {b!r}" for a, b in ends])
-    return Contents(replace(edges, unit="at"), replace(nodes, unit="at"), None, choices)
+    edges = replace(edges, unit="at", two_sided=two_sided and all(a in users for a, _, _ in links))
+    return Contents(edges, replace(nodes, unit="at"), None, choices)
 
 
 def read_graphml(path: Path, choices: Choices, notes: Notes) -> Contents:
@@ -136,9 +147,9 @@ def read_node_link(path: Path, choices: Choices, notes: Notes) -> Contents:
     return of_file(graph, path, choices)
 
 
-def of_file(graph: Any, path: Path, choices: Choices) -> Contents:
+def of_file(graph: Any, path: Path, choices: Choices, users: Collection[Any] = ()) -> Contents:
     """As `of_network`, with the attributes for drawing set aside."""
-    contents = of_network(graph, choices, str(path))
+    contents = of_network(graph, choices, str(path), users)
     return contents._replace(nodes=_without_looks(contents.nodes, path, choices))
 
 

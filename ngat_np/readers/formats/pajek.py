@@ -59,7 +59,8 @@ def read_pajek(path: Path, choices: Choices, notes: Notes) -> Contents:
             graph.add_edges_from([(a, b, {"weight": weight} | _attributes(more))])
             if choices.directed and kind.startswith("*edges") and a != b:
                 graph.add_edge(b, a, weight=weight)
-    contents = of_file(graph, path, choices)
+    first_mode = set(list(names.values())[: int(sizes[1])]) if sizes[1:] else set()
+    contents = of_file(graph, path, choices, first_mode)
     both_ways = any(head[0] == "*matrix" for head, _ in sections)
     return contents._replace(edges=replace(contents.edges, both_ways=both_ways))
 

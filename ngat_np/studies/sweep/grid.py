@@ -24,7 +24,7 @@ from ngat_np.settings import SETTINGS, Recipe
 from ngat_np.studies.sweep.jobs import Job, Runner
 from ngat_np.studies.sweep.results import Results
 from ngat_np.studies.sweep.workers import run_missing
-from ngat_np.tasks import task_class
+from ngat_np.tasks import model_for, task_class
 
 MAX_RUNS = 100_000
 
@@ -41,7 +41,7 @@ class _ForgivingRunner(Runner):
 
 def sweep(
     data: Any,
-    models: Any = "p-ngat",
+    models: Any = None,
     seeds: Iterable[int] | int = (0,),
     recipe: str | Recipe = "tuned",
     *,
@@ -63,7 +63,7 @@ def sweep(
     if not isinstance(recipe, str | Recipe):
         raise InputError("a sweep has one recipe; for several, sweep once with each")
     models = _listed("models", models)
-    classes = [model_class(one) for one in models if not is_auto(one)]
+    classes = [model_class(one) for one in models if one and not is_auto(one)]
     settings = spelt(settings, *classes)
     names = list(settings)
     axes = {"data": data, "models": models, **settings, "seeds": seeds}
@@ -78,10 +78,11 @@ def sweep(
     options = {"threads": 1, "task": task, "backend": choose("backend", backend, BACKENDS)}
     runner = _ForgivingRunner(data_dir, given=tuple(names), options=options)
     datasets = _told_apart(runner, [_enter_data(runner, one) for one in lists.pop("data")])
-    kinds = [_enter_model(runner, one) for one in lists.pop("models")]
+    models = lists.pop("models")
     grid: dict[Job, dict[str, str]] = {}  # a value that is listed twice still makes one run
-    for (key, label), kind in product(datasets.items(), kinds):
+    for (key, label), model in product(datasets.items(), models):
         one = runner.data(key)
+        kind = _enter_model(runner, model_for(None, task, one) if model is None else model)
         work = task_class(task, kind, one)
         base = work.recipe(recipe, kind, one) if isinstance(recipe, str) else recipe
         # The file has no column for the task, so another task goes by another name.
