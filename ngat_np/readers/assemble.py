@@ -46,7 +46,7 @@ def assemble(
     if nodes is not None and not len(nodes):
         raise InputError(f"{nodes.title} lists no nodes")
     ends = find_ends(edges, nodes, choices, notes)
-    ends, nodes, two_sided = part_sides(ends, nodes, choices, notes)
+    ends, nodes, choices = part_sides(ends, nodes, matrix is not None, choices, notes)
     nodes = nodes_of(ends.ids, edges.title, choices) if nodes is None else nodes
     if not len(nodes):
         raise InputError(f"{edges.title} lists no edges")
@@ -101,7 +101,7 @@ def assemble(
         NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes,
     )  # fmt: skip
-    if two_sided:
+    if choices.bipartite:
         sides, titles = read_sides(ends, numbers, ids), read_titles(nodes, len(ids))
         data = replace(data, sides=sides, titles=titles)
     if label is not None:

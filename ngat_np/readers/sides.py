@@ -26,11 +26,11 @@ _ROLE = re.compile(  # the part that a node plays in an edge, which says nothing
 
 
 def part_sides(
-    ends: Ends, nodes: Table | None, choices: Choices, notes: Notes
-) -> tuple[Ends, Table | None, bool]:
-    """The edges and nodes with the two sides' ids kept apart, and whether there are two sides."""
+    ends: Ends, nodes: Table | None, has_matrix: bool, choices: Choices, notes: Notes
+) -> tuple[Ends, Table | None, Choices]:
+    """The edges and nodes with the two sides' ids kept apart, and `bipartite` settled."""
     if choices.bipartite is False or not len(ends.codes):
-        return ends, nodes, bool(choices.bipartite)
+        return ends, nodes, choices
     uses = [np.bincount(column, minlength=len(ends.ids)) for column in ends.codes.T]
     users, items = (ends.ids[used > 0] for used in uses)
     shared = users[located(users, items) >= 0]
@@ -48,14 +48,20 @@ def part_sides(
                 f"Pass {option('bipartite', True)} if they are two kinds, such as users and items, "
                 f"or {option('bipartite', False)} if they are one."
             )
-        return ends, nodes, False
+        return ends, nodes, choices
     sizes = f"{count(len(users), 'user')} in {ends.names[0]}, {count(len(items), 'item')}"
     notes.add("Sides", f"two, {why}: {sizes} in {ends.names[1]}")
     if len(shared):
         example = f"item {shared[0]} is called {ITEM_PREFIX}{shared[0]}"
         notes.add("Sides", f"{count(len(shared), 'id')} on both sides, so {example}")
-        ends, nodes = _apart(ends, nodes)
-    return ends, nodes, True
+        only_ids = nodes is not None and len(nodes.header) == 1 and nodes.separator is None
+        if only_ids and not has_matrix:  # made from the edges, with the two sides mixed up
+            nodes = None
+        ends, nodes = _apart(ends), nodes if nodes is None else _marked(nodes, ends.names)
+    named = [name for name in ends.names if nodes is not None and nodes.look_up(name) is not None]
+    if len(named) == 1:  # a table of one side, such as the films
+        choices = replace(choices, id=choices.id or named[0], unlisted=choices.unlisted or "add")
+    return ends, nodes, replace(choices, bipartite=True)
 
 
 def read_sides(ends: Ends, numbers: Array, ids: pd.Index) -> Array:
@@ -98,34 +104,43 @@ def _sign_of_two(ends: Ends, nodes: Table | None, users: pd.Index, items: pd.Ind
     return ""
 
 
-def _apart(ends: Ends, nodes: Table | None) -> tuple[Ends, Table | None]:
-    """Put ITEM_PREFIX before the items' ids, also in a node table that lists the items."""
-    (a, b), n = ends.codes.T.astype(np.int64), len(ends.ids)
+def _apart(ends: Ends) -> Ends:
+    """With ITEM_PREFIX before the items' ids."""
+    (a, b), n, title = ends.codes.T.astype(np.int64), len(ends.ids), ends.table.title
+    if ends.table.unit in ("at", "the row of node"):  # a graph or a matrix, which names each once
+        raise InputError(
+            f"{title} does not say which nodes are the users.\nGive the edges as a table of a "
+            "user and an item, or give each node the attribute bipartite, 0 or 1."
+        )
     if len(a) > 20 and (a != b).any() and np.isin(a * n + b, b * n + a).all():
         raise InputError(
-            f"{ends.table.title} has every edge in both directions, so its columns are no two "
-            f"sides.\nKeep the rows that start with a user, or pass {option('bipartite', False)}."
+            f"{title} has every edge in both directions, so its columns are no two sides.\n"
+            f"Keep the rows that start with a user, or pass {option('bipartite', False)}."
         )
     codes, used = pd.factorize(np.concatenate([a, b + n]))
     ids = ends.ids.append(as_item_ids(ends.ids))[used]
-    ends = ends._replace(codes=codes.reshape(2, -1).T, ids=ids)
-    if nodes is None or nodes.inferred or len(nodes.header) == 1:
-        return ends, None  # it had nothing but the ids, in which the two sides are mixed up
-    named = [nodes.look_up(name) for name in ends.names]
-    if named[ITEM] is not None and named[USER] is None:
+    return ends._replace(codes=codes.reshape(2, -1).T, ids=ids)
+
+
+def _marked(nodes: Table, names: list[str]) -> Table:
+    """The same for a node table, if it lists the items. `names` are those of the edges' ends."""
+    users, items = map(nodes.look_up, names)
+    if items is not None and users is None:
         cells = nodes.cells.copy()
-        cells[named[ITEM]] = as_item_ids(nodes.index(named[ITEM]))
-        return ends, replace(nodes, cells=cells)
+        cells[items] = as_item_ids(nodes.index(items))
+        return replace(nodes, cells=cells)
     marked = (nodes.index(c).str.startswith(ITEM_PREFIX).any() for c in range(len(nodes.header)))
-    if named[USER] is None and not any(marked):
+    if (users is None or items is not None) and not any(marked):
         raise InputError(
             f"{nodes.title}: users and items share ids, so which does a row stand for?\n"
-            f"Call the column of ids {quote(ends.names[0])} or {quote(ends.names[1])} if the "
-            f"table lists one side, or write the items' ids as {ITEM_PREFIX}3."
+            f"Call the column of ids {quote(names[0])} or {quote(names[1])} if the table lists "
+            f"one side, or write the items' ids as {ITEM_PREFIX}3."
         )
-    return ends, nodes
+    return nodes
 
 
 def as_item_ids(ids: pd.Index) -> pd.Index:
     """What these are called as items, where users have the same ids."""
-    return pd.Index([ITEM_PREFIX + whole(name) for name in ids], dtype=object)
+    return pd.Index(
+        [ITEM_PREFIX + whole(name).removeprefix(ITEM_PREFIX) for name in ids], dtype=object
+    )

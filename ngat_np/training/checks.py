@@ -27,7 +27,7 @@ from ngat_np.models.base import Model, Params, add_gradients
 from ngat_np.models.contract import checked_gradients, checked_logits, guards, is_users
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
-from ngat_np.tasks import TASKS, Task
+from ngat_np.tasks import TASKS, Task, task_class
 from ngat_np.tasks.objective import loss_and_gradients
 
 # Sizes that are class constants, cut down likewise: each parameter costs four forward passes.
@@ -58,6 +58,7 @@ def small_task(
     rng = np.random.default_rng(seed)
     if data is None:
         data = small_dataset() if isinstance(small_dataset(), job.takes) else small_graph_set()
+    job = task_class(job.name, full, data)
     constants = {
         key: value
         for key, value in SMALL_CONSTANTS.items()

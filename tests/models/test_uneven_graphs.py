@@ -25,7 +25,12 @@ ON_EDGES = [
     "additive_attention",
 ]
 ON_NODES = {"task": "nodes", "backend": "numpy"}
-SYMMETRIC = {"lanczosnet": "LanczosNet", "adalnet": "AdaLanczosNet", "chebnet": "ChebNet"}
+SYMMETRIC = {
+    "lanczosnet": "LanczosNet",
+    "adalnet": "AdaLanczosNet",
+    "lightgcn": "LightGCN",
+    "chebnet": "ChebNet",
+}
 SYMMETRIC["label-propagation"] = "LabelPropagation"
 
 

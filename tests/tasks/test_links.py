@@ -1,7 +1,9 @@
 import itertools
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +13,8 @@ from sklearn.metrics import roc_auc_score
 import ngat_np as ng
 from ngat_np.data.links import draw_unlinked, pair_numbers, pairs_of, split_links
 from ngat_np.metrics import auc
-from ngat_np.tasks.links import Links, adamic_adar
+from ngat_np.tasks.links import Links
+from ngat_np.tasks.pairs import adamic_adar, row_dots
 
 DATA = ng.data.synthetic(140, 500)
 EDGES = np.stack([DATA.graph.sources, DATA.graph.targets], axis=1)
@@ -145,3 +148,67 @@ def test_a_self_loop_that_was_given_keeps_its_weight_in_any_unit(unit):
     graph = ng.Graph.from_edges(*np.vstack([EDGES, [0, 0]]).T, 140, weights=weights)
     seen = split_links(replace(DATA, graph=graph), 0).seen.graph
     assert_allclose(seen.weights[0], 100 * unit)
+
+
+CHANCE = np.random.default_rng(0).integers(300, size=(1500, 2))
+
+
+def test_nodes_without_links_earn_nothing():
+    data = ng.from_tables(pd.DataFrame(CHANCE), pd.DataFrame({"id": range(600)}))
+    split = split_links(data, 0)
+    assert max(split.val.nodes.max(), split.test.nodes.max()) < 300
+    assert not as_set(split.test.nodes[~split.test.truth]) & as_set(CHANCE)
+    scores = ng.assess(ng.fit(data, task="links", backend="numpy", epochs=5))
+    assert max(scores.auc, scores.baselines["degree_product"]["auc"]) < 0.6
+
+
+@pytest.mark.parametrize("made", ["adjacency", "normalised", "degree", "one-hot degree"])
+def test_features_that_were_made_from_the_graph_forget_the_held_out_links(made):
+    def features(graph):
+        adjacency = graph.matrix(np.ones(graph.n_edges)).toarray()
+        noise = np.random.default_rng(0).random((300, 1))
+        return {
+            "adjacency": adjacency,
+            "normalised": adjacency / graph.degrees,
+            "degree": np.column_stack([np.log(graph.degrees), noise]),
+            "one-hot degree": np.eye(40)[graph.degrees],
+        }[made]
+
+    whole = ng.Graph.from_edges(*CHANCE.T, 300)
+    data = ng.Dataset("made", whole, features(whole), np.full(300, -1), ([], [], []))
+    seen = split_links(data, 0).seen
+    known = np.isin(seen.graph.degrees, whole.degrees)  # any other degree takes the nearest's
+    expected = features(seen.graph) > 0 if made == "normalised" else features(seen.graph)
+    assert_allclose(seen.features.toarray()[known], expected[known], rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["PageRank", "in_degree", "degree"])
+def test_a_statistic_that_cannot_be_made_again_is_refused(name):
+    nodes = pd.DataFrame({"id": range(300), name: np.bincount(CHANCE[:, 1], minlength=300)})
+    with pytest.raises(ng.InputError, match=f"{name} seems to be worked out from the edges"):
+        ng.fit(ng.from_tables(pd.DataFrame(CHANCE), nodes), task="links", backend="numpy")
+
+
+def test_an_academic_degree_is_a_feature_like_any_other():
+    nodes = pd.DataFrame({"id": range(300), "degree": np.arange(300) % 4})
+    data = ng.from_tables(pd.DataFrame(CHANCE), nodes)
+    ng.fit(data, task="links", backend="numpy", epochs=1)
+    assert (split_links(data, 0).seen.features != data.features).nnz == 0
+
+
+def test_row_dots_are_the_dense_ones(monkeypatch):
+    monkeypatch.setattr("ngat_np.tasks.pairs.AT_A_TIME", 100)
+    x = DATA.features.toarray()
+    assert_allclose(row_dots(DATA.features, EDGES), (x[EDGES[:, 0]] * x[EDGES[:, 1]]).sum(axis=1))
+
+
+def test_the_rules_do_not_copy_a_hubs_row_for_each_pair():
+    n = 5000
+    star = ng.Graph.from_edges(np.zeros(n, int), 1 + np.arange(n), n + 1)
+    data = ng.Dataset("star", star, np.ones((n + 1, 1)), np.full(n + 1, -1), ([], [], []))
+    Links.baselines(DATA, 0)  # which imports scikit-learn
+    tracemalloc.start()
+    Links.baselines(data, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1000 * n  # the hub's row for each of its 500 test links would be 5000 n
