@@ -31,11 +31,11 @@ class Metric(NamedTuple):
 TOP = 20  # the length of the list by which a ranking is judged
 # The first of these that a run has is its `leading` one.
 METRICS = {
-    "recall": Metric(f"Recall at {TOP}", "recall"),
-    "ndcg": Metric(f"NDCG at {TOP}", "NDCG"),
     "accuracy": Metric("Test accuracy", "accuracy"),
     "auc": Metric("Test AUC", "AUC"),
     "ap": Metric("Avg. precision", "precision"),
+    "recall": Metric(f"Recall at {TOP}", "recall"),
+    "ndcg": Metric(f"NDCG at {TOP}", "NDCG"),
     "rmse": Metric("Test RMSE", "RMSE", ".4g", is_error=True),
     "mae": Metric("Test MAE", "MAE", ".4g", is_error=True),
     "r2": Metric("Test R²", "R²", ".3f"),

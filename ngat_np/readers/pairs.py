@@ -9,7 +9,6 @@ import pandas as pd
 
 from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, quote
-from ngat_np.data.own import OwnData
 from ngat_np.data.sides import ITEM
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number, without_digits
@@ -21,17 +20,17 @@ from ngat_np.readers.table import Table, from_frame
 from ngat_np.readers.text_files import find_body, table_of
 
 
-def read_pairs(source: Any, data: OwnData) -> Array:
+def read_pairs(source: Any, ids: Array, sides: Array | None = None) -> Array:
     """(P, 2) node numbers, from a file, a data frame or a list of pairs of ids.
 
     With two sides, a pair is a user and then an item, unless the ids or a header say otherwise.
     """
-    known = pd.Index(data.ids, dtype=object)
+    known = pd.Index(ids, dtype=object)
     table = _table(source, known)
     texts = [table.index(k) for k in range(table.cells.shape[1])]
     found = np.array([located(names, known) for names in texts])
     as_items = found
-    if data.sides is not None:
+    if sides is not None:
         prefixed = np.array([located(as_item_ids(names), known) for names in texts])
         as_items = np.where(prefixed >= 0, prefixed, found)
     columns = named_ends(table.header, Choices())
@@ -47,13 +46,13 @@ def read_pairs(source: Any, data: OwnData) -> Array:
             )
     first, second = columns
     pairs = np.column_stack([found[first], as_items[second]])
-    if data.sides is not None:  # "item:3, 3" is an item and then a user
-        pairs[:, 1] = np.where(data.sides[pairs[:, 0]] == ITEM, found[second], pairs[:, 1])
+    if sides is not None:  # "item:3, 3" is an item and then a user
+        pairs[:, 1] = np.where(sides[pairs[:, 0]] == ITEM, found[second], pairs[:, 1])
     if len(unknown := np.argwhere(pairs < 0)):
         row, column = int(unknown[0, 0]), int(columns[unknown[0, 1]])
         name = quote(table.text(column)[row])
         raise InputError(f"{table.where(row, column)}: no node has the id {name}")
-    if data.sides is not None and (alike := np.equal(*data.sides[pairs].T)).any():
+    if sides is not None and (alike := np.equal(*sides[pairs].T)).any():
         where = table.where(int(alike.argmax()))
         raise InputError(f"{where}: these two are on one side; a pair is a user and an item")
     return pairs

@@ -24,10 +24,10 @@ TUNED: Table = {
 # On top of TUNED, between users and items.
 RANKING = {"negatives": 8, "length": 2.5, "epochs": 60, "patience": 10}
 LIGHTGCN = {
-    "depth": 2, "embedding_size": 64, "scaling": "length", "negatives": 8, "lr": 0.1,
+    "depth": 3, "embedding_size": 64, "scaling": "length", "negatives": 8, "lr": 0.1,
     "averaging": 0.9, "epochs": 60, "patience": 10, "monitor": "auc",
 }
 # fmt: on
 # LightGCN's weight decay is this over the number of links. The loss is a mean over the links, so a
 # fixed decay would crush the vectors of a large table, and not hold back those of a small one.
-DECAY_BY_LINK = 0.5
+DECAY_BY_LINK = 0.3

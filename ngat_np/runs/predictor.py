@@ -126,7 +126,8 @@ class Predictor:
 
     def score(self, pairs: str | PathLike[str] | Any) -> pd.DataFrame:
         """The same columns for pairs of ids, from a file, a data frame or a list, and `linked`."""
-        score, numbers = self._question("score"), read_pairs(pairs, self.data)
+        score = self._question("score")
+        numbers = read_pairs(pairs, self.data.ids, self.data.sides)
         return pd.DataFrame(score(self.model, self.data, self._outputs, numbers))
 
     def attention(self) -> pd.DataFrame:

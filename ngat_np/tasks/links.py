@@ -111,11 +111,6 @@ class Links(Task):
         grads = model.backward(model.ops.binary_cross_entropy_backward(1.0, loss_cache), cache)
         return float(loss), grads | model.statistics(cache)
 
-    @staticmethod
-    def is_right(logits: Array, truth: Array) -> Array:
-        """A score above 0 says that the pair is linked."""
-        return (logits > 0) == truth
-
     def watched_part(self) -> tuple[Graph, Any]:
         """All nodes, with the training links."""
         return self.split.seen.graph, self.inputs
@@ -135,7 +130,7 @@ class Links(Task):
         pairs, truth = getattr(self.split, part)
         scores, _ = self.model.ops.pair_scores(pairs, z)
         loss, _ = self.model.ops.binary_cross_entropy(scores, truth)
-        return Metrics(loss=float(loss), accuracy=float(self.is_right(scores, truth).mean()))
+        return Metrics(loss=float(loss), **self.score_answers(scores, truth))
 
     @staticmethod
     def sizes(data: Dataset, seed: int) -> tuple[int, ...]:

@@ -72,10 +72,9 @@ class Ranking(Links):
         grads = model.backward(model.ops.cross_entropy_backward(1.0, loss_cache).ravel(), cache)
         return float(loss), grads | model.statistics(cache)
 
-    @staticmethod
-    def is_right(logits: Array, truth: Array) -> Array:
-        """The true item must beat all its rivals."""
-        return logits[:, 0] > logits[:, 1:].max(axis=1)
+    def score_answers(self, logits: Array, truth: Array) -> Metrics:
+        """The accuracy is how often the true item beats all its rivals."""
+        return Metrics(accuracy=float(np.mean(logits[:, 0] > logits[:, 1:].max(axis=1))))
 
     def measure(self, z: Array, part: str) -> Metrics:
         """The loss against rivals that are the same each time, and the ranking of all items."""
@@ -83,10 +82,9 @@ class Ranking(Links):
         contests = self.contests(pairs[truth], np.random.default_rng(0))
         logits = ops.pair_scores(contests.reshape(-1, 2), z)[0].reshape(len(contests), -1)
         first = np.zeros(len(contests), int)
-        loss, right = ops.cross_entropy(logits, first)[0], self.is_right(logits, first)
-        return Metrics(
-            loss=float(loss), accuracy=float(right.mean()), **ranked(z, self.split, part)
-        )
+        loss, _ = ops.cross_entropy(logits, first)
+        right = self.score_answers(logits, first)
+        return Metrics(loss=float(loss), **right, **ranked(z, self.split, part))
 
     @classmethod
     def baselines(cls, data: Dataset, seed: int) -> dict[str, Metrics]:

@@ -33,7 +33,7 @@ def untrained(kind, data, scaling="none", hidden=4, **more):
         np.random.default_rng(1),
         Recipe().changed(hidden=hidden, depth=3, scaling=scaling, **more),
     )
-    model = kind(recipe, ng.get_backend("numpy"), data.n_features, 3, rng, np.float64)
+    model = kind(recipe, ng.get_backend("numpy"), kind.input_width(data), 3, rng, np.float64)
     model.params = {k: p + 0.3 * rng.normal(size=p.shape) for k, p in model.params.items()}
     return model
 

@@ -38,7 +38,8 @@ def test_a_run_of_links_reports_its_baselines(links_run):
     assert (
         metrics["task"] == "links" and min(metrics["test_auc_mean"], metrics["test_ap_mean"]) > 0.9
     )
-    assert metrics["baselines"] == {"adamic_adar": pytest.approx({"auc": 1, "ap": 1})}
+    assert list(metrics["baselines"]) == ["degree_product", "adamic_adar"]
+    assert metrics["baselines"]["adamic_adar"] == pytest.approx({"auc": 1, "ap": 1})
 
 
 def test_the_likeliest_missing_link_is_the_one_that_was_left_out(links_run, capsys):
@@ -50,7 +51,7 @@ def test_the_likeliest_missing_link_is_the_one_that_was_left_out(links_run, caps
 
 def test_all_nodes_links_are_the_same_in_any_pieces(links_run, monkeypatch):
     kept = pd.read_csv(links_run / "predictions.csv")
-    monkeypatch.setattr(links, "AT_A_TIME", 50)
+    monkeypatch.setattr("ngat_np.tasks.pairs.AT_A_TIME", 20)
     assert_allclose(ng.Predictor.load(links_run).predictions().score, kept.score, atol=1e-4)
     monkeypatch.setattr(links, "MAX_NODES", 29)
     with pytest.raises(ng.InputError, match="up to 29 nodes"):
