@@ -2,7 +2,9 @@
 
 import inspect
 import logging
+import uuid
 from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -27,13 +29,8 @@ QUICK = Recipe(
 
 ELEMENTS = ("Br", "Cl", "C", "F", "I", "N", "O")  # the columns of MUTAG's features
 
-# It is always shown, because a kernel that has gone cannot say so. The style hides JupyterLab's
-# "model not found", which is all that is left of a widget from an earlier kernel.
+# It is always shown, because a kernel that has gone cannot say so.
 SLIDER_ADVICE = "No slider, or the picture does not follow it? Run all the cells down to this one."
-_SLIDER_ADVICE_HTML = (
-    "<style>.jp-OutputArea:has(.ngat-advice) .jp-OutputArea-output.jupyter-widgets:not(:has(*))"
-    f' {{display: none}}</style><small class="ngat-advice">{SLIDER_ADVICE}</small>'
-)
 
 
 def load_cora() -> Dataset:
@@ -99,8 +96,8 @@ def explore(view: Callable[..., Any], **options: Iterable[Any]) -> None:
     is shown item by item. If `view` raises, the error takes the picture's place.
     """
     from IPython.core.formatters import format_display_data
-    from IPython.display import clear_output, display
-    from ipywidgets import Box, Output, SelectionSlider, VBox
+    from IPython.display import clear_output, display, update_display
+    from ipywidgets import Output, SelectionSlider, VBox
 
     sliders = {}
     for name, values in options.items():
@@ -111,29 +108,55 @@ def explore(view: Callable[..., Any], **options: Iterable[Any]) -> None:
             layout={"width": "32em"}, **start,
         )  # fmt: skip
 
-    def items() -> tuple[Any, ...]:
+    def draw() -> list[dict[str, Any]]:
         result = view(**{name: slider.value for name, slider in sliders.items()})
-        return result if isinstance(result, tuple) else (result,)
+        items = result if isinstance(result, tuple) else (result,)
+        return [format_display_data(item)[0] for item in items]
 
     def redraw(_: Any) -> None:
         with screen:
             clear_output(wait=True)
-            display(*items())
+            try:
+                now = draw()
+            except Exception as error:
+                now = [{"text/plain": repr(error)}]
+                raise
+            display(*now, raw=True)
+        for still, data in zip_longest(stills, now[: len(stills)], fillvalue=nothing):
+            update_display(data, display_id=still, raw=True)
 
-    # The picture is inside a widget, since a reloaded page finds only widgets again.
-    stills = [format_display_data(item)[0] for item in items()]
-    screen = Output(
-        outputs=[{"output_type": "display_data", "data": data, "metadata": {}} for data in stills]
-    )
+    # The picture exists twice. The stills are ordinary outputs, which are saved with the notebook.
+    # A reloaded JupyterLab can update only widgets, so there the screen takes the stills' place
+    # for as long as its kernel lives.
+    first, nothing = draw(), {"text/plain": ""}
+    outputs = [{"output_type": "display_data", "data": data, "metadata": {}} for data in first]
+    screen = Output(outputs=outputs, layout={"display": "none"})
+    for place in range(1, len(first) + 1):
+        screen.add_class(f"ngat-covers-{place}")
     for slider in sliders.values():
         slider.observe(redraw, "value")
 
-    # Each output is a widget or, where there are none (GitHub, a printout), one starting picture.
-    widgets = [VBox([*sliders.values(), screen]), *(Box() for _ in stills[1:])]
-    for widget, still in zip(widgets, stills):
-        link = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-        display(still | {"application/vnd.jupyter.widget-view+json": link}, raw=True)
-    display({"text/plain": SLIDER_ADVICE, "text/html": _SLIDER_ADVICE_HTML}, raw=True)
+    widget = VBox([*sliders.values(), screen])
+    link = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display(nothing | {"application/vnd.jupyter.widget-view+json": link}, raw=True)
+    stills = [uuid.uuid4().hex for _ in first]
+    for still, data in zip(stills, first):
+        display(data, display_id=still, raw=True)
+    display({"text/plain": SLIDER_ADVICE, "text/html": _advice_and_style(len(first))}, raw=True)
+
+
+def _advice_and_style(stills: int) -> str:
+    """In JupyterLab: show a live screen, and hide the stills below it and "model not found"."""
+    dead = ".jp-OutputArea:has(.ngat-advice) .jp-OutputArea-output.jupyter-widgets:not(:has(*))"
+    covered = [
+        f".jp-OutputArea-child:has(.ngat-covers-{place})" + " + *" * place
+        for place in range(1, stills + 1)
+    ]
+    return (
+        "<style>.jp-OutputArea .ngat-covers-1 {display: block !important}"
+        f" {', '.join([dead, *covered])} {{display: none}}</style>"
+        f'<small class="ngat-advice">{SLIDER_ADVICE}</small>'
+    )
 
 
 def filled_equation(graph: Graph, z: Array, node: int) -> Any:

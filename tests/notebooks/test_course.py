@@ -34,17 +34,31 @@ def test_a_molecule_comes_back_as_it_went_in():
 
 
 def test_a_slider_starts_at_the_default_and_its_picture_shows_without_widgets(monkeypatch):
-    page, sliders = [], {}
+    page, sliders = {}, {}
 
     def slider(**options):
         return sliders.setdefault(options["description"], SelectionSlider(**options))
 
-    monkeypatch.setattr("IPython.display.display", lambda *items, **_: page.extend(items))
+    def display(*items, display_id=None, raw):
+        page.update({display_id or len(page) + k: item for k, item in enumerate(items)})
+
+    def texts():
+        return [output["text/plain"] for output in page.values()]
+
+    monkeypatch.setattr("IPython.display.display", display)
+    monkeypatch.setattr("IPython.display.update_display", display)
     monkeypatch.setattr("ipywidgets.SelectionSlider", slider)
     course.explore(lambda a, b=20: (a + b, a * b), a=range(1, 4), b=[10, 20])
-    assert [output["text/plain"] for output in page] == ["21", "20", course.SLIDER_ADVICE]
+    assert texts() == ["", "21", "20", course.SLIDER_ADVICE]
     sliders["a"].value = 3
-    assert page[3:] == [23, 60]
+    assert texts() == [
+        "",
+        "23",
+        "60",
+        course.SLIDER_ADVICE,
+        "23",
+        "60",
+    ]  # the last are the screen's
 
 
 def test_the_filled_equation_has_the_numbers_worked_by_hand():

@@ -91,11 +91,12 @@ def do(page, command):
 
 def slide(page, key, then):
     page.locator(HANDLE).press(key)
-    page.locator(".jp-OutputArea-output", has_text=then).first.wait_for()
+    page.locator(".widget-vbox .jp-OutputArea-output", has_text=then).first.wait_for()
 
 
 def picture(page):
-    return page.locator(".jp-OutputArea img").get_attribute("src")
+    """The picture on show. There must be exactly one."""
+    return page.locator(".jp-OutputArea img:visible").get_attribute("src")
 
 
 def test_a_slider_works_or_says_what_to_do(page, lab):
@@ -104,18 +105,21 @@ def test_a_slider_works_or_says_what_to_do(page, lab):
     nbformat.write(notebook, lab[0] / "notebooks/slider.ipynb")
     visit(page, lab, "slider.ipynb")
     do(page, "notebook:run-all-cells")
-    page.get_by_text("The share is 6.").wait_for()
+    page.locator(".widget-vbox").get_by_text("The share is 6.").wait_for()
+    page.get_by_text(SLIDER_ADVICE).wait_for()
     start = picture(page)
     slide(page, "ArrowRight", "The share is 12.")
-    assert picture(page) != start
+    moved = picture(page)
+    assert moved != start
 
     slide(page, "ArrowRight", "ZeroDivisionError")
-    assert page.locator(".jp-OutputArea img").count() == 0
+    assert page.locator(".jp-OutputArea img:visible").count() == 0
     slide(page, "ArrowLeft", "The share is 12.")
 
+    page.get_by_text("The share is 12.").nth(1).wait_for(state="attached")  # the still follows
     do(page, "docmanager:save")
     page.reload()
-    page.get_by_text("The share is 12.").wait_for()
+    page.locator(".widget-vbox").get_by_text("The share is 12.").wait_for()
     slide(page, "ArrowLeft", "The share is 6.")
     assert picture(page) == start
 
@@ -125,6 +129,7 @@ def test_a_slider_works_or_says_what_to_do(page, lab):
     page.get_by_text("model not found").first.wait_for(state="attached")
     assert "model not found" not in page.locator(".jp-Notebook").inner_text()
     assert page.get_by_text(SLIDER_ADVICE).is_visible()
+    assert picture(page) == moved and page.get_by_text("The share is 12.").is_visible()
     do(page, "notebook:run-all-cells")
     slide(page, "ArrowLeft", "The share is 4.")
 
