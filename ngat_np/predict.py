@@ -51,7 +51,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
     add("--backend", type=str.lower, choices=BACKENDS, help="by default, the one that trained it")
     scored = "score a second graph against this column, or alone against the file's own labels"
-    add("--label", nargs="?", const=True, metavar="COLUMN", help=scored)
+    add("--label", action="append", nargs="?", const=True, metavar="COLUMN", help=scored)
     data_flags.add_flags(parser, without=data_flags.SETTLED_BY_THE_RUN)
     data_flags.add_molecule_flags(parser, training=False)
     return cli.run(_predict, parser, argv)

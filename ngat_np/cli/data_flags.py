@@ -21,7 +21,8 @@ FILES = {
     "features": ".npy, .npz, or JSON of index lists, in place of columns",
 }
 SETTLED_BY_THE_RUN = (
-    "label", "columns", "ignore", "categories", "text", "split", "split_seed", "keep_leaks",
+    "label", "label_kind", "columns", "ignore", "categories", "text", "split", "split_seed",
+    "keep_leaks",
 )  # fmt: skip
 FOR_MOLECULES = "smiles", "scaffold_split", "skip_bad_smiles"
 _NEEDS = "needs both --edges and --nodes, or --graph for a file that holds it all"
@@ -86,10 +87,11 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
 
 def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     """What the flags name, read as the `trained` data was, for `Predictor.on`."""
+    kind = trained.label_kind
     if isinstance(trained, Molecules):
         if not args.graphs:
             raise InputError("the model was trained on molecules: pass new ones with --graphs")
-        return _read_molecules(args, split="none", for_training=False)
+        return _read_molecules(args, split="none", for_training=False, label_kind=kind)
     if isinstance(trained, GraphSet) != bool(args.graphs):
         many = "many graphs, so pass the new ones with" if not args.graphs else "one graph, not"
         raise InputError(f"the model was trained on {many} --graphs")
@@ -97,6 +99,7 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     of_tables = ("id", "source", "target", "layout") if not args.edges else ()
     as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
     as_before.pop("degrees", None)
+    as_before["label_kind"] = kind
     as_before.setdefault("directed", trained.graph.directed)
     as_before["bipartite"] = trained.sides is not None
     as_before.setdefault("weights", trained.graph.weights is not None)
@@ -120,7 +123,7 @@ def read(args: argparse.Namespace, **defaults: Any) -> Any:
         return from_graphs(args.graphs, edges=args.edges, nodes=args.nodes, **choices)
     columns = encodings or defaults.get("columns") not in (None, [], "none")
     if (choices["label"] or columns) and not (args.graph or args.nodes):
-        named = isinstance(choices["label"], str)
+        named = isinstance(choices["label"], str | list)
         missing = "the labels" if choices["label"] else "the model's features"
         links = ".\nA column that says which pairs are links goes in --linked." if named else ""
         raise InputError(f"{missing} are missing: your own graph {_NEEDS}{links}")
@@ -150,4 +153,6 @@ def _of_molecules(args: argparse.Namespace) -> dict[str, Any]:
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:
     values = {item.name: getattr(args, item.name, None) for item in fields(Choices)}
+    if isinstance(values["label"], list) and len(values["label"]) == 1:
+        (values["label"],) = values["label"]
     return {name: value for name, value in values.items() if value is not None}

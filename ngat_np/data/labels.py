@@ -41,6 +41,10 @@ FORMS = {
 }  # fmt: skip
 
 
+class Listed(list[str]):
+    """The names of several labels that were read from lists. So a row is known to have no other."""
+
+
 def as_labels(given: Any, kind: str) -> tuple[Array, str]:
     """The labels as they are stored, and the kind as it is spelled in FORMS."""
     kind, labels = choose("label kind", kind, FORMS), np.asarray(given)
@@ -48,6 +52,11 @@ def as_labels(given: Any, kind: str) -> tuple[Array, str]:
     if not (labels.dtype.kind in "biuf" and form.fits(labels)):
         raise InputError(f"labels must be {form.rule}, not {labels.dtype} {labels.shape}")
     return np.asarray(labels, form.dtype), kind
+
+
+def label_kind_of(labels: Array) -> str:
+    """The kind of labels that are stored so."""
+    return next(kind for kind, form in FORMS.items() if form.fits(labels))
 
 
 def is_labelled(labels: Array) -> Array:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack
 from ngat_np.arrays import Array
 from ngat_np.data.column_scaling import Scaling, fit_scaling
 from ngat_np.data.dataset import Split
+from ngat_np.data.labels import label_kind_of, strata, unknown
 from ngat_np.data.notes import Notes, count, some
 from ngat_np.data.own import NAME, Encoding, OwnData, RawFeatures
 from ngat_np.errors import InputError
@@ -20,7 +21,7 @@ from ngat_np.readers.encodings import encode, fit_encoding
 from ngat_np.readers.ends import find_ends, named_ends
 from ngat_np.readers.id_checks import check_ids, check_totals
 from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
-from ngat_np.readers.labels import find_label, read_labels
+from ngat_np.readers.labels import find_labels, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.matrices import read_matrix
 from ngat_np.readers.sides import part_sides, read_sides, read_titles
@@ -50,9 +51,9 @@ def assemble(
     nodes = nodes_of(ends.ids, edges.title, choices) if nodes is None else nodes
     if not len(nodes):
         raise InputError(f"{edges.title} lists no edges")
-    label = find_label(nodes, choices)
+    label = find_labels(nodes, choices)
     id_column = find_id_column(nodes, ends, label, choices)
-    if id_column == label:
+    if id_column in label:
         both = f"{option('id')} and {option('label')}"
         raise InputError(f"{nodes.title}: {both} name the same column")
     ids, numbers = read_ids(nodes, id_column, ends, choices, notes)
@@ -63,12 +64,12 @@ def assemble(
     roles = _roles(nodes, id_column, label, choices)
     labels, classes = np.full(len(nodes), -1), list[str]()
     split = Split(*np.empty((3, 0), int))
-    if label is not None:
+    if label:
         labels, classes = read_labels(nodes, label, choices, notes)
         split_columns = [column for column, role in roles.items() if role == "the split"]
         split = read_split(nodes, split_columns, labels, classes, choices, notes)
 
-    columns = read_columns(nodes, roles, labels, choices, matrix is not None, notes)
+    columns = read_columns(nodes, roles, strata(labels), choices, matrix is not None, notes)
     raw = _raw_features(columns, matrix, ids, len(nodes), choices, notes)
     encodings = [
         fit_encoding(nodes, c, kind, notes) for c, kind in roles.items() if kind in ENCODED
@@ -77,7 +78,7 @@ def assemble(
     scaling = fit_scaling(raw.values)
     if not (choices.exact_ids or nodes.inferred or nodes.unit == "at"):  # rows of a real table
         check_totals(nodes, ids.to_numpy(), graph, columns)
-    if label is not None:
+    if label:
         _note_scaling(scaling, notes)
     features = scaling.apply(raw.values)
     if scaling.kind == "none":
@@ -96,26 +97,25 @@ def assemble(
         "encodings": encodings,
     }
     reading |= {name: value for name in KEPT if (value := getattr(choices, name))}
-    padded = np.pad(labels, (0, len(ids) - len(nodes)), constant_values=-1)
+    padded = np.concatenate([labels, unknown(labels, len(ids) - len(nodes))])
     data = OwnData(
         NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
-        reading, notes,
+        reading, notes, label_kind=label_kind_of(labels),
     )  # fmt: skip
     if choices.bipartite:
         sides, titles = read_sides(ends, numbers, ids), read_titles(nodes, len(ids))
         data = replace(data, sides=sides, titles=titles)
-    if label is not None:
+    if label:
         check_leaks(data, labels, choices, notes)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
     return data
 
 
-def _roles(nodes: Table, id_column: int, label: int | None, choices: Choices) -> dict[int, str]:
+def _roles(nodes: Table, id_column: int, label: list[int], choices: Choices) -> dict[int, str]:
     """What each column is that is not left for the numeric features."""
     roles = dict.fromkeys(nodes.find_all(choices.ignore or [], option("ignore")), "ignored")
     roles[id_column] = "the id"
-    if label is not None:
-        roles[label] = "the label"
+    roles |= dict.fromkeys(label, "the label")
     roles |= encoded_columns(nodes, roles, choices)
     named = choices.columns.split(",") if isinstance(choices.columns, str) else choices.columns
     wanted = {loosely(str(name)) for name in (() if named is None else named)}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ngat_np.data.labels import FORMS
 from ngat_np.errors import InputError, choose
 from ngat_np.readers.wording import both_ends, option
 
@@ -34,7 +35,11 @@ def says_none(choice: Any) -> bool:
 class Choices:
     """Columns are named in any letter case. Several are a list, or one text with commas."""
 
-    label: Any = flag("the column or array to predict; empty cells are predicted", "COLUMN")
+    label: Any = flag(
+        "the column or array to predict, or again for each of several; empty cells are predicted",
+        "COLUMN", action="append",
+    )  # fmt: skip
+    label_kind: str | None = word("what a label is (a class, unless it plainly is not)", *FORMS)
     id: str | None = flag("the column of the node table that the edges refer to", "COLUMN")
     columns: str | Sequence[str] | None = flag(
         "feature columns, or none; * is a wildcard (every numeric column)", "A,B"
@@ -71,6 +76,7 @@ class Choices:
     )
     skip_titles: bool = switch("skip the lines above a header")
     max_memory: float | None = flag("memory that may be used (all there is)", "GB", type=float)
+    no_class: str | None = None  # what the format itself writes for a class that is not known
     for_training: bool = True  # data for a trained model may have one class, or no edges
 
     @property

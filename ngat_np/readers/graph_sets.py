@@ -13,6 +13,7 @@ from ngat_np.arrays import Array
 from ngat_np.data.dataset import Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.labels import label_kind_of
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
@@ -21,7 +22,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.encodings import likely_kind
 from ngat_np.readers.formats import collections, grouped
 from ngat_np.readers.formats.collections import Collection
-from ngat_np.readers.labels import find_label, read_labels
+from ngat_np.readers.labels import find_labels, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
@@ -61,7 +62,7 @@ def from_graphs(
     plain = replace(given, label=None, split="none", ignore=mine, linked=given.linked or "none")
     if given.bipartite:
         raise InputError(f"{option('bipartite', True)} is for one graph, not for a set of them")
-    rows, plain = _with_tags(found.nodes, replace(plain, bipartite=False))
+    rows, plain = _with_tags(found.nodes, replace(plain, bipartite=False, label_kind=None))
     data = assemble(found.edges, rows, features, plain, notes)
     if classes:
         check_leaks(data, labels, given, notes, found.member)
@@ -74,7 +75,18 @@ def from_graphs(
         data = with_degrees(data)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    whole = GraphSet(NAME, data, starts, labels, split, graphs.text(0), classes, notes, is_marked)
+    whole = GraphSet(
+        NAME,
+        data,
+        starts,
+        labels,
+        split,
+        graphs.text(0),
+        classes,
+        notes,
+        is_marked,
+        label_kind=label_kind_of(labels),
+    )
     return whole if data.reading.get("degrees") else whole.scaled()
 
 
@@ -121,11 +133,11 @@ def _labels(
     graphs: Table, ignored: list[int], choices: Choices, notes: Notes
 ) -> tuple[Array, list[str], Split, bool]:
     """The labels, the classes, the split, and whether that is the user's own."""
-    if (label := find_label(graphs, choices)) is None:
+    if not (label := find_labels(graphs, choices)):
         notes.add("Label", "none is read, so these graphs can be predicted but not trained on")
         return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int)), False
     labels, classes = read_labels(graphs, label, choices, notes)
-    free = [c for c in range(1, len(graphs.header)) if c != label and c not in ignored]
+    free = [c for c in range(1, len(graphs.header)) if c not in (*label, *ignored)]
     columns = find_split_columns(graphs, free, choices)
     if others := [graphs.name(column) for column in free if column not in columns]:
         notes.add("Ignored", f"of the graphs: {some(others)}")

@@ -1,7 +1,7 @@
 """Which column of the node table the edges refer to, and whether it lists every node once."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,11 +25,11 @@ def nodes_of(names: Iterable[str], title: str, choices: Choices, in_order: bool 
     return replace(from_ids(ids, f"the ends in {title}", choices.id), inferred=True)
 
 
-def find_id_column(nodes: Table, ends: Ends, label: int | None, choices: Choices) -> int:
+def find_id_column(nodes: Table, ends: Ends, label: Sequence[int], choices: Choices) -> int:
     """The chosen column, or `id`, or the one column that lists all the ends."""
     if choices.id is not None:
         return nodes.find(choices.id, option("id"))
-    columns = [column for column in range(len(nodes.header)) if column != label]
+    columns = [column for column in range(len(nodes.header)) if column not in label]
     if not columns:
         raise InputError(f"{nodes.title} needs a column of ids beside the label")
     likely = [column for column in columns if named_like_an_id(nodes.header[column])]

@@ -3,9 +3,11 @@
 import re
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.data.labels import strata
 from ngat_np.data.notes import Notes, some
 from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
@@ -13,6 +15,8 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.wording import option
 
 SAMPLE = 2000  # labelled nodes on which the features are tried
+MOST_LABELS = 20  # of several, that are tried
+SAME_ORDER = 0.999  # the rank correlation of a feature with a number that it gives away
 NEARLY = 0.1  # of the changes of class that chance would bring
 
 
@@ -21,7 +25,7 @@ def check_leaks(
 ) -> None:
     """With `member`, the labels are those of graphs, and only what a graph's nodes share counts."""
     assert data.raw is not None
-    values, rows = data.raw.values.copy(), _sample(labels)
+    values = data.raw.values.copy()
     values.data = np.nan_to_num(values.data)
     firsts, shared = np.arange(len(labels)), np.ones(values.shape[1], bool)
     if member is not None:
@@ -30,13 +34,14 @@ def check_leaks(
     encoded = [encoding["column"] for encoding in data.encodings for _ in encoding["terms"]]
     unnamed = values.shape[1] - len(data.columns) - len(encoded)
     names = [*data.columns, *[""] * unnamed, *encoded]
-    found = np.flatnonzero(_leaking(values[firsts[rows]], labels[rows]) & shared)
+    found = np.flatnonzero(_giving_away(values[firsts], labels) & shared)
     columns = [re.sub(r"\[\d+\]$", "", names[at]) for at in found if names[at]]
     for encoding in data.encodings if member is None else []:  # judged as a whole, too
         table, name = data.raw.table, encoding["column"]
-        if encoding["kind"] != "text" and tells_class(
-            table.distinct(table.look_up(name))[0], labels
-        ):
+        if encoding["kind"] == "text":
+            continue
+        codes = table.distinct(table.look_up(name))[0]
+        if any(tells_class(codes, classes) for classes in _as_classes(labels)):
             columns.append(name)
     if columns := list(dict.fromkeys(columns)):
         what, mend = some(columns), f"Leave it out with {option('ignore', ','.join(columns))}"
@@ -72,6 +77,31 @@ def tells_class(codes: Array, labels: Array) -> bool:
 
 def _sample(labels: Array) -> Array:
     return np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))[:SAMPLE]
+
+
+def _as_classes(labels: Array) -> list[Array]:
+    """The labels as classes (rows,): themselves, or yes and no for the commonest of several."""
+    if labels.ndim == 1:
+        return [] if labels.dtype.kind == "f" else [labels]
+    commonest = np.argsort(-np.nansum(labels, axis=0), kind="stable")[:MOST_LABELS]
+    return [y for y in np.nan_to_num(labels.T[commonest], nan=-1).astype(int) if y.max() == 1]
+
+
+def _giving_away(values: Sparse, labels: Array) -> Array:
+    """(F,) whether each column of (rows, F) gives the labels away, of whatever kind they are."""
+    found = np.zeros(values.shape[1], bool)
+    for y in _as_classes(labels):
+        rows = _sample(y)
+        found |= _leaking(values[rows], y[rows])
+    if labels.ndim == 1 and labels.dtype.kind == "f" and len(rows := _sample(strata(labels))) >= 15:
+        # A number in other units, or its logarithm, puts the rows in the same order.
+        columns, y = values[rows].tocsc(), pd.Series(labels[rows]).rank()
+        for at in np.flatnonzero(
+            np.diff(columns.indptr) >= 0.5 * (len(y) - y.value_counts().max())
+        ):
+            x = pd.Series(columns[:, [at]].toarray()[:, 0]).rank()
+            found[at] = x.std() * y.std() > 0 and abs(x.corr(y)) > SAME_ORDER
+    return found
 
 
 def _leaking(values: Sparse, y: Array) -> Array:

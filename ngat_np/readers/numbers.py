@@ -42,9 +42,9 @@ def parse_column(table: Table, column: int, decimal: str | None) -> tuple[Array,
         return cells.astype(float), np.isinf(cells)
     codes, texts = pd.factorize(cells)
     texts = texts_of(texts)
-    values = _parse(texts, decimal or "point")
+    values = parse_texts(texts, decimal or "point")
     if decimal is None and (table.separator == ";" or "," in "".join(texts)):
-        other = _parse(texts, "comma")
+        other = parse_texts(texts, "comma")
         lead = np.isfinite(other).sum() - np.isfinite(values).sum()
         differs = (np.abs(other - values) > 0)[codes]
         if lead > 0:
@@ -71,7 +71,9 @@ def read_vectors(table: Table, column: int) -> Array | None:
     width, agreeing = lengths.most_common(1)[0] if sample else (0, 0)
     if width < 2 or agreeing < 0.7 * len(sample):
         return None
-    if any(np.isfinite(_parse(np.array(sample, object), mark)).mean() > 0.9 for mark in _MARKS):
+    if any(
+        np.isfinite(parse_texts(np.array(sample, object), mark)).mean() > 0.9 for mark in _MARKS
+    ):
         return None  # 1,5 and 1,234,567 are single numbers
     values = np.full((len(table), width), np.nan)
     texts = table.text(column)
@@ -98,7 +100,7 @@ def _vector(text: str) -> list[float]:
     return []
 
 
-def _parse(texts: Array, decimal: str) -> Array:
+def parse_texts(texts: Array, decimal: str) -> Array:
     """NaN for what is not a finite number with this decimal mark."""
     mark, thousands = _MARKS[decimal]
     if decimal != "point" or re.search(r"[^\d.eE+-]", "".join(texts)):

@@ -32,7 +32,7 @@ FileOrFrame: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 @worded("keywords")
 def from_tables(
-    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: str | int | None = None, *,
+    edges: FileOrFrame, nodes: FileOrFrame | None = None, label: Any = None, *,
     features: Any = None, **choices: Any,
 ) -> OwnData:  # fmt: skip
     """A data set from two files or data frames. Without `label`, it has no classes and no split.
@@ -90,7 +90,8 @@ def from_arrays(
     """As `from_tables`, for nodes 0 to N - 1.
 
     edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
-    labels: (N,) numbers or text; None, NaN, "" or -1 for none.
+    labels: (N,) classes or numbers, with None, NaN or "" for none, and for a class also -1; or
+        several a node, as a list each or as a matrix (N, L) of 1, 0 and NaN.
     split: a Split, three masks or arrays of node numbers, or (N,) "train", "val", "test".
     """
     given = as_choices(split=split, **choices)

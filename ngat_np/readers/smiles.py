@@ -10,6 +10,7 @@ import pandas as pd
 
 from ngat_np.data import chemistry
 from ngat_np.data.dataset import Split
+from ngat_np.data.labels import label_kind_of
 from ngat_np.data.molecules import Molecule, Molecules
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
@@ -68,7 +69,8 @@ def from_smiles(
 
     ignored = [column, ids, *rows.find_all(given.ignore or [], option("ignore"))]
     labels, classes, split, marks_test = _labels(rows, ignored, given, notes)
-    data = replace(data, labels=labels, classes=classes, split=split, marks_test=marks_test)
+    read = {"labels": labels, "label_kind": label_kind_of(labels), "classes": classes}
+    data = replace(data, split=split, marks_test=marks_test, **read)
     if given.label is not None and given.for_training:
         data = _with_split(data, scaffold_split, given.split_seed)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
@@ -84,8 +86,9 @@ def _as_frame(table: Any, label: Any) -> tuple[Any, Any]:
     frame = pd.DataFrame({"smiles": list(table)}, dtype=object)
     if label is None:
         return frame, None
-    if np.shape(label) != (len(frame),):
-        raise InputError(f"{len(frame)} SMILES need as many labels, not {np.shape(label)}")
+    if (given := len(label) if np.iterable(label) else 1) != len(frame) or isinstance(label, str):
+        raise InputError(f"{len(frame)} SMILES need as many labels, not {given}")
+    label = label.to_numpy() if isinstance(label, pd.DataFrame) else label
     return frame.assign(label=list(label)), "label"
 
 

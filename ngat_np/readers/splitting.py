@@ -6,6 +6,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.dataset import Split, as_split
+from ngat_np.data.labels import strata
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
@@ -68,30 +69,33 @@ def read_split(
     notes: Notes,
 ) -> Split:  # fmt: skip
     """The split that is given, or that the columns give, or a stratified one."""
-    seed = choices.split_seed
+    seed, given, labels = choices.split_seed, labels, strata(labels)
+    are_classes = given is labels
     if is_given(choices):
         notes.add("Split by", "the parts that came with the data")
         parts = _with_rest(_given_parts(choices.split, len(nodes)), labels, seed, notes)
         split = _of_parts(parts, labels, seed, nodes.thing, notes)
     elif not columns:
         split = stratified_split(labels, seed)
-        notes.add("Split by", f"chance: 60/20/20% of each class (seed {seed})")
+        notes.add("Split by", f"chance: 60/20/20%{' of each class' * are_classes} (seed {seed})")
     elif len(columns) == 1 and not _MASK.fullmatch(loosely(nodes.header[columns[0]])):
         notes.add("Split by", nodes.column_title(columns[0]))
         split = _of_parts(_worded_parts(nodes, columns[0]), labels, seed, nodes.thing, notes)
     else:
         parts = _with_rest(_masked_parts(nodes, columns, choices, notes), labels, seed, notes)
         split = _of_parts(parts, labels, seed, nodes.thing, notes)
-    if (columns or is_given(choices)) and not _can_train(split, labels):
+    if (columns or is_given(choices)) and not _can_train(split, given):
         names = ",".join(nodes.name(column) for column in columns)
         or_else = f", or draw a split by chance: {option('ignore', names)}" if names else ""
         raise InputError(
             f"{nodes.title}, {some([nodes.column_title(c) for c in columns]) or 'the split'}: "
-            f"training needs labelled {nodes.thing}s of two classes, and one to validate on.\n"
+            f"training needs labelled {nodes.thing}s of two "
+            f"{'classes' if are_classes else 'values'}, and one to validate on.\n"
             f"Mark more rows as train{or_else}"
         )
     for part, lack in ((split.train, "be learned"), (split.test, "be tested")):
-        absent = np.setdiff1d(np.arange(len(classes)), labels[part])
+        present = labels[part] if given.ndim == 1 else np.nonzero(given[part] == 1)[1]
+        absent = np.setdiff1d(np.arange(len(classes)), present)
         if len(absent) and len(part):
             names = some([quote(classes[k]) for k in absent])
             notes.add("Check", f"too few {nodes.thing}s in the split for {names} to {lack}")

@@ -12,7 +12,7 @@ from ngat_np.data.chemistry import ATOM, column_names
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.data.labels import is_labelled, unknown
+from ngat_np.data.labels import Listed, is_labelled, unknown
 from ngat_np.data.molecules import Molecules
 from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData, with_names
@@ -105,9 +105,8 @@ def _in_terms_of(trained: Any, given: Any, labels: Array) -> Array:
         return np.array([_class_number(given.classes[k], trained.classes) for k in present])[truth]
     if labels.ndim == 1:
         return labels
-    # A label that a list does not name is absent, and one that has no column is unknown.
-    lists = getattr(given, "nodes", given).reading.get("label_lists")
-    found = np.full((len(labels), trained.n_classes), 0 if lists else np.nan)
+    absent = 0 if isinstance(given.classes, Listed) else np.nan
+    found = np.full((len(labels), trained.n_classes), absent, labels.dtype)
     found[:, [_class_number(name, trained.classes) for name in given.classes]] = labels
     return found
 

@@ -126,8 +126,7 @@ def test_anything_shaped_like_pyg_data():
     assert taught.train.tolist() == [0, 1] and (len(taught.val), len(taught.test)) == (2, 2)
     with pytest.raises(ng.InputError, match="each needs a row a node"):
         ng.from_pyg(arrays | {"y": [1]})
-    with pytest.raises(ng.InputError, match="several labels"):
-        ng.from_pyg(arrays | {"y": np.ones((6, 3))})
+    assert ng.from_pyg(arrays | {"y": 1 - np.eye(6, 3)}).label_kind == "several"
 
 
 @pytest.mark.parametrize(

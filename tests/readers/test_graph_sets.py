@@ -88,7 +88,7 @@ def test_new_graphs_get_the_features_of_training(tags, named, monkeypatch):
     ):
         moved = like(new, trained)
         assert (moved.nodes.features != trained.nodes.features[[3]]).nnz == 0
-        assert moved.classes == ["a", "b"] and moved.labels.tolist() == [-1]
+        assert moved.classes == ["a", "b"] and moved.labels == trained.labels[[3]]
 
 
 def test_graphs_without_a_label_and_a_split_column():

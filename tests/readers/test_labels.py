@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 from own_tables import read
 
+import ngat_np as ng
 from ngat_np import InputError
 from ngat_np.data.splits import stratified_split
 
@@ -45,18 +47,82 @@ def test_a_word_that_may_mean_no_label_is_asked_about(word):
 
 
 @pytest.mark.parametrize(
-    "labels, message",
+    "labels, kind",
     [
-        (np.arange(300) % 140 * 50 + 250, "looks like a quantity: 140 different numbers"),
-        (np.arange(300) % 11 / 2, "looks like a quantity"),
-        (["art", "law", "art|law"] * 9, r"line 4, column 'topic': 'art\|law' looks like several"),
+        (np.arange(300) % 140 * 50 + 250, "number"),
+        (np.arange(300) % 11 / 2, "number"),
+        (np.arange(900) % 60 + 18, "number"),  # ages
+        ([f'"{k},{k}5"' for k in range(30)] * 3, "number"),
+        (["art", "law", "art|law"] * 9, "several"),
+        (["\"['art', 'law']\"", "['zoo']", "[]"] * 9, "several"),
+        (["1", "2", "3", '"1,2"', '"2,3"'] * 9, "several"),
+        ([100 * (k // 3) + k % 3 for k in range(30)] * 10, "class"),  # codes
+        ([f"0{k * 7}" for k in range(1, 30)] * 3, "class"),
+        (['"(0, 5]"', '"(5, 9]"', '"(9, 12]"', '"(12, 20]"'] * 3, "class"),
     ],
-    ids=range(3),
+    ids=range(10),
 )
-def test_labels_of_another_task(labels, message):
-    with pytest.raises(InputError, match=f"(?s){message}.*--exact-labels"):
-        labelled(labels)
-    assert labelled(labels, exact_labels=True).n_classes == len(set(labels))
+def test_the_kind_of_a_column_is_found_and_can_be_overruled(labels, kind):
+    data = labelled(labels)
+    assert data.label_kind == kind and (kind == "class" or "--label-kind class" in str(data.notes))
+    for choice in ({"exact_labels": True}, {"label_kind": "class"}):
+        assert labelled(labels, **choice).n_classes == len(set(labels))
+
+
+def test_grades_stay_classes_and_the_summary_names_the_flag():
+    grades = [1, 2, 3, 4, 5, ""] * 4
+    assert labelled(grades).n_classes == 5 and "--label-kind number" in str(labelled(grades).notes)
+    assert_array_equal(labelled(grades, label_kind="number").labels, [1, 2, 3, 4, 5, np.nan] * 4)
+
+
+def test_a_number_that_may_stand_for_a_gap_is_asked_about():
+    prices = [*np.arange(20) * 2.5, -999, -999]
+    with pytest.raises(InputError, match="is -999 a value"):
+        labelled(prices)
+    assert np.isnan(labelled(prices, unlabelled="-999").labels).sum() == 2
+    assert labelled(prices, unlabelled="NA").labels.min() == -999
+    with pytest.raises(InputError, match="line 22, column 'topic': 'ask' is not a finite number"):
+        labelled([*prices[:20], "ask"])
+    assert ng.from_arrays([[0, 1]], np.arange(-8, 8) / 2).labels[6] == -1  # a value like any other
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["art|law", "law", "none", ""],
+        ["law; Art", "law", "none", "NA"],
+        ['"art, law"', "law", "[]", ""],
+        ["['art' 'law']", "['law']", "[]", ""],
+        ["[1 1]", "[0 1]", "[0 0]", ""],
+    ],
+)
+def test_ways_to_write_several_labels_in_a_cell(cells):
+    data = labelled(cells * 3, label_kind="several")
+    assert_array_equal(data.labels, [[1, 1], [0, 1], [0, 0], [np.nan] * 2] * 3)
+
+
+def test_several_labels_as_columns_a_matrix_or_lists():
+    nodes = "id,art,law\n" + "".join(f"a{k},yes,1\nb{k},No,\nc{k},,\n" for k in range(4))
+    expected = np.array([[1, 1], [0, np.nan], [np.nan] * 2] * 4)
+    for label in (["art", "law"], "art,law"):
+        data = read("a0,b0\n", nodes, label)
+        assert_array_equal(data.labels, expected)
+        assert data.classes == ["art", "law"] and not data.columns
+    assert_array_equal(ng.from_arrays([[0, 1]], expected).labels, expected)
+    assert ng.from_arrays([[0, 1]], [["a", "b"], ["b"], []] * 3).labels[:3].sum() == 3
+    with pytest.raises(InputError, match="line 2, column 'law': '7' is not 1, 0"):
+        read("a0,b0\n", nodes.replace("yes,1", "yes,7"), "art,law")
+    with pytest.raises(InputError, match="kind number is one column"):
+        read("a0,b0\n", nodes, "art,law", label_kind="number")
+
+
+@pytest.mark.parametrize("kind", ["number", "several"])
+def test_a_feature_that_gives_such_labels_away_is_refused(kind):
+    x = np.random.default_rng(0).random((60, 3))
+    labels = np.exp(9 * x[:, 1]) if kind == "number" else x[:, 1:] + [0, 1] * x[::-1, :2] > 0.5
+    with pytest.raises(InputError, match="column 1 .* gives the label away"):
+        ng.from_arrays([[0, 1]], labels, x)
+    assert ng.from_arrays([[0, 1]], labels, x[:, [0]]).label_kind == kind
 
 
 @pytest.mark.parametrize(

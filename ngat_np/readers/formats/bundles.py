@@ -4,6 +4,7 @@ import re
 import struct
 import zlib
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -71,14 +72,16 @@ def of_arrays(
 ) -> Contents:
     """Nodes 0 to N - 1. `choices.split` may also be a word for each node."""
     edges = edges if issparse(edges) else np.asarray(edges)
+    if isinstance(labels, list | tuple) and any(isinstance(x, list | tuple | set) for x in labels):
+        labels = _of_lists(labels)
     sized = next((part for part in (labels, features) if np.shape(part)), None)
     first = int(choices.count_from or 0)
     n = np.shape(sized)[0] if sized is not None else n
     n = n or implied_size(edges, choices) - (0 if is_matrix(edges) else first)
     require_memory(BYTES_PER_NODE * n, f"a graph of {n:,} nodes", choices.max_memory)
     columns = {"id": first + np.arange(n)}
-    if labels is not None:
-        columns["label"] = _one_each(labels, n, title or "the labels")
+    named = {} if labels is None else _label_columns(labels, n, title or "the labels", choices)
+    columns |= named
     split = choices.split
     listed = hasattr(split, "__len__") and not isinstance(split, str | dict)
     if listed and not np.ndim(next(iter(split), 0)):
@@ -86,9 +89,11 @@ def of_arrays(
             raise InputError(f"{n} nodes need {n} entries of split, not shape {np.shape(split)}")
         columns["split"], split = np.asarray(split, object), None
     signs = set(map(as_typed, pd.unique(columns.get("label", np.empty(0))))) == {"-1", "1"}
-    none = "-1" if choices.unlabelled is None and not signs else choices.unlabelled
-    label = None if labels is None else "label"
-    choices = replace(choices, label=label, id=choices.id or "id", unlabelled=none, split=split)
+    label: Any = None if labels is None else list(named)
+    choices = replace(choices, label=label, id=choices.id or "id", split=split)
+    choices = replace(choices, no_class=None if signs else "-1")
+    if "label" not in named and named:
+        choices = replace(choices, label_kind=choices.label_kind or "several")
     nodes = from_frame(pd.DataFrame(columns), title or "the nodes")
     return Contents(array_edges(edges, n, title or "the edges", choices), nodes, features, choices)
 
@@ -251,21 +256,31 @@ def _first_number(arrays: list[Array], n: int | None, title: str, notes: Notes) 
     return "1"
 
 
-def _one_each(labels: Any, n: int, title: str) -> Array:
-    """(N,) from (N,), (N, 1), or a 0/1 column for each class."""
-    if issparse(labels) or (np.ndim(labels) == 2 and np.shape(labels)[1] > 1):
-        marks = csr_array(labels if issparse(labels) else np.asarray(labels, float)) > 0
-        each = np.diff(marks.indptr)
-        if (each > 1).any():
-            raise InputError(
-                f"{title}: {count(int((each > 1).sum()), 'node')} (first: {(each > 1).argmax()}) "
-                "have several labels, and these models give a node one class.\nKeep one label a "
-                "node, or train on one column of the labels at a time."
-            )
-        return np.where(each > 0, marks @ np.arange(marks.shape[1]), -1)
-    if np.shape(labels) not in ((n,), (n, 1)):
-        raise InputError(f"{n} nodes need {n} entries of label, not shape {np.shape(labels)}")
-    return np.ravel(labels if isinstance(labels, np.ndarray) else np.asarray(labels, object))
+def _of_lists(labels: Any) -> Array:
+    """Lists of equal length that hold numbers are a matrix. Any others name each node's labels."""
+    with suppress(ValueError, TypeError):
+        matrix = np.array(labels, float)
+        if matrix.shape[1] == 1 or np.isin(np.nan_to_num(matrix), (0, 1)).all():
+            return matrix
+    return np.array(
+        [as_typed(list(x) if isinstance(x, set | tuple) else x) for x in labels], object
+    )
+
+
+def _label_columns(labels: Any, n: int, title: str, choices: Choices) -> dict[str, Array]:
+    """From (N,), (N, 1), or a 0/1 column for each class or for each of several labels."""
+    if not (issparse(labels) or (np.ndim(labels) == 2 and np.shape(labels)[1] > 1)):
+        if np.shape(labels) not in ((n,), (n, 1)):
+            raise InputError(f"{n} nodes need {n} entries of label, not shape {np.shape(labels)}")
+        cells = labels if isinstance(labels, np.ndarray) else np.asarray(labels, object)
+        return {"label": np.ravel(cells)}
+    marks = csr_array(labels if issparse(labels) else np.asarray(labels, float)) > 0
+    each = np.diff(marks.indptr)
+    if choices.label_kind in (None, "class") and each.max() <= 1:
+        return {"label": np.where(each > 0, marks @ np.arange(marks.shape[1]), -1)}
+    require_memory(24 * n * marks.shape[1], f"reading {title}", choices.max_memory)
+    names = map(str, getattr(labels, "columns", range(marks.shape[1])))
+    return dict(zip(names, np.asarray(labels.toarray() if issparse(labels) else labels, float).T))
 
 
 def _as_array(tensor: Any) -> Any:

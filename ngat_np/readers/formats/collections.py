@@ -74,8 +74,13 @@ def read_tu(edge_file: Path, choices: Choices, notes: Notes) -> Collection:
         for c in range(len(more.header)):
             nodes[f"attribute{c + 1}"] = read_numbers(more, c, "point", needed=True)
     graphs: dict[str, Any] = {"graph": np.arange(1, int(numbers.max()) + 1)}
-    if (labels := read("graph_labels", len(graphs["graph"]))) is not None:
-        graphs["label"] = labels.text(0)
+    labels = None if choices.label_kind == "number" else read("graph_labels", len(graphs["graph"]))
+    if labels is None and (labels := read("graph_attributes", len(graphs["graph"]))) is not None:
+        choices = replace(choices, label_kind=choices.label_kind or (choices.label and "number"))
+    elif labels is None:
+        labels = read("graph_labels", len(graphs["graph"]))
+    if labels is not None:  # several on a line are a list, and so no number
+        graphs["label"] = list(map("|".join, zip(*map(labels.text, range(len(labels.header))))))
 
     edges = read("A") if edge_file.read_bytes()[:1000].strip() else None
     if edges is None:
@@ -113,8 +118,9 @@ def of_networks(networks: Sequence[Any], choices: Choices) -> Collection:
     if label is True:
         label = next((name for name in ("label", "y") if name in frame), None)
     elif label is not None and not isinstance(label, str):
-        if np.shape(label) != (len(networks),):
-            raise InputError(f"{len(networks)} graphs need as many labels, not {np.shape(label)}")
+        if (given := len(label) if np.iterable(label) else 1) != len(networks):
+            raise InputError(f"{len(networks)} graphs need as many labels, not {given}")
+        label = label.to_numpy() if isinstance(label, pd.DataFrame) else label
         frame["label"], label = [as_typed(value) for value in label], "label"
     frame.insert(0, "(number)", range(len(networks)))
     member = np.repeat(np.arange(len(networks)), [len(graph) for graph in networks])

@@ -15,7 +15,7 @@ from ngat_np.readers.choices import Choices
 from ngat_np.readers.ends import find_ends
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.ids import find_id_column
-from ngat_np.readers.labels import find_label
+from ngat_np.readers.labels import find_labels
 from ngat_np.readers.splitting import find_split_columns
 from ngat_np.readers.table import Table, loosely
 from ngat_np.readers.wording import option
@@ -62,8 +62,9 @@ def of_tables(
         graphs, member = _joined(graphs, nodes, at)
         if choices.label is True and len(graphs.header) == 2:
             choices = replace(choices, label=graphs.name(1))
-        if isinstance(choices.label, str) and (again := nodes.look_up(choices.label)) is not None:
-            nodes = _aside_if_of_the_graph(nodes, again, member)
+        for label in [] if choices.label is True else find_labels(graphs, choices):
+            if (again := nodes.look_up(graphs.name(label))) is not None:
+                nodes = _aside_if_of_the_graph(nodes, again, member)
     owners = nodes.text(at)
     nodes = nodes.only([c for c in range(len(nodes.header)) if c not in taken])
     if not nodes.cells.shape[1]:
@@ -89,8 +90,8 @@ def _graph_column(edges: Table, nodes: Table, graphs: Table | None) -> int:
 
 def _of_the_graph(nodes: Table, at: int, choices: Choices) -> list[int]:
     """The columns of the label and the split."""
-    label = [] if (column := find_label(nodes, choices)) is None else [column]
-    if label == [at]:
+    label = find_labels(nodes, choices)
+    if at in label:
         raise InputError(f"{option('graphs')} and {option('label')} name the same column")
     taken = [at, *label, *nodes.find_all(choices.ignore or [], option("ignore"))]
     free = [column for column in range(len(nodes.header)) if column not in taken]
@@ -161,7 +162,7 @@ def _with_full_ids(
         if (whole(cell).isdecimal() or not is_number(cell))
         and not start.duplicated(["graph", c]).any()
     ]  # fmt: skip
-    column = find_id_column(in_full(likely), ends, None, choices)
+    column = find_id_column(in_full(likely), ends, [], choices)
     return ends.table, in_full([column]), replace(choices, id=nodes.name(column))
 
 

@@ -1,0 +1,1 @@
+"""A reader for each kind of label. readers/labels.py chooses among them."""
