@@ -12,6 +12,7 @@ from ngat_np.data.lookalikes import lookalikes
 from ngat_np.data.molecules import MOLECULES, load_molecules
 from ngat_np.data.movielens import load_movielens
 from ngat_np.data.planetoid import load_planetoid
+from ngat_np.data.puzzles import PUZZLES
 from ngat_np.errors import choose
 
 __all__ = ["DATASETS", "Dataset", "Split", "load", "synthetic"]
@@ -29,6 +30,7 @@ DATASETS = (
     "movielens",
     *SETS,
     *MOLECULES,
+    *PUZZLES,
 )
 
 
@@ -46,6 +48,8 @@ def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -
         return lookalikes()
     if name == "movielens":
         return load_movielens(data_dir)
+    if name in PUZZLES:
+        return PUZZLES[name]()
     if name in SETS:
         return load_graph_list(name, data_dir)
     if name in MOLECULES:

@@ -13,6 +13,7 @@ from ngat_np.models.dagnn import DAGNN
 from ngat_np.models.dgi import DGI
 from ngat_np.models.gae import GAE
 from ngat_np.models.gat import GAT
+from ngat_np.models.gatv2 import GATv2
 from ngat_np.models.gcn import GCN
 from ngat_np.models.gin import GIN
 from ngat_np.models.grand_linear import GrandLinear
@@ -26,6 +27,7 @@ from ngat_np.models.ngat_plus import MeanPlus, NGATPlus
 from ngat_np.models.resgcn import ResGCN
 from ngat_np.models.sage import SAGE
 from ngat_np.models.sgc import SGC
+from ngat_np.models.transformer import Transformer
 from ngat_np.models.vanilla_gnn import VanillaGNN
 
 MODELS: dict[str, type[Model]] = {
@@ -41,6 +43,8 @@ MODELS: dict[str, type[Model]] = {
     "chebnet": ChebNet,
     "sage": SAGE,
     "gat": GAT,
+    "gatv2": GATv2,
+    "transformer": Transformer,
     "agnn": AGNN,
     "jknet": JKNet,
     "vanilla-gnn": VanillaGNN,

@@ -10,8 +10,9 @@ from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
 from ngat_np.recipes.named import TABLES, get_recipe
-from ngat_np.recipes.plus import BY_FEATURES, OURS, TWINS
+from ngat_np.recipes.plus import ON_OWN_DATA, OURS
 from ngat_np.recipes.published import PUBLISHED, Table
+from ngat_np.recipes.puzzles import PUZZLES, puzzle_recipe
 from ngat_np.settings import Recipe
 
 # fmt: off
@@ -66,7 +67,9 @@ def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
 
 def named_recipe(name: str, model: str, dataset: str) -> Recipe:
     """The same for a named data set, which need not be loaded."""
-    if dataset in KINDS and model not in TWINS:
+    if dataset in PUZZLES and name == "tuned":
+        return puzzle_recipe(model, dataset)
+    if dataset in KINDS and model not in ON_OWN_DATA:
         return _suited(name, model, dataset, KINDS[dataset])
     return get_recipe(name, model, dataset)
 
@@ -74,7 +77,7 @@ def named_recipe(name: str, model: str, dataset: str) -> Recipe:
 def _suited(name: str, model: str, dataset: str, kind: str) -> Recipe:
     recipe = get_recipe(name, model, dataset)
     if model in OURS:
-        return recipe.changed(**(BY_FEATURES[kind] if model in TWINS else {}) | INPUT[kind])
+        return recipe.changed(**ON_OWN_DATA.get(model, {}).get(kind, {}) | INPUT[kind])
     tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}
     return recipe.changed(**INPUT[kind] | tuned)
 

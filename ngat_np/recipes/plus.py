@@ -1,4 +1,4 @@
-"""The recipe `tuned` for `ngat-plus` and `mean-plus`, and for `grand-linear`.
+"""The recipe `tuned` for `ngat-plus`, `mean-plus`, `transformer` and `grand-linear`.
 
 The entries for named data sets come from benchmarks/search.py, which sees validation labels
 only. "*" holds for every data set, and the entry for a data set goes on top of it.
@@ -56,6 +56,14 @@ BY_FEATURES: Table = {
     "none": _BY_LOSS | {"depth": 3},
 }
 
+# The training of `ngat-plus`, with fewer layers on the two large graphs, as each costs more.
+TRANSFORMER: Table = PLUS | {
+    "*": _BY_LOSS | {"depth": 3, "weight_decay": 5e-4},
+    "minesweeper": PLUS["minesweeper"] | {"depth": 6, "epochs": 200},
+    "tolokers": PLUS["tolokers"] | {"heads": 2, "dropout": 0.2, "lr": 0.02, "epochs": 100},
+    "lookalikes": _BY_LOSS | DEEP | {"depth": 3},
+}
+
 GRAND: Table = {
     "*": {
         "depth": 4, "scaling": "length", "input_dropout": 0.2, "lr": 0.03, "weight_decay": 3e-2,
@@ -76,5 +84,15 @@ RESIDUAL: Table = {
 }
 # fmt: on
 
-TWINS = {"ngat-plus": PLUS, "mean-plus": MEAN}
-OURS = TWINS | {"grand-linear": GRAND, "resgcn": RESIDUAL}
+OURS = {
+    "ngat-plus": PLUS,
+    "mean-plus": MEAN,
+    "transformer": TRANSFORMER,
+    "grand-linear": GRAND,
+    "resgcn": RESIDUAL,
+}
+# Those that have settings of their own for a user's graph.
+ON_OWN_DATA = {
+    **dict.fromkeys(("ngat-plus", "mean-plus"), BY_FEATURES),
+    "transformer": BY_FEATURES | {"measurements": TRANSFORMER["lookalikes"]},
+}

@@ -85,4 +85,14 @@ PUBLISHED: dict[str, Table] = {
     "gin": {"*": _GCN | {"depth": 3, "scaling": "length", "output_dropout": 0.5, "patience": 50}},
     "vanilla-gnn": {"*": _GCN | {"activation": "tanh", "init": "identity", "output_dropout": 0.5}},
 }
+# Brody et al. 2022 have none for these data sets, so GATv2 gets GAT's. With a few columns and many
+# labels that much dropout only hurts, and a vector for each edge asks for fewer heads.
+_MANY_LABELS = {
+    "heads": 2, "dropout": 0, "attention_dropout": 0, "lr": 0.05, "weight_decay": 0,
+    "averaging": 0.8, "patience": 40, "monitor": "auc",
+}
+PUBLISHED["gatv2"] = PUBLISHED["gat"] | {
+    "minesweeper": _MANY_LABELS | {"depth": 3, "epochs": 200},
+    "tolokers": _MANY_LABELS | {"epochs": 100},
+}
 # fmt: on

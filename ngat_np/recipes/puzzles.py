@@ -1,0 +1,29 @@
+"""The recipes for `lookup`, `rings` and `trees`, which are the same for every model.
+
+These tasks ask what a model can express, so nothing holds it back, and it has just the rounds of
+mixing that the task needs: with more, it finds ways around the limit that is to be shown.
+"""
+
+from ngat_np.recipes.published import Table
+from ngat_np.settings import Recipe
+
+# fmt: off
+_FREE = {
+    "hidden": 32, "heads": 1, "embedding_dropout": 0, "dropout": 0, "weight_decay": 0,
+    "lr": 0.01, "epochs": 500, "patience": 100, "monitor": "accuracy",
+}
+# The depth here counts the rounds of mixing.
+PUZZLES: Table = {
+    "lookup": _FREE | {"depth": 1, "lr": 0.03},
+    "rings": _FREE | {"depth": 5},
+    "trees": _FREE | {"depth": 3},
+}
+# fmt: on
+# Their first layer already mixes. That of the others only embeds the features.
+MIX_AT_ONCE = ("gcn", "mean-gcn", "gae", "sage", "gat", "gatv2", "sgc", "grand-linear")
+
+
+def puzzle_recipe(model: str, dataset: str, rounds: int | None = None) -> Recipe:
+    """The training for one of the PUZZLES, with its own number of rounds or with these."""
+    recipe = Recipe(**PUZZLES[dataset])
+    return recipe.changed(depth=(rounds or recipe.depth) + (model not in MIX_AT_ONCE))
