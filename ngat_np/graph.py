@@ -162,6 +162,18 @@ class Graph:
             raise DirectedGraphError("a directed graph's edges have no reverse; use sum_by_source")
         return self.transpose.edges
 
+    @property
+    def starts(self) -> Array:
+        """(G + 1,) where each graph's nodes start: [0, N], unless this is a batch of graphs."""
+        return np.array([0, self.n_nodes])
+
+    @cached_property
+    def parts(self) -> Array:
+        """(N,) the number of each node's connected part or, in a batch, of its graph."""
+        from scipy.sparse.csgraph import connected_components  # slow to import
+
+        return _read_only(connected_components(self.matrix(np.ones(self.n_edges, bool)))[1])
+
     @cached_property
     def has_hub(self) -> bool:
         """Whether some node has very many neighbours."""

@@ -43,6 +43,9 @@ class Recipe:
     init_scale: float = setting(1.0, "for whole graphs, scale the first matrices by this", low=1e-6)
     reads: str = option("what ngat-plus is told of each node", "features", "degrees", "both")
     norm: str = option("how ngat-plus normalises the states", "layer", "batch", "none")
+    reach: str = option("transformer layers that hear all nodes", "edges", "last", "all")
+    positions: str = option("features that say where a node lies", "none", "walk", "laplacian")
+    position_size: int = setting(16, "steps of that walk, or eigenvectors", low=1, below=129)
     sharpness: float = setting(1.0, "the β from which ngat-plus's attention starts", low=1e-6)
 
     input_dropout: float = setting(0.0, "dropout on the entries of X", below=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -21,8 +22,23 @@ from ngat_np.graph import Graph
 VALIDATION = 0.1  # the share of the training folds that picks the epoch
 
 
-class _WholeGraphs(Graph):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GraphBatch(Graph):
     """Some of a set's graphs. They were checked with the set, and a batch need not do it again."""
+
+    sizes: Array  # (G,) the nodes of each graph
+    whole: Graph  # that of the set
+    nodes: Array  # (N,) their numbers there
+
+    @property
+    def starts(self) -> Array:
+        """(G + 1,) where each graph's nodes start."""
+        return np.concatenate([[0], np.cumsum(self.sizes)])
+
+    @cached_property
+    def parts(self) -> Array:
+        """(N,) the graph of each node."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     def _fault_of_edges(self) -> str:
         return ""
@@ -88,11 +104,14 @@ class GraphSet:
         nodes, starts = ranges(first, sizes), np.concatenate([[0], np.cumsum(sizes)])
         n_edges = whole.indptr[first + sizes] - whole.indptr[first]
         edges = ranges(whole.indptr[first], n_edges)
-        graph = _WholeGraphs(
+        graph = GraphBatch(
             np.concatenate([[0], np.cumsum(whole.degrees[nodes])]),
             whole.sources[edges] + np.repeat(starts[:-1] - first, n_edges),
             whole.directed,
             **whole.carried_by(edges),
+            sizes=sizes,
+            whole=whole,
+            nodes=nodes,
         )
         return unlabelled(self.name, graph, self.nodes.features[nodes]), starts
 

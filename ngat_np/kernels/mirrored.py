@@ -9,7 +9,7 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "d83e4f388ca8541a",
+    "graph.py": "d298ae6366667d28",
     "ops/activations.py": "747f5367d79deef3",
     "ops/aggregate.py": "c20030adfb7c3a54",
     "ops/aggregate_edges.py": "603c00f4decdf3bc",

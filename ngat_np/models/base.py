@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import ALL, Array, Params, Rows, Sparse
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.positions import positions, with_random_signs
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import DirectedGraphError, InputError
 from ngat_np.graph import Graph
@@ -70,7 +72,7 @@ class Model(ABC):
     ) -> None:  # fmt: skip
         self.recipe, self.ops, self.dtype = recipe, ops, dtype
         vars(self).update(recipe.own)  # given values for numbers that the class declares
-        self.n_features, self.n_classes = n_features, n_classes
+        self.n_features, self.n_classes = self.n_positions + n_features, n_classes
         self.n_edge_features = n_edge_features  # F of `graph.edge_features`, or 0 without them
         self.square: list[str] = []  # names of the d × d weights
         self.running: list[str] = []  # names of those that are measured, not learned
@@ -116,6 +118,12 @@ class Model(ABC):
         """The network that runs on the graph: this one, unless a task has put a head on top."""
         return self
 
+    @property
+    def n_positions(self) -> int:
+        """How many of the `n_features` are positions, which come before the data's own columns."""
+        recipe = self.recipe
+        return recipe.position_size if self.uses_features and recipe.positions != "none" else 0
+
     def activate(self, x: Array) -> tuple[Array, ActivationCache]:
         """The activation σ that the recipe names, entry by entry."""
         return getattr(self.ops, self.recipe.activation)(x)
@@ -127,8 +135,11 @@ class Model(ABC):
     def prepare(self, data: Dataset) -> Any:
         """The inputs of `forward`: all that can be worked out once, before training."""
         self.check_graph(data.graph)
-        features = data.features.astype(self.dtype, copy=False)
-        return Inputs(data.graph, scale_rows(features, self.recipe.scaling))
+        features = scale_rows(data.features.astype(self.dtype, copy=False), self.recipe.scaling)
+        if self.n_positions:
+            where = positions(data.graph, self.recipe.positions, self.n_positions)
+            features = hstack([csr_array(where, dtype=self.dtype), features], format="csr")
+        return Inputs(data.graph, features)
 
     def check_graph(self, graph: Graph) -> None:
         """Refuse a graph that the model's mathematics does not hold on."""
@@ -137,6 +148,10 @@ class Model(ABC):
                 f"{type(self).__name__} needs a symmetric graph, and this one is directed. "
                 "Read it without its directions, or choose another model"
             )
+
+    def evaluation_load(self, sizes: Array) -> Array:
+        """For whole graphs of these sizes, how many nodes' worth of memory each takes."""
+        return sizes
 
     def require_counts(self, *names: str) -> None:
         """Refuse a value of these own settings that is no whole number from 1."""
@@ -183,7 +198,9 @@ class Model(ABC):
     def used_settings(self) -> set[str]:
         """The fields of the recipe that it reads, so that `fit` can warn of any other."""
         of_squares = {"init", "identity_decay"} if self.square else set()
-        return {"scaling", "lr", "weight_decay", "epochs", "patience", *of_squares}
+        used = {"scaling", "lr", "weight_decay", "epochs", "patience", *of_squares}
+        used |= {"positions"} if self.uses_features else set()
+        return used | {"position_size"} if self.n_positions else used
 
     def decay(self, name: str) -> float:
         """The strength λ with which a parameter is pulled to 0, or to the identity."""
@@ -207,9 +224,11 @@ class Model(ABC):
         return {n: np.eye(d) if recipe.init == "identity" else glorot(d, d, rng) for n in names}
 
     def noisy_features(self, inputs: Inputs, rng: Generator | None) -> Sparse:
-        """X (N, F) after the recipe's dropout."""
-        rates = self.recipe.input_dropout, self.recipe.node_dropout
-        return self.ops.drop_features(inputs.features, *rates, rng)
+        """X (N, F) after the recipe's dropout, and with new signs for any eigenvectors."""
+        features, rates = inputs.features, (self.recipe.input_dropout, self.recipe.node_dropout)
+        if rng and self.recipe.positions == "laplacian":
+            features = with_random_signs(features, self.n_positions, rng)
+        return self.ops.drop_features(features, *rates, rng)
 
 
 def add_gradients(*parts: Params) -> Params:

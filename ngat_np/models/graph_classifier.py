@@ -90,8 +90,14 @@ class GraphClassifier(Head):
 
     def pieces(self, data: GraphSet, graphs: Array) -> Iterator[GraphInputs]:
         """The inputs for these graphs, in their order, in batches that are small enough."""
-        for some in runs_of(graphs, np.diff(data.starts), PIECE):
+        for some in runs_of(graphs, self.encoder.evaluation_load(np.diff(data.starts)), PIECE):
             yield self.prepare(data, some)
+
+    def require_room(self, data: GraphSet) -> None:
+        """Let the encoder refuse the largest graph and the largest batch before training starts."""
+        sizes, train = np.diff(data.starts), data.split.train
+        for graphs in sizes.argmax()[None], train[np.argsort(-sizes[train])]:
+            self.encoder.check_graph(data.batch(graphs[: self.recipe.batch_size])[0].graph)
 
     def require_independence(self, data: GraphSet) -> None:
         """Refuse an encoder that lets a graph's vector depend on the others in its batch."""

@@ -41,7 +41,7 @@ class Head(Model):
                 f"{kind.__name__} has its own way of learning, which is for nodes only. "
                 f"For {self.task}, choose a model such as p-ngat, gcn or gin"
             )
-        self.n_features, self.n_classes, self.dtype = n_features, n_classes, dtype
+        self.n_features, self.n_classes, self.dtype = encoder.n_features, n_classes, dtype
         self.running, self.uses_features = encoder.running, encoder.uses_features
         mine = {name: np.array(p, dtype) for name, p in self.initial_params(rng).items()}
         self.own, self.params = tuple(mine), encoder.params | mine

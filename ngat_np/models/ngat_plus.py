@@ -79,8 +79,8 @@ class NGATPlus(Model):
     def initial_params(self, rng: Generator) -> Params:
         """The embedding's, then "own1", "heard1" and so on for each layer, and the classifier's."""
         d, reads = self.recipe.hidden, self.recipe.reads
-        widths = {"features": self.n_features, "degrees": DEGREE_COLUMNS}
-        width = sum(widths.values()) if reads == "both" else widths[reads]
+        width = self.n_positions if reads == "degrees" else self.n_features
+        width += 0 if reads == "features" else DEGREE_COLUMNS
         params = {"w0": glorot(width, d, rng), "bias0": np.zeros(d)}
         for k in range(1, self.recipe.depth):
             layer = self.step_params(rng)
@@ -121,10 +121,9 @@ class NGATPlus(Model):
         inputs = super().prepare(data)
         if self.recipe.reads == "features":
             return inputs
-        columns = degree_features(data.graph).astype(self.dtype)
-        if self.recipe.reads == "both":
-            columns = hstack([inputs.features, columns], format="csr")
-        return inputs._replace(features=columns)
+        kept = self.n_positions if self.recipe.reads == "degrees" else self.n_features
+        columns = inputs.features[:, :kept], degree_features(data.graph).astype(self.dtype)
+        return inputs._replace(features=hstack(columns, format="csr"))
 
     def forward(
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None

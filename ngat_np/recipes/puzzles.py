@@ -1,6 +1,6 @@
 """The recipes for `lookup`, `rings` and `trees`, which are the same for every model.
 
-These tasks ask what a model can express, so nothing holds it back, and it has just the rounds of
+These tasks ask what a model can express, so there is no dropout, and it has just the rounds of
 mixing that the task needs: with more, it finds ways around the limit that is to be shown.
 """
 
@@ -14,13 +14,24 @@ _FREE = {
 }
 # The depth here counts the rounds of mixing.
 PUZZLES: Table = {
-    "lookup": _FREE | {"depth": 1, "lr": 0.03},
+    "lookup": _FREE | {"depth": 1, "lr": 0.03, "weight_decay": 5e-4},
     "rings": _FREE | {"depth": 5},
     "trees": _FREE | {"depth": 3},
 }
 # fmt: on
 # Their first layer already mixes. That of the others only embeds the features.
-MIX_AT_ONCE = ("gcn", "mean-gcn", "gae", "sage", "gat", "gatv2", "sgc", "grand-linear")
+MIX_AT_ONCE = (
+    "gcn",
+    "mean-gcn",
+    "gae",
+    "sage",
+    "gat",
+    "gatv2",
+    "sgc",
+    "grand-linear",
+    "chebnet",
+    "dagnn",
+)
 
 
 def puzzle_recipe(model: str, dataset: str, rounds: int | None = None) -> Recipe:

@@ -46,10 +46,8 @@ class Predictor:
     def __init__(self, model: Model, data: Any) -> None:
         self.task = task_class(model.task, type(model), data)
         if model.trained_on is None:  # one that was built by hand
-            if (model.n_features, model.n_classes) != (
-                model.encoder.input_width(data),
-                self.task.n_outputs(data),
-            ):
+            width = model.n_positions + model.encoder.input_width(data)
+            if (model.n_features, model.n_classes) != (width, self.task.n_outputs(data)):
                 raise InputError("this data does not have the model's features and classes")
             model = copy(model)
             model.trained_on = data

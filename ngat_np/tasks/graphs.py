@@ -57,6 +57,7 @@ class Graphs(Labelled):
     @cached_property
     def training_graphs(self) -> Array:
         """Their numbers, once the model has shown that it can be trained on them in batches."""
+        self.model.require_room(self.data)
         self.model.require_independence(self.data)
         return self.data.split.train
 

@@ -74,8 +74,19 @@ def warn_of_lost_values(model: Model, stacklevel: int) -> None:
                     f"{kind.__name__}.{name} = {declared} has no effect: nothing reads "
                     f"self.{name}, and the recipe has {usual}. To change that, pass the setting"
                 )
+    if model.n_positions and model.recipe.positions == "laplacian" and _skips_signs(kind):
+        messages.append(
+            f"the eigenvectors keep their signs in training, as {kind.__name__} does not take its "
+            "features from self.noisy_features(inputs, rng)"
+        )
     for message in messages:
         warnings.warn(message, InputWarning, stacklevel=stacklevel)
+
+
+def _skips_signs(kind: type[Model]) -> bool:
+    """Whether a user's own code reads the features, and never through `noisy_features`."""
+    names = _names_in_own_code(kind)
+    return (from_nothing(kind) or "features" in names) and "noisy_features" not in names
 
 
 def _reads(code: CodeType, name: str) -> bool:
