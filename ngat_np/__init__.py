@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         from_tables,
     )
     from ngat_np.readers.smiles import from_smiles
+    from ngat_np.runs.influence import sensitivity
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
     from ngat_np.studies.comparing import compare
@@ -39,7 +40,7 @@ __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
     "Predictor", "Split", "all_rows", "assess", "check_model", "compare", "fit", "from_arrays",
     "from_file", "from_graphs", "from_networkx", "from_pyg", "from_smiles", "from_tables",
-    "get_backend", "glorot", "load", "plot_curves", "plot_watch", "sweep",
+    "get_backend", "glorot", "load", "plot_curves", "plot_watch", "sensitivity", "sweep",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that a command waits only for what it needs.
@@ -56,6 +57,7 @@ _HOMES = {
     "optim": ("Adam",),
     "plots.mean_curves": ("plot_curves",),
     "plots.watch": ("plot_watch",),
+    "runs.influence": ("sensitivity",),
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
     "studies.comparing": ("compare",),

@@ -12,8 +12,8 @@ from ngat_np.data.own import OwnData
 from ngat_np.errors import InputError
 from ngat_np.models import Model, model_name
 from ngat_np.ops.softmax import softmax
-from ngat_np.playground.influence import NoGradient, influence
 from ngat_np.runs.explanation import MAX_SHOWN
+from ngat_np.runs.influence import NoGradient, influence
 from ngat_np.runs.predictor import Predictor
 from ngat_np.tasks.base import attention_of
 

@@ -12,8 +12,8 @@ from ngat_np.models import MODELS
 from ngat_np.models.base import Inputs
 from ngat_np.models.grand_linear import GrandLinear
 from ngat_np.playground.__main__ import main
-from ngat_np.playground.influence import NoGradient, influence
 from ngat_np.playground.saved_run import describe
+from ngat_np.runs.influence import NoGradient, influence
 from ngat_np.settings import Recipe
 
 

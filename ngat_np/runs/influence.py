@@ -12,6 +12,7 @@ Each way checks that the model reads its features as it assumes, and gives None 
 
 from copy import copy
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -19,45 +20,83 @@ from scipy.sparse import csr_array, eye_array, hstack
 
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.scaling import scale_rows
+from ngat_np.data.graph_set import GraphSet
+from ngat_np.errors import InputError
 from ngat_np.models.base import Inputs, Model
 
 _MARK = 0.375  # in place of 1, at which a square or a threshold would pass for linear
 _CHUNK = 50_000  # stored features at a time, so that no (stored, d) array is made
+_NO_FEATURES = "This model reads no features, so there is no gradient to follow."
 
 Products = tuple[Sparse, list[tuple[Array, Array]]]  # X, and W and d_z for each z = X W
 
 
-class NoGradient(Exception):
+class NoGradient(InputError):
     """The model does not read its features in a way that we can follow. The message says why."""
 
 
 def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse:
     """x × ∂(d_logits · the node's logits)/∂x, for the features x as scaled: (C,) -> (N, F)."""
-    if not model.uses_features or model.recipe.reads == "degrees":
-        raise NoGradient("This model reads no features, so there is no gradient to follow.")
-    rows, d_logits = np.array([node]), d_logits[None].astype(model.dtype)
-    inputs = model.prepare(data)
-    task = rows, model.forward(inputs, rows)[0], d_logits
-    found = _by_listening(model, inputs, *task) or _by_marking(model, data, *task)
-    if not found:
-        raise NoGradient(
-            f"{type(model).__name__} does more with its features than multiply them by weights, "
-            "so their gradient cannot be read off its backward."
-        )
-    x = found[0].tocoo()
+    if model.recipe.reads == "degrees":
+        raise NoGradient(_NO_FEATURES)
+    found = _products(model, data, node, d_logits)
+    x, first = found[0].tocoo(), model.n_positions
     d_x = np.zeros(x.nnz)
     for w, d_z in found[1]:
         for start in range(0, x.nnz, _CHUNK):
             part = slice(start, start + _CHUNK)
             d_x[part] += np.einsum("kd,kd->k", d_z[x.row[part]], w[x.col[part]])
-    return csr_array((x.data * d_x, (x.row, x.col)), x.shape)[:, : data.n_features]
+    return csr_array((x.data * d_x, (x.row, x.col)), x.shape)[:, first : first + data.n_features]
+
+
+def sensitivity(model: Model, data: Any, node: int) -> Array:
+    """How far one node's output follows the first state z = X W of each node.
+
+    Parameters: a trained `model`; `data`, one graph or a set of them; and the `node`'s number.
+    For links and whole graphs the output is the node's vector, and otherwise its logits.
+
+    Returns (N,) the Frobenius norm of ∂output / ∂z_j, which is 0 out of the model's reach.
+    Raises InputError if there is no such node, or if the model has no such first state.
+
+    >>> import ngat_np as ng
+    >>> rings = ng.load("rings")
+    >>> model = ng.fit(rings, "gcn", depth=2, epochs=1, backend="numpy").model
+    >>> (ng.sensitivity(model, rings, 0)[:4] > 0).tolist()
+    [True, True, True, False]
+    """
+    data, model = model.as_trained(data), model.encoder
+    sizes = np.zeros((data.nodes if isinstance(data, GraphSet) else data).graph.n_nodes)
+    if not (isinstance(node, Integral) and 0 <= node < len(sizes)):
+        raise InputError(f"node must be a number from 0 to {len(sizes) - 1}, not {node!r}")
+    first = 0
+    if isinstance(data, GraphSet):  # only the node's own graph matters
+        graph = np.searchsorted(data.starts, [node], side="right") - 1
+        first, data = data.starts[graph[0]], data.batch(graph)[0]
+    for d_logits in np.eye(model.n_classes):  # one backward for each row of the Jacobian
+        for _, d_z in _products(model, data, node - first, d_logits)[1]:
+            sizes[first : first + len(d_z)] += np.square(d_z, dtype=float).sum(axis=1)
+    return np.sqrt(sizes)
+
+
+def _products(model: Model, data: Dataset, node: int, d_logits: Array) -> Products:
+    if not model.uses_features:
+        raise NoGradient(_NO_FEATURES)
+    rows, d_logits = np.array([node]), d_logits[None].astype(model.dtype)
+    inputs = model.prepare(data)
+    task = rows, model.forward(inputs, rows)[0], d_logits
+    if found := _by_listening(model, inputs, *task) or _by_marking(model, data, *task):
+        return found
+    raise NoGradient(
+        f"{type(model).__name__} does more with its features than multiply them by weights, "
+        "so their gradient cannot be read off its backward."
+    )
 
 
 def _by_listening(
     model: Model, inputs: Any, rows: Array, logits: Array, d_logits: Array
 ) -> Products | None:
-    if not isinstance(inputs, Inputs) or inputs.features.shape[1] < model.n_features:
+    fewest = 0 if model.recipe.reads == "degrees" else model.n_features
+    if not isinstance(inputs, Inputs) or inputs.features.shape[1] < fewest:
         return None
     # Only `embed` sees the real features, so any other use of them changes the logits.
     x, blank = inputs.features, csr_array(inputs.features.shape, dtype=model.dtype)
@@ -87,9 +126,10 @@ def _by_listening(
 def _by_marking(
     model: Model, data: Dataset, rows: Array, logits: Array, d_logits: Array
 ) -> Products | None:
-    n, width = data.features.shape
+    x = Model.prepare(model, data).features  # scaled, and behind the positions if there are any
+    (n, width), own = x.shape, x[:, model.n_positions :]
     recipe, rng = replace(model.recipe, scaling="none"), np.random.default_rng(0)
-    wide = type(model)(recipe, model.ops, width + n, model.n_classes, rng, model.dtype)
+    wide = type(model)(recipe, model.ops, own.shape[1] + n, model.n_classes, rng, model.dtype)
     axes = {}  # along which each weight has grown
     for name, param in model.params.items():
         growth = np.subtract(wide.params[name].shape, param.shape)
@@ -100,8 +140,7 @@ def _by_marking(
             axes[name] = int(growth.argmax())
         wide.params[name] = np.pad(param, [(0, more) for more in growth])
 
-    x = scale_rows(data.features.astype(model.dtype), model.recipe.scaling)
-    marked = replace(data, features=csr_array(hstack([x, _MARK * eye_array(n, dtype=x.dtype)])))
+    marked = replace(data, features=csr_array(hstack([own, _MARK * eye_array(n, dtype=x.dtype)])))
     again, cache = wide.forward(wide.prepare(marked), rows)
     if not axes or not _same(again, logits):
         return None
