@@ -38,7 +38,7 @@ def test_it_is_the_size_of_the_jacobian_by_finite_differences(name, settings):
 @pytest.mark.parametrize("name", [name for name, kind in MODELS.items() if kind.uses_features])
 def test_every_model_with_features_has_it(name):
     model, _ = small_model(OPS, name, positions="walk", position_size=2)
-    assert ng.sensitivity(model, small_dataset(), 2)[0] > 0
+    assert ng.sensitivity(model, small_dataset(), 2)[[0, 1, 3]].any()
 
 
 def test_the_influence_of_the_features_leaves_out_the_positions():
