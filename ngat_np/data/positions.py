@@ -76,11 +76,3 @@ def positions(graph: Graph, kind: str, size: int) -> Array:
             found[order[start:end]] = POSITIONS[kind](block, size)
     found.flags.writeable = False
     return found
-
-
-def with_random_signs(features: Sparse, size: int, rng: np.random.Generator) -> Sparse:
-    """The first `size` columns, each times 1 or -1: minus an eigenvector is just as good a one."""
-    signs = np.ones(features.shape[1], features.dtype)
-    signs[:size] = rng.choice([-1, 1], size)
-    values = features.data * signs[features.indices]
-    return csr_array((values, features.indices, features.indptr), features.shape)

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from ngat_np.arrays import ALL, Array, Params, Rows, Sparse
 from ngat_np.backend import Backend
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.positions import positions, with_random_signs
+from ngat_np.data.positions import positions
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import DirectedGraphError, InputError
 from ngat_np.graph import Graph
@@ -225,10 +225,17 @@ class Model(ABC):
 
     def noisy_features(self, inputs: Inputs, rng: Generator | None) -> Sparse:
         """X (N, F) after the recipe's dropout, and with new signs for any eigenvectors."""
-        features, rates = inputs.features, (self.recipe.input_dropout, self.recipe.node_dropout)
-        if rng and self.recipe.positions == "laplacian":
-            features = with_random_signs(features, self.n_positions, rng)
-        return self.ops.drop_features(features, *rates, rng)
+        rates = self.recipe.input_dropout, self.recipe.node_dropout
+        return self.ops.drop_features(self.flip_signs(inputs.features, rng), *rates, rng)
+
+    def flip_signs(self, features: Sparse, rng: Generator | None) -> Sparse:
+        """In training, each eigenvector times 1 or -1: its negative is just as good."""
+        if rng is None or self.recipe.positions != "laplacian":
+            return features
+        signs = np.ones(features.shape[1], features.dtype)
+        signs[: self.n_positions] = rng.choice([-1, 1], self.n_positions)
+        values = features.data * signs[features.indices]
+        return csr_array((values, features.indices, features.indptr), features.shape)
 
 
 def add_gradients(*parts: Params) -> Params:

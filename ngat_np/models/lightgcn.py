@@ -39,7 +39,7 @@ class LightGCN(Model):
         self, inputs: Inputs, rows: Rows, rng: Generator | None = None
     ) -> tuple[Array, LightGCNCache]:
         """The vectors (R, d) of the nodes in `rows`."""
-        z, embed_cache = self.ops.embed(inputs.features, self.params["w0"])
+        z, embed_cache = self.ops.embed(self.flip_signs(inputs.features, rng), self.params["w0"])
         states = self.spread(inputs.graph, z)
         return sum(states)[rows] / len(states), LightGCNCache(
             inputs.graph, rows, states, embed_cache
@@ -67,7 +67,7 @@ class LightGCN(Model):
     def prepare(self, data: Dataset) -> Inputs:
         """Each node's features, and a 1 in its own column if the training knew the node."""
         graph, features = super().prepare(data)
-        features = features[:, :0] if is_featureless(data) else features
+        features = features[:, : self.n_positions] if is_featureless(data) else features
         columns = getattr(data, "trained_as", None)
         columns = np.arange(graph.n_nodes) if columns is None else columns
         known = np.flatnonzero(columns >= 0)

@@ -56,11 +56,12 @@ BY_FEATURES: Table = {
     "none": _BY_LOSS | {"depth": 3},
 }
 
-# The training of `ngat-plus`, with fewer layers on the two large graphs, as each costs more.
+# The training of `ngat-plus`, with a small network on the two large graphs, to keep it quick.
+_NARROW = {"hidden": 16, "heads": 2}
 TRANSFORMER: Table = PLUS | {
     "*": _BY_LOSS | {"depth": 3, "weight_decay": 5e-4},
-    "minesweeper": PLUS["minesweeper"] | {"depth": 6, "epochs": 200},
-    "tolokers": PLUS["tolokers"] | {"heads": 2, "dropout": 0.2, "lr": 0.02, "epochs": 100},
+    "minesweeper": PLUS["minesweeper"] | _NARROW | {"depth": 6, "epochs": 150},
+    "tolokers": PLUS["tolokers"] | _NARROW | {"depth": 3, "epochs": 80},
     "lookalikes": _BY_LOSS | DEEP | {"depth": 3},
 }
 

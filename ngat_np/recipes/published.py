@@ -92,7 +92,7 @@ _MANY_LABELS = {
     "averaging": 0.8, "patience": 40, "monitor": "auc",
 }
 PUBLISHED["gatv2"] = PUBLISHED["gat"] | {
-    "minesweeper": _MANY_LABELS | {"depth": 3, "epochs": 200},
-    "tolokers": _MANY_LABELS | {"epochs": 100},
+    "minesweeper": _MANY_LABELS | {"depth": 3, "epochs": 150},
+    "tolokers": _MANY_LABELS | {"heads": 1, "epochs": 80},
 }
 # fmt: on

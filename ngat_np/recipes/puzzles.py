@@ -31,6 +31,7 @@ MIX_AT_ONCE = (
     "grand-linear",
     "chebnet",
     "dagnn",
+    "lightgcn",
 )
 
 

@@ -84,9 +84,9 @@ def warn_of_lost_values(model: Model, stacklevel: int) -> None:
 
 
 def _skips_signs(kind: type[Model]) -> bool:
-    """Whether a user's own code reads the features, and never through `noisy_features`."""
+    """Whether a user's own code reads the features, and never calls what flips them."""
     names = _names_in_own_code(kind)
-    return (from_nothing(kind) or "features" in names) and "noisy_features" not in names
+    return (from_nothing(kind) or "features" in names) and "flip_signs" not in names
 
 
 def _reads(code: CodeType, name: str) -> bool:

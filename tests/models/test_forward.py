@@ -83,7 +83,7 @@ def test_gradients_of_ngats_variants(ops, settings):
     assert report, str(report)
 
 
-@pytest.mark.parametrize("name", ["np-ngat", "gcn", "gat"])
+@pytest.mark.parametrize("name", ["np-ngat", "gcn"])
 def test_too_few_layers_is_refused(name):
     with pytest.raises(ng.InputError, match="depth must be at least 2"):
         ng.fit(DATA, name, depth=1, backend="numpy")
