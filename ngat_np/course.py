@@ -43,6 +43,21 @@ def load_mutag() -> GraphSet:
     return _load("MUTAG", "a made-up set", _made_up_molecules)
 
 
+def load_movielens() -> Any:
+    """MovieLens or, where it cannot be had, a line that says so and made-up ratings."""
+    return _load("MovieLens", "a made-up table", _made_up_ratings)
+
+
+def _made_up_ratings() -> Any:
+    """Each of 200 users mostly rates the films of one of ten genres, and the first ones more."""
+    from ngat_np.readers.one_graph import from_arrays
+
+    user, film = np.ogrid[:200, :500]
+    chances = np.where(user % 10 == film % 10, 0.6, 0.02) * (1 - film / 600)
+    rated = np.random.default_rng(0).random(chances.shape) < chances
+    return from_arrays(np.argwhere(rated), bipartite=True)
+
+
 def _load(name: str, other: str, make_other: Callable[[], Any]) -> Any:
     before = logging.root.manager.disable
     logging.disable(logging.INFO)  # pooch announces a download before it knows that it can start

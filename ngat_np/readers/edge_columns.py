@@ -20,7 +20,8 @@ _LINK = re.compile(r"(is|has|are)?(link|linked|edge|connected|(link|edge)?exists
 _MAYBE_LINK = re.compile(r"(is|edge|link)?(label|y|class|target|truth|positive|sign|weight)|")
 _SAYS = dict.fromkeys(["pos", "positive", "link", "edge", "real"], 1.0)
 _SAYS |= dict.fromkeys(["neg", "negative", "nonlink", "nolink", "nonedge", "noedge", "fake"], 0.0)
-_TIME = re.compile(r".*(timestamp|date|time|year|createdat)|ts?|day|month|created|start|end|key")
+_WHEN = re.compile(r".*(timestamp|date|year|createdat)|(date)?time|ts|created")
+_TIME = re.compile(rf"{_WHEN.pattern}|.*time|t|day|month|start|end|key")
 
 
 def read_edge_columns(
@@ -57,6 +58,9 @@ def read_edge_columns(
         if (best := next(usable, None)) is not None:
             advice = f" (there are weights to be used: {option('weights', _typed(table, best))})"
         notes.add("Ignored", f"of the edges: {some([table.name(c) for c in others])}{advice}")
+    times = [table.name(c) for c in others if _WHEN.fullmatch(loosely(table.header[c]))]
+    if times and choices.label is None and choices.for_training:
+        notes.add("Ignored", f"the order of {times[0]}: links are held out by chance, not by time")
     return linked, weights
 
 
