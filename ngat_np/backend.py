@@ -291,7 +291,23 @@ def _relies_on(name: str) -> set[str]:
 
 
 def get_backend(name: str | Backend = "numba") -> Backend:
-    """The readable ops ("numpy"), or the kernels ("numba") and the ops that need none."""
+    """A table of ops, which a model has as `self.ops`.
+
+    Args:
+        name: "numpy" for the readable ops, or "numba" for the kernels and the ops that need none.
+            If numba cannot be used, or an op's file was edited, it warns and gives "numpy".
+
+    Returns:
+        The table. `dataclasses.replace(ops, relu=mine)` is one with a function of yours.
+
+    Raises:
+        InputError: If the name is neither of the two.
+
+    Example:
+        >>> out, cache = ng.get_backend("numpy").relu(np.array([-1.0, 2.0]))
+        >>> out
+        array([0., 2.])
+    """
     if isinstance(name, Backend):
         return name
     return _numpy() if choose("backend", name, BACKENDS) == "numpy" else _numba()
@@ -321,4 +337,6 @@ def _numba() -> Backend:
         message = f"{failed} ({cause}), so the slower NumPy ops run"
         warnings.warn(message, InputWarning, stacklevel=3)
         return _numpy()
+    for name, kernel in KERNELS.items():  # so that `help` shows the mathematics
+        kernel.__doc__ = READABLE[name].__doc__
     return Backend("numba", **KERNELS)

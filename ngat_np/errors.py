@@ -8,7 +8,13 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A name, value or file that cannot be used. The message names the cause."""
+    """A name, value or file that cannot be used. It is a ValueError whose message names the cause.
+
+    Example:
+        >>> ng.get_backend("numbo")
+        Traceback (most recent call last):
+        ngat_np.errors.InputError: unknown backend 'numbo' (did you mean ...
+    """
 
 
 class DirectedGraphError(InputError):
@@ -16,7 +22,15 @@ class DirectedGraphError(InputError):
 
 
 class InputWarning(UserWarning):
-    """Something that a user passed or changed does not have the effect that they may expect."""
+    """Something that a user passed or changed does not have the effect that they may expect.
+
+    Example:
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="error", category=ng.InputWarning):
+        ...     ng.fit(ng.load("karate"), "gcn", heads=4, epochs=2)
+        Traceback (most recent call last):
+        ngat_np.errors.InputWarning: ...heads...
+    """
 
 
 def choose(kind: str, name: str, known: Collection[str]) -> str:

@@ -30,6 +30,21 @@ class Graph:
     Edges are sorted by target: those into node i are `indptr[i]:indptr[i + 1]`. Each node has
     one self-loop, so no neighbourhood is empty, and an undirected edge is stored in both
     directions. The ops rely on all three, and `from_edges` sees to them. The arrays are read-only.
+
+    Args:
+        indptr: (N + 1,) where each node's edges start.
+        sources: (E,) the node that each edge comes from.
+        directed: Whether an edge may lack its reverse.
+        weights: (E,) numbers above 0, or None if all edges count alike.
+        edge_features: (E, F), or None.
+
+    Raises:
+        InputError: If the arrays break these rules.
+
+    Example:
+        >>> path = ng.Graph.from_edges([0, 1], [1, 2], n_nodes=3)
+        >>> path.sources.tolist(), path.targets.tolist()
+        ([0, 1, 0, 1, 2, 1, 2], [0, 0, 1, 1, 1, 2, 2])
     """
 
     indptr: Array  # (N + 1,)

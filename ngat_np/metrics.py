@@ -85,7 +85,19 @@ def auc(scores: Array, truth: Array) -> float:
     """How often a true case scores above a false one, with half a point for a tie.
 
     scikit-learn's gives the same, but takes as long as a whole epoch on Cora.
+
+    Args:
+        scores: (P,) a number for each case.
+        truth: (P,) whether the case is true.
+
+    Returns:
+        A share, or NaN if all cases are true or all are false.
+
+    Example:
+        >>> ng.metrics.auc(np.array([0.9, 0.2, 0.4]), np.array([1, 1, 0]))
+        0.5
     """
+    scores, truth = np.asarray(scores), np.asarray(truth, bool)
     true, false = np.sort(scores[truth]), np.sort(scores[~truth])
     if not (len(true) and len(false)):
         return math.nan
@@ -94,7 +106,19 @@ def auc(scores: Array, truth: Array) -> float:
 
 
 def average_precision(scores: Array, truth: Array) -> float:
-    """Going down the ranking, the share of true cases so far, averaged over the true cases."""
+    """Going down the ranking, the share of true cases so far, averaged over the true cases.
+
+    Args:
+        scores: (P,) a number for each case.
+        truth: (P,) whether the case is true.
+
+    Returns:
+        A share, or NaN if a score is not finite.
+
+    Example:
+        >>> ng.metrics.average_precision(np.array([0.9, 0.2]), np.array([False, True]))
+        0.5
+    """
     from sklearn.metrics import average_precision_score
 
     return float(average_precision_score(truth, scores)) if np.isfinite(scores).all() else math.nan

@@ -36,7 +36,18 @@ def flush(x: Array, threshold: float) -> Array:
 
 
 class Adam:
-    """Keeps m and v for each parameter. It never writes into a parameter array."""
+    """The optimiser. It keeps m and v for each parameter, and never writes into a parameter array.
+
+    Args:
+        params: The parameters by name, which give m and v their shapes.
+        lr: The learning rate.
+        update: The function that moves one parameter.
+
+    Example:
+        >>> params = {"w": np.array([1.0])}
+        >>> ng.Adam(params, lr=0.1).step(params, grads={"w": np.array([5.0])})
+        {'w': array([0.9])}
+    """
 
     def __init__(
         self, params: dict[str, Array], lr: float, update: Callable[..., tuple] = adam_step

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from ngat_np import __version__
 from ngat_np.arrays import Array, Params
 from ngat_np.data import Dataset, load
 from ngat_np.errors import InputError
@@ -123,6 +124,9 @@ def train(data: Dataset, seed: int = 0) -> Params:
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] == ["--version"]:
+        print(f"ngat_np {__version__}")
+        sys.exit()
     try:
         if len(sys.argv) > 2 or sys.argv[-1].startswith("-"):
             raise InputError("python -m ngat_np.walkthrough [DATASET] has no options: edit it")

@@ -11,6 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ngat_np import __version__
 from ngat_np.backend import get_backend
 from ngat_np.cli import model_file
 from ngat_np.errors import InputError, InputWarning, stop_at_once
@@ -35,6 +36,8 @@ class Parser(argparse.ArgumentParser):
         super().__init__(description=description, **defaults | options)  # type: ignore[arg-type]
         for default_action in (None, "store"):
             self.register("action", default_action, _StoreOnce)
+        if command:
+            self.add_argument("--version", action="version", version=f"ngat_np {__version__}")
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message}\nSee {self.prog} --help\n")

@@ -35,9 +35,21 @@ DATASETS = (
 
 
 def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -> Any:
-    """Read a data set from `data_dir`, $NGAT_DATA or the user's cache, downloading it once.
+    """Read a named data set. If its files are missing, they are downloaded once.
 
-    It is a `Dataset`, or a `GraphSet` if it consists of many graphs.
+    Args:
+        name: One of the data sets in docs/reference.md.
+        data_dir: The folder of the files; by default `$NGAT_DATA`, or else your cache folder.
+
+    Returns:
+        A `Dataset`, or a `GraphSet` if it consists of many graphs.
+
+    Raises:
+        InputError: If the name is unknown, or a file cannot be had or has the wrong checksum.
+
+    Example:
+        >>> ng.load("karate").graph.n_nodes
+        34
     """
     name = choose("data set", name, DATASETS)
     if name == "synthetic":

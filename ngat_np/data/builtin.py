@@ -14,10 +14,25 @@ TOPICAL = 0.2  # the share of a node's words that are drawn from its class's own
 
 
 def synthetic(n_nodes: int = 2700, n_edges: int | None = None, seed: int = 0) -> Dataset:
-    """A generated, citation-like graph with about `n_edges` edges (default: two a node).
+    """A generated, citation-like graph of any size.
 
     Node i is in class i mod 7. A few nodes are cited far more than the rest. A node's words
     say little about its class, so that a model has to ask the neighbours.
+
+    Args:
+        n_nodes: How many nodes it has.
+        n_edges: How many edges are drawn, by default two for each node. Repeats are merged.
+        seed: The same seed gives the same graph.
+
+    Returns:
+        A `Dataset`.
+
+    Raises:
+        InputError: If there are fewer than 70 nodes.
+
+    Example:
+        >>> ng.data.synthetic(100).n_classes
+        7
     """
     if n_nodes < 10 * CLASSES:
         raise InputError(f"a generated graph needs at least {10 * CLASSES} nodes, not {n_nodes}")

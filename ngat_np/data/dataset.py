@@ -13,7 +13,17 @@ from ngat_np.graph import Graph
 
 
 class Split(NamedTuple):
-    """Node numbers to fit on, to stop on, and to report on."""
+    """The nodes to fit on, to stop on, and to report on.
+
+    Args:
+        train: The numbers of the nodes whose labels are in the loss.
+        val: Those that choose the epoch.
+        test: Those that are scored once, at the end.
+
+    Example:
+        >>> ng.Split(train=[0, 1], val=[2], test=[3]).val
+        [2]
+    """
 
     train: Array
     val: Array
@@ -45,7 +55,26 @@ def _nodes(name: str, part: Array, n: int) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Features may be given dense or sparse; they are kept as a float32 CSR matrix."""
+    """A graph with features, labels and a split: all that training needs.
+
+    Args:
+        name: What reports call it.
+        graph: A `Graph` of N nodes.
+        features: (N, F), dense or sparse. They are kept as a float32 CSR matrix.
+        labels: (N,) classes from 0, and -1 for none. For the kind "number" they are (N,) floats,
+            and for "several" (N, L) of 0 and 1; in both, NaN stands for none.
+        split: A `Split`, or any three masks or arrays of node numbers.
+        label_kind: "class", "number" or "several".
+
+    Raises:
+        InputError: If the sizes do not match, a feature is not finite, or the split names a node
+            twice or one without a label.
+
+    Example:
+        >>> path = ng.Graph.from_edges([0, 1], [1, 2], n_nodes=3)
+        >>> ng.Dataset("path", path, np.eye(3), [0, 1, 0], ng.Split([0], [1], [2]))
+        path: 3 nodes, 2 edges, 3 features, 2 classes
+    """
 
     name: str
     graph: Graph

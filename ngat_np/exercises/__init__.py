@@ -22,7 +22,21 @@ __all__ = ["check", "check_function", "hint", "names", "new", "train"]
 
 
 def names(folder: Place | None = None) -> list[str]:
-    """The exercises of a folder, or all that come with the package, from easy to hard."""
+    """The names of exercises, from easy to hard.
+
+    Args:
+        folder: A folder of exercises. Without it, all that come with the package are listed.
+
+    Returns:
+        A list.
+
+    Raises:
+        InputError: If the folder is not one of exercises.
+
+    Example:
+        >>> "edge_softmax" in ng.exercises.names()
+        True
+    """
     return list(shipped() if folder is None else Folder.open(folder).points)
 
 
@@ -31,11 +45,29 @@ def new(
     seed: int | None = None, solutions: bool = False, notebook: bool = False,
     variant: str | None = None, roster: Place | None = None, id_column: str | None = None,
 ) -> str:  # fmt: skip
-    """Write a folder of exercises, or the files that it lacks, and say what was done.
+    """Write a folder of exercises, or the files that it lacks.
 
-    `only` has items NAME or NAME=POINTS, and `add` has items FILE or FILE=POINTS. With
-    `notebook`, one notebook takes the place of the files to fill in. `variant` names a student
-    who gets a problem of their own, and `roster` a table of such students.
+    Args:
+        folder: Where to write.
+        only: The exercises, each as NAME or NAME=POINTS.
+        add: Files with a forward of your own, each as FILE or FILE=POINTS.
+        seed: It picks the test graphs.
+        solutions: Whether the answers are filled in, for a key.
+        notebook: Whether one notebook takes the place of the files to fill in.
+        variant: A student who gets a problem of their own.
+        roster: A table of such students.
+        id_column: The roster's column that names them.
+
+    Returns:
+        A text that says what was done.
+
+    Raises:
+        InputError: If a name or a file cannot be used, or the folder holds other homework.
+
+    Example:
+        >>> done = ng.exercises.new("hw", only=["relu", "linear=3"])
+        >>> ng.exercises.names("hw")
+        ['relu', 'linear']
     """
     if id_column and not roster:
         raise InputError("--id-column names a column of the roster, so it needs --roster")
@@ -46,7 +78,24 @@ def new(
 
 
 def check(folder: Place, name: str | None = None, *, seed: int | None = None) -> Results:
-    """Judge the exercises of a folder or a saved notebook, or one of them, in another process."""
+    """Judge the exercises of a folder or of a saved notebook, in another process.
+
+    Args:
+        folder: The folder.
+        name: One exercise; by default all.
+        seed: Another seed than the folder's, which gives other tests of the same problem.
+
+    Returns:
+        The results by name, which print as a report. Each has `passed`.
+
+    Raises:
+        InputError: If the folder is not one of exercises, or has no such exercise.
+
+    Example:
+        >>> done = ng.exercises.new("hw", only=["relu"], solutions=True)
+        >>> ng.exercises.check("hw")["relu"].passed
+        True
+    """
     opened = Folder.open(folder)
     # Another seed gives other tests, and never another problem.
     seed = opened.seed if seed is None else replace(opened, seed=seed).seed
@@ -57,9 +106,24 @@ def check(folder: Place, name: str | None = None, *, seed: int | None = None) ->
 def check_function(
     name: str, function: Op, *, forward: Op | None = None, seed: int = 0, given: str | None = None
 ) -> Result:
-    """Judge a function that takes and returns what the exercise's file says, in this process.
+    """Judge one function in this process, as a notebook does.
 
-    `forward` is one with a cache of your own. `given` is the text of an added exercise's file.
+    Args:
+        name: The exercise.
+        function: It takes and returns what the exercise's file says.
+        forward: A forward with a cache of your own.
+        seed: It picks the test graphs.
+        given: The text of the file of an exercise that an instructor has added.
+
+    Returns:
+        A result with `passed`, which prints as the verdict and names the mistake.
+
+    Raises:
+        InputError: If there is no such exercise, or `function` is not a function.
+
+    Example:
+        >>> ng.exercises.check_function("relu", lambda d_out, cache: d_out).passed
+        False
     """
     exercise = _exercise(name, None) if given is None else from_source(name, given, f"<{name}>")
     if not callable(function):
@@ -73,7 +137,23 @@ def check_function(
 
 
 def hint(name: str, step: int = 1, *, folder: Place | None = None) -> str:
-    """Hint 1 asks a question, 2 gives the structure, and 3 nearly the answer."""
+    """A hint for an exercise.
+
+    Args:
+        name: The exercise.
+        step: Hint 1 asks a question, 2 gives the structure, and 3 nearly the answer.
+        folder: The folder, if the exercise is an added one or a student's own variant.
+
+    Returns:
+        The text.
+
+    Raises:
+        InputError: If there is no such exercise or step.
+
+    Example:
+        >>> print(ng.exercises.hint("relu"))
+        Hint 1 of 3: ...
+    """
     exercise = _exercise(name, folder)
     if step not in (1, 2, 3):
         raise InputError(f"the hints are 1, 2 and 3, not {step!r}")
@@ -83,7 +163,24 @@ def hint(name: str, step: int = 1, *, folder: Place | None = None) -> str:
 def train(
     folder: Place, dataset: str | Dataset = "synthetic", *, model: str = "p-ngat", epochs: int = 100
 ) -> Comparison:
-    """Train with the folder's functions, beside the reference."""
+    """Train with the functions of a folder, and with the package's own beside them.
+
+    Args:
+        folder: The folder of exercises.
+        dataset: A data set of labelled nodes, or its name.
+        model: The name of the model.
+        epochs: How long both are trained.
+
+    Returns:
+        A comparison of the two trainings, to print.
+
+    Raises:
+        InputError: If the folder, the data or the model cannot be used for this.
+
+    Example:
+        >>> done = ng.exercises.new("hw", only=["relu"], solutions=True)
+        >>> comparison = ng.exercises.train("hw", "karate", epochs=5)
+    """
     opened, model = Folder.open(folder), choose("model", model, TRAINABLE)
     data = load(dataset) if isinstance(dataset, str) else dataset
     if not isinstance(data, Dataset):

@@ -69,10 +69,30 @@ def check(
 ) -> Report:
     """Compare `backward(d_out, cache)` with finite differences of `out, cache = forward(*args)`.
 
-    The backward returns a gradient for each float array in `args`, or for the positions in
-    `wrt`: one array, or a tuple. The loss is Σ d_out * out with a random d_out, because a plain
-    sum hides mistakes (a softmax always sums to 1). All is done in float64, and a Generator in
-    `args` is rewound for each call, which freezes dropout masks.
+    The loss is Σ d_out * out with a random d_out, because a plain sum hides mistakes (a softmax
+    always sums to 1). All is done in float64. Entries on a kink are found and skipped, and a
+    forward with too few smooth entries fails.
+
+    Args:
+        forward: It returns the output and a cache.
+        backward: It returns a gradient for each checked argument: one array, or a tuple.
+        *args: The forward's arguments. A generator is rewound for each call, which freezes dropout.
+        wrt: The positions of the arguments to check; by default those of all float arrays.
+        step: How far an entry is nudged, each way.
+        tolerance: The largest relative error that passes.
+        seed: It fixes d_out.
+
+    Returns:
+        A report with `passed`, the counts `checked` and `skipped`, and for the worst entry its
+        `error`, `argument`, `index`, `analytic` and `numeric`.
+
+    Raises:
+        InputError: If an argument to check is no float array, or there is none.
+
+    Example:
+        >>> from ngat_np.gradcheck import check
+        >>> check(lambda x: (x**2, x), lambda d_out, x: 2 * x * d_out, np.ones(3)).passed
+        True
     """
     floats = [k for k, x in enumerate(args) if isinstance(x, np.ndarray) and x.dtype.kind == "f"]
     positions = floats if wrt is None else list(wrt)

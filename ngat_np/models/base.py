@@ -41,16 +41,48 @@ class Stage(NamedTuple):
 
 
 class Attention(NamedTuple):
-    """Where a model looked in one pass. Layer k has heard from nodes up to k edges away."""
+    """Where a model looked in one pass. Layer k has heard from nodes up to k edges away.
 
-    edges: Sequence[Array] = ()  # the weights (E,), or (E, M) with heads, in layers 1, 2, ...
-    layers: Array | None = None  # (K, N) each node's weight for its layers 0 to K - 1
+    Args:
+        edges: The weights (E,), or (E, M) with heads, in layers 1, 2 and so on.
+        layers: (K, N) each node's weight for its layers 0 to K - 1, if the model has such.
+
+    Example:
+        >>> ng.Attention(edges=[np.array([0.25, 0.75])]).layers is None
+        True
+    """
+
+    edges: Sequence[Array] = ()
+    layers: Array | None = None
 
 
 class Model(ABC):
     """A network: its parameters, its `forward`, and the `backward` that mirrors it.
 
     `params` is the only state. `forward` and `backward` change nothing.
+    You write a subclass, and `ng.fit` makes the instance, which keeps these arguments by name.
+
+    Args:
+        recipe: The settings, such as `recipe.hidden`.
+        ops: The table of ops to compute with.
+        n_features: F, the width of a node's features.
+        n_classes: C, the width of the logits.
+        rng: The generator that `initial_params` is given.
+        dtype: float32 in training, and float64 in a gradient check.
+        n_edge_features: The width of `graph.edge_features`, or 0 without them.
+
+    Example:
+        >>> class Linear(ng.Model):
+        ...     def initial_params(self, rng):
+        ...         return {"w": ng.glorot(self.n_features, self.n_classes, rng)}
+        ...
+        ...     def forward(self, inputs, rows, rng=None):
+        ...         return self.ops.embed(inputs.features[rows], self.params["w"])
+        ...
+        ...     def backward(self, d_logits, cache):
+        ...         return {"w": self.ops.embed_backward(d_logits, cache)}
+        >>> ng.check_model(Linear).passed
+        True
     """
 
     uses_features = True
@@ -250,9 +282,19 @@ def add_gradients(*parts: Params) -> Params:
 
 
 def all_rows(d_rows: Array, rows: Rows, n_nodes: int) -> Array:
-    """The backward of x[rows]: (R, ...) -> (N, ...).
+    """The backward of x[rows].
 
-    A row that was left out gets 0, and one that was taken several times the sum of its gradients.
+    Args:
+        d_rows: (R, ...) the gradient of the rows that were taken.
+        rows: Their numbers (R,), or a slice.
+        n_nodes: N, the rows of x.
+
+    Returns:
+        d_x (N, ...). A row that was left out gets 0, and one that was taken twice gets the sum.
+
+    Example:
+        >>> ng.all_rows(np.array([1.0, 2.0, 4.0]), np.array([0, 2, 2]), 4)
+        array([1., 0., 6., 0.])
     """
     d_x = np.zeros((n_nodes, *d_rows.shape[1:]), d_rows.dtype)
     if isinstance(rows, slice) or np.bincount(np.arange(n_nodes)[rows], minlength=1).max() < 2:

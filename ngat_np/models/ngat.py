@@ -39,7 +39,20 @@ class NGATCache(NamedTuple):
 
 
 class NGAT(LayeredModel):
-    """P-NGAT. Subclass it and override any method with its backward: see docs/extending.md."""
+    """P-NGAT. Subclass it and override any method with its backward: see docs/extending.md.
+
+    It is made from the same arguments as any `Model`.
+
+    Example:
+        >>> class Tanh(ng.NGAT):
+        ...     def activate(self, x):
+        ...         return self.ops.tanh(x)
+        ...
+        ...     def activate_backward(self, d_out, cache):
+        ...         return self.ops.tanh_backward(d_out, cache)
+        >>> ng.check_model(Tanh).passed
+        True
+    """
 
     works_on_blocks = True
 

@@ -18,11 +18,25 @@ from ngat_np.training import Run
 
 
 def plot_curves(models: Mapping[str, Any], *curves: str | list[str], title: str = "") -> Figure:
-    """plot_curves({"mine": runs, "gcn": "run/"}): each has a run, a run folder, or a list of them.
+    """Draw the mean learning curves of several models, with a band of one standard deviation.
 
-    There is a panel for each of the `curves`, which are columns of curves.csv. The band is one
-    standard deviation. A run that has stopped keeps its last value, and the mean is dotted from
-    there on. Leaving it out would make the mean jump.
+    A run that has stopped keeps its last value, and the mean is dotted from there on. Leaving it
+    out would make the mean jump.
+
+    Args:
+        models: For each name in the legend a run, a run folder, or a list of them.
+        *curves: Columns of curves.csv, such as "val_loss". Each gets a panel.
+        title: The figure's title.
+
+    Returns:
+        A matplotlib figure.
+
+    Raises:
+        InputError: If the runs have no such curve.
+
+    Example:
+        >>> runs = [ng.fit(ng.load("karate"), seed=seed, epochs=5) for seed in range(2)]
+        >>> ng.plot_curves({"p-ngat": runs}, "val_loss").savefig("curves.png")
     """
     if not (isinstance(models, Mapping) and models):
         raise InputError('plot_curves takes runs by name, as in {"mine": runs, "gcn": others}')

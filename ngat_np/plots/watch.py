@@ -19,7 +19,22 @@ MOST_NAMES, MOST_LAYERS = 18, 6  # that get a label; the others lie between them
 
 
 def plot_watch(run: Run, title: str | None = None) -> Figure:
-    """Loss, accuracy and gradient norms by epoch, and under them three measures of each layer."""
+    """Draw a run's loss, score and gradient norms by epoch, and three measures of each layer.
+
+    Args:
+        run: The result of `ng.fit` with `watch=True`.
+        title: The figure's title.
+
+    Returns:
+        A matplotlib figure, which docs/watching.md explains.
+
+    Raises:
+        InputError: If the run was not watched.
+
+    Example:
+        >>> run = ng.fit(ng.load("karate"), epochs=5, watch=True)
+        >>> ng.plot_watch(run).savefig("watch.png")
+    """
     if not (isinstance(run, Run) and run.history.train):
         raise InputError("plot_watch takes a run that was watched: ng.fit(..., watch=True)")
     history, leading = run.history, run.val.leading

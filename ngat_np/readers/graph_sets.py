@@ -38,10 +38,28 @@ def from_graphs(
     source: Any, /, label: Any = True, *, edges: FileOrFrame | None = None,
     nodes: FileOrFrame | None = None, features: Any = None, **choices: Any,
 ) -> GraphSet:  # fmt: skip
-    """Many graphs, each with a label: from a text file, a folder, or a list of networkx graphs.
+    """A set of many graphs, each of which has a label.
 
-    With `edges` and `nodes`, the source is the column that names a node's graph, or a table with
-    a row a graph. `label` is a column, an attribute or a list; by default the source's own.
+    Args:
+        source: A text file, a folder, or a list of networkx graphs. With `edges` and `nodes`, it
+            is the column that names a node's graph, or a table with a row for each graph.
+        label: A column, an attribute or a list; by default the source's own labels.
+        edges: A table of the edges of all graphs.
+        nodes: A table of their nodes.
+        features: As for `ng.from_tables`.
+        **choices: As for `ng.from_tables`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways.
+
+    Example:
+        >>> from networkx import cycle_graph, path_graph
+        >>> graphs = [make(n) for n in range(3, 13) for make in (cycle_graph, path_graph)]
+        >>> ng.from_graphs(graphs, label=["ring", "path"] * 10).classes
+        ['path', 'ring']
     """
     given, notes = as_choices(label=label, **choices), Notes()
     if given.unlisted == "add":

@@ -35,10 +35,28 @@ def from_tables(
     edges: FileOrFrame, nodes: FileOrFrame | None = None, label: Any = None, *,
     features: Any = None, **choices: Any,
 ) -> OwnData:  # fmt: skip
-    """A data set from two files or data frames. Without `label`, it has no classes and no split.
+    """A data set from a table of edges and one of nodes. docs/your-data.md has the rules.
 
-    `features` is a matrix, a dict of index lists, or a file of either. The other keywords are the
-    command's flags: id="new_id", columns=["age"], unlisted="drop". See docs/your-data.md.
+    Args:
+        edges: A file or a data frame with a row for each edge.
+        nodes: One with a row for each node, which has its id, its features and its label.
+        label: The column to predict. Without it, the data has no labels and no split.
+        features: A matrix, a dict of index lists, or a file of either.
+        **choices: The flags of `python -m ngat_np.train` that concern the data, as keywords:
+            `id="new_id"`, `columns=["age"]`, `directed=True`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways. The message then names
+            the keyword that settles it.
+
+    Example:
+        >>> import pandas as pd
+        >>> edges = pd.DataFrame({"source": ["ann", "ann", "bo"], "target": ["bo", "cy", "cy"]})
+        >>> ng.from_tables(edges).ids.tolist()
+        ['ann', 'bo', 'cy']
     """
     given, notes, rows = as_choices(label=label, **choices), Notes(), None
     if nodes is not None:
@@ -61,9 +79,26 @@ def from_file(
     path: str | PathLike[str], label: str | bool | None = True, *, features: Any = None,
     **choices: Any,
 ) -> OwnData:  # fmt: skip
-    """As `from_tables`, from one file with nodes and edges, in any of `formats.FORMATS`.
+    """A data set from one file that holds both nodes and edges, such as GraphML or `.npz`.
 
-    By default the labels are those that the file marks as such. With None, none are read.
+    Args:
+        path: The file. docs/your-data.md lists the formats.
+        label: The attribute or array to predict; by default the one that the file marks as such.
+            With None, no labels are read.
+        features: As for `ng.from_tables`.
+        **choices: As for `ng.from_tables`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways.
+
+    Example:
+        >>> import networkx
+        >>> networkx.write_graphml(networkx.karate_club_graph(), "club.graphml")
+        >>> ng.from_file("club.graphml", label="club").n_classes
+        2
     """
     given, notes = as_choices(label=label, **choices), Notes()
     _refuse_counting(given, path)
@@ -77,7 +112,25 @@ def from_file(
 def from_networkx(
     graph: Any, label: str | None = None, *, features: Any = None, **choices: Any
 ) -> OwnData:
-    """As `from_tables`, from a networkx graph or a graph file. Attributes are the columns."""
+    """A data set from a networkx graph, whose attributes are the columns.
+
+    Args:
+        graph: The graph, or a graph file.
+        label: The nodes' attribute to predict.
+        features: As for `ng.from_tables`.
+        **choices: As for `ng.from_tables`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways.
+
+    Example:
+        >>> import networkx
+        >>> ng.from_networkx(networkx.karate_club_graph(), label="club").classes
+        ['Mr. Hi', 'Officer']
+    """
     if isinstance(graph, str | PathLike):
         return from_file(graph, label, features=features, **choices)
     return _of_contents(of_network(graph, as_choices(label=label, **choices)), features, Notes())
@@ -87,12 +140,26 @@ def from_networkx(
 def from_arrays(
     edges: Any, labels: Any = None, features: Any = None, *, split: Any = None, **choices: Any
 ) -> OwnData:
-    """As `from_tables`, for nodes 0 to N - 1.
+    """A data set of the nodes 0 to N - 1, from arrays.
 
-    edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
-    labels: (N,) classes or numbers, with None, NaN or "" for none, and for a class also -1; or
-        several a node, as a list each or as a matrix (N, L) of 1, 0 and NaN.
-    split: a Split, three masks or arrays of node numbers, or (N,) "train", "val", "test".
+    Args:
+        edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
+        labels: (N,) classes or numbers, with None, NaN or "" for none, and for a class also -1; or
+            several for each node, as lists or as a matrix (N, L) of 1, 0 and NaN.
+        features: (N, F), dense or sparse.
+        split: A `Split`, three masks or arrays of node numbers, or (N,) "train", "val", "test".
+        **choices: As for `ng.from_tables`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways.
+
+    Example:
+        >>> ring = [(i, (i + 1) % 20) for i in range(20)]
+        >>> ng.from_arrays(ring, labels=["left"] * 10 + ["right"] * 10).graph.n_nodes
+        20
     """
     given = as_choices(split=split, **choices)
     return _of_contents(of_arrays(edges, labels, features, given), None, Notes())
@@ -100,7 +167,25 @@ def from_arrays(
 
 @worded("keywords")
 def from_pyg(data: Any, *, features: Any = None, **choices: Any) -> OwnData:
-    """As `from_arrays`, from anything with edge_index, and perhaps x, y, masks and edge_weight."""
+    """A data set from a `Data` object of PyTorch Geometric. It does not import torch.
+
+    Args:
+        data: Anything with `edge_index`, and perhaps `x`, `y`, masks, `edge_weight`, `edge_attr`.
+        features: A matrix to take the place of `x`.
+        **choices: As for `ng.from_tables`.
+
+    Returns:
+        A data set, whose `notes` say what was understood.
+
+    Raises:
+        InputError: If the input cannot be read, or can be read in two ways.
+
+    Example:
+        >>> from types import SimpleNamespace
+        >>> data = SimpleNamespace(edge_index=np.array([[0, 1, 2], [1, 2, 3]]), x=np.eye(4))
+        >>> ng.from_pyg(data).graph.n_nodes
+        4
+    """
     has_labels = (data.get("y") if isinstance(data, dict) else getattr(data, "y", None)) is not None
     given, notes = as_choices(**{"label": has_labels or None} | choices), Notes()
     return _of_contents(of_pyg(data, given, notes), features, notes)

@@ -37,10 +37,22 @@ from ngat_np.threads import use_threads
 
 
 class Predictor:
-    """Predictor(run.model, data) answers in the data's ids and class names, for any task.
+    """A trained model that answers in the data's ids and class names, for any task.
 
-    The data may be that of the training, or any other with the same features. Those are matched by
-    name, and scaled as in training.
+    Args:
+        model: The `model` of a run.
+        data: That of the training, or any other with the same features. Those are matched by
+            name, and scaled as in training.
+
+    Raises:
+        InputError: If the data lacks a feature that the model was trained with.
+
+    Example:
+        >>> data = ng.load("karate")
+        >>> predictor = ng.Predictor(ng.fit(data, epochs=5).model, data)
+        >>> predictor.save("my-run")
+        >>> len(ng.Predictor.load("my-run").predictions())
+        34
     """
 
     def __init__(self, model: Model, data: Any) -> None:

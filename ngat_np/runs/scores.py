@@ -179,10 +179,25 @@ def _table(confusion: Confusion) -> list[str]:
 
 
 def assess(run: Any, data: Any = None) -> Scores:
-    """Score a run, or a `Predictor`, beside baselines. The features-only one is trained for this.
+    """Score a run beside baselines. The one that sees only the features is trained for this.
 
-    Without `data` it is the run's own test part. Other data is matched by name, and scored on its
-    test part, or, if the training saw some of that, on all labels that the training did not see.
+    Args:
+        run: The result of `ng.fit`, or a `Predictor`.
+        data: By default the run's own test part is scored. Other data is matched by name, and
+            scored on its test part or, if the training saw some of that, on all labels that the
+            training did not see.
+
+    Returns:
+        Scores to print. They have each metric by its name, such as `accuracy` or `rmse`, and
+        `plot()`. For classes they also have `macro_f1`, `per_class` and `confusion`.
+
+    Raises:
+        InputError: If the data does not fit the model, or has nothing that can fairly be scored.
+
+    Example:
+        >>> run = ng.fit(ng.load("karate"), epochs=5)
+        >>> ng.assess(run).accuracy == run.test_accuracy
+        True
     """
     if not isinstance(getattr(run, "model", None), Model):
         raise InputError(

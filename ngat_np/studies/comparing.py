@@ -26,12 +26,27 @@ class Difference(NamedTuple):
 
 
 def compare(runs: pd.DataFrame, metric: str | None = None, *, paired: bool = True) -> pd.DataFrame:
-    """A row for each variant in a sweep's frame, set against the first on the same data set.
+    """Set each variant of a sweep against the first one on the same data set.
 
-    A variant is a model with its settings. It gets the number of its `runs`, the `mean` and the
-    `spread` of the metric, and the fields of `Difference`. The metric is by default the test
-    accuracy, RMSE or micro-F1, for links the test AUC, and for users and items the test recall.
-    Runs with the same seed are paired, unless `paired` is off.
+    A variant is a model with its settings. docs/comparing.md explains the test.
+
+    Args:
+        runs: The data frame of `ng.sweep`.
+        metric: The column to compare; by default the test accuracy, RMSE or micro-F1, for links
+            the test AUC, and for users and items the test recall.
+        paired: Whether runs with the same seed are paired.
+
+    Returns:
+        A data frame with a row for each variant: the number of its `runs`, the `mean` and the
+        `spread` of the metric, its `difference` from the first, and that difference's `p`.
+
+    Raises:
+        InputError: If the frame is not a sweep's, or has no such metric.
+
+    Example:
+        >>> runs = ng.sweep(ng.load("karate"), ["gcn", "sage"], seeds=range(3), epochs=5, jobs=1)
+        >>> ng.compare(runs)["runs"].tolist()
+        [3, 3]
     """
     if not (isinstance(runs, pd.DataFrame) and "seed" in runs and len(runs)):
         raise InputError("compare takes the frame of ng.sweep, with a row and a seed for each run")

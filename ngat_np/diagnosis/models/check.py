@@ -62,9 +62,26 @@ def check_model(
 ) -> ModelReport:  # fmt: skip
     """Check a model's whole backward against finite differences, and say where a mistake lies.
 
-    It is checked on small undirected, directed and weighted graphs, on a sampled block if it says
-    `works_on_blocks`, and on a small part of `data` if that is given. For each, a float64 model of
-    that class is built, so a given one is not touched.
+    It is checked on small undirected, directed and weighted graphs, on one with edge features if it
+    reads them, and on a sampled block if it says `works_on_blocks`. docs/checking.md has the rest.
+
+    Args:
+        model: A name, a class or an instance. A float64 model of that class is built for each
+            graph, so a given one is not touched.
+        data: A data set of yours, a small part of which is checked on as well.
+        backend: "numpy", "numba" or a table of ops.
+        task: The task whose head goes on top, as for `ng.fit`.
+        **settings: As for `ng.fit`.
+
+    Returns:
+        A report. It has `passed`, and printing it shows what was covered and the line at fault.
+
+    Raises:
+        InputError: If the class is no whole model, or a setting is not valid.
+
+    Example:
+        >>> ng.check_model("gcn", depth=2).passed
+        True
     """
     recipe = RECIPE
     if isinstance(model, Model):

@@ -53,10 +53,32 @@ def sweep(
     data_dir: str | PathLike[str] | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Train every combination, and return a row for each run: sweep(data, lr=[0.01, 0.02]).
+    """Train every combination of data sets, models, seeds and settings.
 
-    `data`, `models`, `seeds` and each setting are one value or a list. With `out`, a CSV file,
-    each finished run is kept at once, and is not trained again unless its code has changed.
+    Args:
+        data: A data set or its name, or a list of them.
+        models: A name or a class, or a list of them.
+        seeds: One seed, or several.
+        recipe: As for `ng.fit`.
+        out: A CSV file. Each finished run is kept there at once, and is not trained again unless
+            its code has changed.
+        jobs: How many runs are trained at a time.
+        scheduler: The address of a Dask scheduler, to train on a cluster.
+        task: As for `ng.fit`.
+        backend: "numba" or "numpy".
+        data_dir: As for `ng.load`.
+        **settings: As for `ng.fit`, but each may be a list.
+
+    Returns:
+        A data frame with a row for each run. docs/auto.md describes the columns.
+
+    Raises:
+        InputError: If a name or value is not valid.
+
+    Example:
+        >>> runs = ng.sweep(ng.load("karate"), "gcn", lr=[0.01, 0.02], epochs=5, jobs=1)
+        >>> runs["lr"].tolist()
+        [0.01, 0.02]
     """
     if slip := min({"model", "seed"} & settings.keys(), default=None):
         raise InputError(f"a sweep takes {slip}s=, which is one value or a list, and not {slip}=")

@@ -18,7 +18,7 @@ import ngat_np
 PACKAGE = Path(__file__).parents[2]
 # What only shows results, or has nothing to do with them.
 _BYSTANDERS = (
-    "cli/", "diagnosis/", "exercises/", "playground/", "plots/", "runs/", "course.py",
+    "cli/", "diagnosis/", "exercises/", "playground/", "plots/", "runs/", "course/",
     "predict.py", "reproduce.py", "studies/paper/figures.py", "studies/paper/tables.py",
     "studies/comparing.py",
 )  # fmt: skip
