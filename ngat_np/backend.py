@@ -92,9 +92,11 @@ from ngat_np.ops.node_attention import (
 from ngat_np.ops.normalise import normalise, normalise_backward
 from ngat_np.ops.pair_scores import pair_scores, pair_scores_backward
 from ngat_np.ops.prelu import prelu, prelu_backward
+from ngat_np.ops.random_walks import random_walks
 from ngat_np.ops.renumber import renumber
 from ngat_np.ops.rescale import rescale, rescale_backward
 from ngat_np.ops.segment import segment_max, segment_max_backward, segment_sum, segment_sum_backward
+from ngat_np.ops.skip_gram import skip_gram, skip_gram_backward
 from ngat_np.ops.squared_error import squared_error, squared_error_backward
 from ngat_np.optim import Adam, adam_step
 from ngat_np.threads import use_threads
@@ -174,6 +176,9 @@ class Backend:
     prelu_backward: Op = prelu_backward
     infomax: Op = infomax
     infomax_backward: Op = infomax_backward
+    random_walks: Op = random_walks
+    skip_gram: Op = skip_gram
+    skip_gram_backward: Op = skip_gram_backward
     mlp: Op = mlp
     mlp_backward: Op = mlp_backward
     gaussian_kernel: Op = gaussian_kernel

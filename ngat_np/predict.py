@@ -44,8 +44,8 @@ def main(argv: list[str] | None = None) -> int:
     )
     add("--plot", type=Path, metavar="FILE", help="where to draw them (RUN_DIR/explain-ID.png)")
     add("--attention", type=Path, metavar="FILE", help="write source, target, layer, weight as CSV")
-    add("--node", metavar="ID", help="for links: the likeliest missing links of this node")
-    add("--top", type=int, metavar="K", help="for links: how many for a node (10)")
+    add("--node", metavar="ID", help="its likeliest missing links, or for embed its nearest nodes")
+    add("--top", type=int, metavar="K", help="for links and embed: how many for a node (10)")
     add("--pairs", type=Path, metavar="FILE", help="for links: score this table's pairs of ids")
     add("--overwrite", action="store_true", help="replace files that are there")
     add("--model", metavar="FILE.py:CLASS", help="your class, if the run was trained with one")
@@ -110,17 +110,18 @@ def _require_memory(predictor: "Predictor", args: argparse.Namespace) -> None:
 def _question(predictor: Any, args: argparse.Namespace) -> Callable[[], Any]:
     """The call that gives the table which the flags ask for."""
     given = [name for name in _ABOUT_PAIRS if getattr(args, name) is not None]
-    if given and not hasattr(predictor.task, "missing"):
-        raise InputError(
-            f"--{given[0]} is for a run that was trained with --task {tasks_with('missing')}"
-        )
+    questions = ["score"] if args.pairs else ["missing", "nearest"]
+    known = [name for name in questions if hasattr(predictor.task, name)]
+    if given and not known:
+        tasks = " or ".join(map(tasks_with, questions))
+        raise InputError(f"--{given[0]} is for a run that was trained with --task {tasks}")
     if args.pairs and len(given) > 1:
         raise InputError(f"--pairs scores every pair in the file, so --{given[1]} has no use")
     top = {} if args.top is None else {"top": args.top}
     if args.pairs:
         return partial(predictor.score, args.pairs)
     if args.node is not None:
-        return partial(predictor.missing, args.node, **top)
+        return partial(getattr(predictor, known[0]), args.node, **top)
     return partial(predictor.predictions, **top)
 
 

@@ -56,9 +56,10 @@ def main(argv: list[str] | None = None) -> int:
 
 def _train(args: argparse.Namespace) -> int:
     auto, usual = is_auto(args.model), args.model is None
-    args.model = model_file.load("p-ngat" if auto or usual else args.model)
     args.recipe = choose("recipe", args.recipe, RECIPES)
     args.task = args.task and choose("task", args.task, TASKS)
+    default = TASKS[args.task or "nodes"].usual_model
+    args.model = model_file.load(default if auto or usual else args.model)
     if args.runs < 1:
         raise InputError(f"runs must be at least 1, not {args.runs}")
     given = settings_flags.given(args, args.model)
@@ -140,6 +141,8 @@ def _own_data(args: argparse.Namespace) -> Any:
         raise InputError(f"give the data set {args.dataset!r} or your own files, but not both")
     if args.folds and (args.split_seed is not None or not says_none(args.split or "none")):
         raise InputError("--folds makes its own splits, so leave out --split and --split-seed")
+    if not (args.task or args.label or args.nodes or args.graph or args.graphs):  # edges alone
+        args.task = args.model.unlabelled_task
     if args.bipartite and not (args.task or args.label) and args.model.usual_task == "nodes":
         args.task = "links"
     labelled = TASKS[args.task or args.model.usual_task].needs_labels
@@ -160,7 +163,8 @@ def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
         notes.add("Split by", "the folds")
     elif args.label:
         notes.add(
-            "Ignored", "the labels: links need none, so --label only keeps them out of the features"
+            "Ignored",
+            "the labels: this task needs none, so --label only keeps them out of the features",
         )
 
 
@@ -214,7 +218,8 @@ def _fit_one(
 
         def show(run: Run) -> None:
             loss, val = run.history.train_loss[-1], run.history.val[-1]
-            bar.set_postfix_str(f"loss {loss:.3f}, val {val.text(val.leading)}", refresh=False)
+            score = f", val {val.text(val.leading)}" if val else ""
+            bar.set_postfix_str(f"loss {loss:.3f}{score}", refresh=False)
             bar.update()
 
         options = options | {"task": args.task, "on_epoch": show, "watch": args.watch}

@@ -40,6 +40,7 @@ USED_BY = {
         ("mlp", "gaussian_kernel", "degree_normalise", "lanczos", "matrix_powers", "filter_bank"),
         {"model": "adalnet", "hidden": 16},
     ),
+    **dict.fromkeys(("random_walks", "skip_gram"), {"model": "deepwalk", "hidden": 4}),
     "consistency": {"recipe": "consistency"},
     "renumber": {"sampler": "neighbour"},
     "layer_norm": {"model": "ngat-plus"},

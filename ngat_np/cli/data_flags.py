@@ -78,7 +78,7 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
     if not labelled:
         if args.split_seed is not None or not (args.split is None or says_none(args.split)):
             raise InputError(
-                "links cannot take a given split: --seed holds some out by chance.\n"
+                "links cannot take a given split, since --seed holds some out; embed needs none.\n"
                 "Leave out --split and --split-seed, or pass --split none to pass over a column."
             )
         return read(args, keep_leaks=True)  # no label is predicted

@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import Any
 
+from ngat_np.data.blogcatalog import load_blogcatalog
 from ngat_np.data.builtin import karate, synthetic
 from ngat_np.data.coauthor import load_coauthor
 from ngat_np.data.dataset import Dataset, Split
@@ -28,6 +29,7 @@ DATASETS = (
     *FILES,
     "lookalikes",
     "movielens",
+    "blogcatalog",
     *SETS,
     *MOLECULES,
     *PUZZLES,
@@ -62,6 +64,8 @@ def load(name: str = "synthetic", data_dir: str | PathLike[str] | None = None) -
         return load_movielens(data_dir)
     if name in PUZZLES:
         return PUZZLES[name]()
+    if name == "blogcatalog":
+        return load_blogcatalog(data_dir)
     if name in SETS:
         return load_graph_list(name, data_dir)
     if name in MOLECULES:

@@ -29,8 +29,14 @@ MOLECULES_URL = (
 MOVIELENS_URL = (
     "https://github.com/smanihwr/ml-latest-small/raw/ba3cd91761e54faa64483456b619d1a1f4d70971/"
 )
+# Tang & Liu 2009, from DeepWalk's repository (GPL-3.0).
+BLOGCATALOG_URL = (
+    "https://github.com/phanein/deepwalk/raw/6e6dff245e4692e9bea47e9017c1034e51afbf29/"
+    "example_graphs/"
+)
 
 SHA256 = {
+    "blogcatalog.mat": "d4f4fb89ce1ccd4b7e2a183386c000773cc9362cc61f1be5b246a6d9c259da8f",
     "ratings.csv": "80da8b3393dae325bbba5a31f291a6ba55d8d4f4396de3c456f2c1635b1b70e8",
     "movies.csv": "c47b783f23eb304413307e1bb05335e427737da20ec8d3c0e96335567dd5f3dc",
     "ESOL_delaney-processed.csv": (

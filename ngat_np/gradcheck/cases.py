@@ -84,6 +84,8 @@ def op_arguments(
         return rng.standard_normal(shape)
 
     starts = np.array([0, 3, 4, 8])  # of three graphs in a batch
+    walks = np.array([[0, 1, 0, 2, 3], [4, 2, 5, 0, 0], [3, 0, 0, 0, 0]]) % n
+    walks[1, 3:] = walks[2, 1:] = -1  # dead ends
     over_layers = ("last_layer", "max_layers", "mean_layers", "concat_layers")
     return {
         "linear": (normal(n, d), normal(d, 3)),
@@ -112,6 +114,13 @@ def op_arguments(
         "prelu": (normal(n, d), normal(1)),
         "infomax": (normal(n, d), normal(n, d), normal(d, d)),
         "mlp": (normal(n, d), normal(d, d), normal(d), normal(d, d), normal(d)),
+        "skip_gram": (
+            walks,
+            2,
+            rng.integers(n, size=(*walks.shape, 2)),
+            normal(n, d),
+            normal(n, d),
+        ),
         "gaussian_kernel": (graph, normal(n, d)),
         "degree_normalise": (graph, np.exp(normal(e))),
         "lanczos": (graph, normal(e), 4),

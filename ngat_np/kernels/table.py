@@ -15,8 +15,10 @@ from ngat_np.kernels import (
     node_attention,
     normalise,
     pair_scores,
+    random_walks,
     renumber,
     segment,
+    skip_gram,
 )
 
 _PAIRS = {
@@ -33,6 +35,7 @@ _PAIRS = {
     layer_norm: ("layer_norm",),
     batch_norm: ("batch_norm",),
     pair_scores: ("pair_scores",),
+    skip_gram: ("skip_gram",),
     cross_entropy: ("cross_entropy",),
 }
 KERNELS: dict[str, Op] = {
@@ -42,6 +45,7 @@ KERNELS: dict[str, Op] = {
         for name in names
         for entry in (name, f"{name}_backward")
     },
+    "random_walks": random_walks.random_walks,
     "renumber": renumber.renumber,
     "drop_features": elementwise.drop_features,
     "adam_step": elementwise.adam_step,

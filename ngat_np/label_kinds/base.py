@@ -98,8 +98,9 @@ class LabelKind(ABC):
     def headline(cls, answer: Array, names: Sequence[str]) -> str:
         """One row (C,) of the answers, in words."""
 
+    @staticmethod
     @abstractmethod
-    def groups(self, labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
+    def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """(R,) one colour for each row of a picture, with -1 for none, and the colours' names."""
 
     @classmethod

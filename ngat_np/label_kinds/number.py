@@ -71,7 +71,8 @@ class Number(LabelKind):
         """The number."""
         return f"{answer[0]:.6g}"
 
-    def groups(self, labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
+    @staticmethod
+    def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """Up to five ranges, with as many labels each."""
         cuts = np.unique(np.nanquantile(labels, np.linspace(0, 1, 6)))
         ranges = [f"{low:.4g} to {high:.4g}" for low, high in zip(cuts, cuts[1:])]

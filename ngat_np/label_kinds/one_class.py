@@ -79,7 +79,8 @@ class OneClass(LabelKind):
         order = np.argsort(-answer, kind="stable")[:2]
         return ", then ".join(f"{names[k]} ({answer[k]:.1%})" for k in order)
 
-    def groups(self, labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
+    @staticmethod
+    def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """The classes."""
         return labels, names
 

@@ -92,9 +92,10 @@ class Several(LabelKind):
         chosen = int(cls.decide(answer).sum())
         return ", but not ".join([", ".join(ranked[:chosen]) or "no label", *ranked[chosen:][:1]])
 
-    def groups(self, labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
+    @staticmethod
+    def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """Each row's rarest label."""
-        rarity = np.where(labels == 1, self.counts[:, 1], np.inf)
+        rarity = np.where(labels == 1, (labels == 1).sum(axis=0), np.inf)
         rarest = np.where((labels == 1).any(axis=1), rarity.argmin(axis=1), len(names))
         return np.where(is_labelled(labels), rarest, -1), [*names, "none of them"]
 

@@ -10,6 +10,7 @@ from ngat_np.models.base import Model
 from ngat_np.models.chebnet import ChebNet
 from ngat_np.models.counting_ngat import CountingNGAT
 from ngat_np.models.dagnn import DAGNN
+from ngat_np.models.deepwalk import DeepWalk, Node2vec
 from ngat_np.models.dgi import DGI
 from ngat_np.models.gae import GAE
 from ngat_np.models.gat import GAT
@@ -52,6 +53,8 @@ MODELS: dict[str, type[Model]] = {
     "grand-linear": GrandLinear,
     "dagnn": DAGNN,
     "dgi": DGI,
+    "deepwalk": DeepWalk,
+    "node2vec": Node2vec,
     "lanczosnet": LanczosNet,
     "adalnet": AdaLanczosNet,
     "gin": GIN,

@@ -11,15 +11,12 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Rows, Sparse
 from ngat_np.data.dataset import Dataset
-from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import NOISY_FEATURES, Inputs, Model, Params, Stage
-from ngat_np.ops.dropout import DropoutCache
+from ngat_np.models.base import NOISY_FEATURES, Inputs, Params
+from ngat_np.models.embedder import Embedder
 from ngat_np.ops.glorot import glorot
-from ngat_np.ops.linear import EmbedCache, LinearCache
+from ngat_np.ops.linear import EmbedCache
 from ngat_np.ops.prelu import PReLUCache
-
-ENCODER, PROBE = ("w0", "b0", "slope", "discriminator"), ("classifier", "bias")
 
 
 class DGIInputs(NamedTuple):
@@ -29,47 +26,20 @@ class DGIInputs(NamedTuple):
 
 
 class DGICache(NamedTuple):
-    states: list[Array]  # the one layer's (R, d)
     embed: EmbedCache
     prelu: PReLUCache
-    embedding: Array  # (R, d)
-    dropout: DropoutCache
-    classify: LinearCache
 
 
-class DGI(Model):
-    probe_lr = 0.1  # at the authors' 0.01, the probe is far from fitted when its epochs end
-    probe_epochs = 100
-
-    def initial_params(self, rng: Generator) -> Params:
-        """The encoder's w0 (F, d), b0 (d,) and slope; the discriminator (d, d); the probe."""
+class DGI(Embedder):
+    def encoder_params(self, rng: Generator) -> Params:
+        """The layer's w0 (F, d), b0 (d,) and slope, and the discriminator (d, d)."""
         d = self.recipe.hidden
         return {
             "w0": glorot(self.n_features, d, rng),
             "b0": np.zeros(d),
             "slope": np.full(1, 0.25),
             "discriminator": glorot(d, d, rng),
-            "classifier": glorot(d, self.n_classes, rng),
-            "bias": np.zeros(self.n_classes),
         }
-
-    def stages(self) -> list[Stage]:
-        """The probe gets the last of the recipe's epochs, and the encoder those before."""
-        self.require_counts("probe_epochs")
-        (whole,) = super().stages()
-        last = min(self.probe_epochs, (whole.epochs + 1) // 2)
-        if dict(self.recipe.own).get("probe_epochs", last) > last:
-            raise InputError(f"probe_epochs can be at most half of the {whole.epochs} epochs")
-        if self.probe_lr <= 0:
-            raise InputError(f"probe_lr must be above 0, not {self.probe_lr}")
-        return [
-            Stage(ENCODER, whole.lr, whole.epochs - last, whole.patience, self.contrast),
-            Stage(PROBE, self.probe_lr, last, patience=last),
-        ]
-
-    def decay(self, name: str) -> float:
-        """The contrastive gradient starts out so weak that decay would shrink the encoder to 0."""
-        return self.recipe.weight_decay if name in PROBE else 0.0
 
     def prepare(self, data: Dataset) -> DGIInputs:
         """X and Â X."""
@@ -105,27 +75,22 @@ class DGI(Model):
         grads = {"w0": d_w0, "b0": d_b0, "slope": d_slope, "discriminator": d_discriminator}
         return float(loss), grads
 
-    def forward(
-        self, inputs: DGIInputs, rows: Rows, rng: Generator | None = None
-    ) -> tuple[Array, DGICache]:
-        """The probe's logits (R, C)."""
-        ops, params = self.ops, self.params
-        out, embed_cache = ops.embed(inputs.smoothed[rows], params["w0"])
-        h, prelu_cache = ops.prelu(out + params["b0"], params["slope"])
-        dropped, dropout_cache = ops.dropout(h, self.recipe.output_dropout, rng)
-        logits, classify_cache = ops.linear(dropped, params["classifier"])
-        cache = DGICache([h], embed_cache, prelu_cache, h, dropout_cache, classify_cache)
-        return logits + params["bias"], cache
+    def encode(self, inputs: DGIInputs, rows: Rows) -> tuple[Array, DGICache]:
+        """h (R, d)."""
+        out, embed_cache = self.ops.embed(inputs.smoothed[rows], self.params["w0"])
+        h, prelu_cache = self.ops.prelu(out + self.params["b0"], self.params["slope"])
+        return h, DGICache(embed_cache, prelu_cache)
 
-    def backward(self, d_logits: Array, cache: DGICache) -> Params:
-        """Every gradient, though the second stage follows only the probe's."""
-        ops, grads = self.ops, {"bias": d_logits.sum(axis=0)}
-        d_dropped, grads["classifier"] = ops.linear_backward(d_logits, cache.classify)
-        d_h = ops.dropout_backward(d_dropped, cache.dropout)
-        d_out, grads["slope"] = ops.prelu_backward(d_h, cache.prelu)
-        grads["w0"], grads["b0"] = ops.embed_backward(d_out, cache.embed), d_out.sum(axis=0)
-        return grads | {"discriminator": np.zeros_like(self.params["discriminator"])}
+    def encode_backward(self, d_h: Array, cache: DGICache) -> Params:
+        """The discriminator has no part in h."""
+        d_out, d_slope = self.ops.prelu_backward(d_h, cache.prelu)
+        return {
+            "w0": self.ops.embed_backward(d_out, cache.embed),
+            "b0": d_out.sum(axis=0),
+            "slope": d_slope,
+            "discriminator": np.zeros_like(self.params["discriminator"]),
+        }
 
     def used_settings(self) -> set[str]:
-        """Those of every model, and its own."""
-        return super().used_settings() | {*NOISY_FEATURES, "hidden", "output_dropout"}
+        """Also the noise on its features."""
+        return super().used_settings() | set(NOISY_FEATURES)

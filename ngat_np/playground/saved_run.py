@@ -23,7 +23,7 @@ MAX_CLASSES, MAX_CHARACTERS = 8, 200
 def load(folder: Path, backend: str | None, kind: type[Model] | None) -> Predictor:
     """The run, if it classifies nodes."""
     predictor = Predictor.load(folder, backend, model=kind)
-    if predictor.task.head:
+    if predictor.task.head or not predictor.task.needs_labels:
         raise InputError(
             f"{folder} was trained for the task {predictor.task.name!r}, and the page shows only "
             f"runs that classify nodes. Use it with python -m ngat_np.predict {folder}"

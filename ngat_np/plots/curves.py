@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ngat_np.metrics import METRICS
+from ngat_np.plots import charts
 from ngat_np.plots.style import BLUE, INK, ORANGE, new_figure
 from ngat_np.training import Run
 
@@ -32,6 +33,11 @@ def run_curves(lines: Sequence[tuple[Run, dict[str, Any]]], title: str, loss_nam
 def learning_curves(runs: Sequence[Run], title: str = "") -> Figure:
     """`run_curves` with the validation loss too, and a dot at the epoch that is kept."""
     style: dict[str, Any] = {"linewidth": 1.2, "alpha": 1 if len(runs) == 1 else 0.5}
+    if not runs[0].val:  # nothing is held out
+        losses = {f"seed {run.seed}": run.history.train_loss for run in runs}
+        figure = charts.lines(losses, xlabel="epoch", ylabel="training loss")
+        figure.suptitle(title, parse_math=False)
+        return figure
     figure = run_curves([(run, style) for run in runs], title, "loss")
     loss, accuracy = figure.axes
     for run in runs:

@@ -47,6 +47,8 @@ def plot_watch(run: Run, title: str | None = None) -> Figure:
         ax.axvline(run.best_epoch, color=GREY, linestyle=":", label="epoch kept")
     loss.set_title("loss", size=11)
     accuracy.set_title(METRICS[leading].axis, size=11)
+    if not run.val:
+        _say(accuracy, "the task has\nno labels")
     _gradients(figure, gradients, history.gradient_norms)
 
     layers = sorted({*history.dead_units, *history.attention_entropy})

@@ -45,7 +45,7 @@ INPUTS = (
 FILES = (
     *INPUTS, "predictions.csv", "embeddings.npy", "metrics.json", "curves.png", "confusion.png",
     "embeddings.png", "explain-*.png", "curves.csv", "watch.png", "predicted.png", "labels.png",
-    WRITTEN,
+    "embeddings.csv", WRITTEN,
 )  # fmt: skip
 
 

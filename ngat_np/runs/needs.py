@@ -25,6 +25,8 @@ _ONLY_IN_TRAINING = (
     "consistency",
     "infomax",
     "renumber",
+    "random_walks",
+    "skip_gram",
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -104,6 +104,8 @@ class Predictor:
         files = {"embeddings.npy": lambda to: np.save(to, self._outputs.embeddings)}
         if self.task.can_list(self.data):
             files["predictions.csv"] = lambda to: write_csv(self.predictions(), to)
+        for name, columns in self.task.tables(self.data, self._outputs).items():
+            files[name] = partial(write_csv, pd.DataFrame(columns))
         if self.model.training_history:  # one that was loaded has none
             run = self.model.training_seed, self.model.training_history
             files["curves.csv"] = lambda to: write_csv(curves_table([run]), to)
@@ -120,7 +122,7 @@ class Predictor:
         """A row a node or graph: id, predicted, confidence, label, split, and each p(class).
 
         Label and split belong to the training, so `on` and other data leave them out.
-        For links it is `missing` for every node in turn, and takes its `top`.
+        For links it is `missing` for every node in turn, and for embed `nearest`, with their `top`.
         """
         known = self.data, self._outputs, self._is_own
         return pd.DataFrame(self.task.predictions(*known, *args, **options))
@@ -133,6 +135,11 @@ class Predictor:
         """The likeliest links that this node does not have: source, target, score, probability."""
         missing = self._question("missing")
         return pd.DataFrame(missing(self.data, self._outputs, np.array([self._row(id)]), top))
+
+    def nearest(self, id: Any, top: int = 10) -> pd.DataFrame:
+        """For embed, the nodes whose vectors are nearest to its: id, neighbour, cosine, linked."""
+        nearest = self._question("nearest")
+        return pd.DataFrame(nearest(self.data, self._outputs, np.array([self._row(id)]), top))
 
     def score(self, pairs: str | PathLike[str] | Any) -> pd.DataFrame:
         """The same columns for pairs of ids, from a file, a data frame or a list, and `linked`."""

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ngat_np.data.notes import Notes
+from ngat_np.label_kinds import LABEL_KINDS
 from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import model_name
 from ngat_np.models.own_settings import values_in_use
@@ -47,7 +48,7 @@ class Report:
     @property
     def best(self) -> Trial:
         """The one to keep: the first that validates best."""
-        return min(self.trials, key=lambda trial: trial.run.val.rank(trial.run.criterion)[0])
+        return min(self.trials, key=lambda trial: trial.run.standing)
 
     @cached_property
     def scores(self) -> Scores:
@@ -98,7 +99,8 @@ class Report:
         milliseconds = 1000 * np.mean([run.seconds_per_epoch for run in self.runs])
         lines = Notes()
         lines.add("Data", f"{data}{generated}")
-        lines.add("Split", self._split())
+        if self.best.run.val:
+            lines.add("Split", self._split())
         lines.add("Model", f"{race.ranking[0] if race else name}{changes}{why}")
         lines.add("Training", f"{epochs:.0f} epochs of {milliseconds:.1f} ms on {model.ops.name}")
         lines += self._watched()
@@ -147,13 +149,13 @@ class Report:
         }
         if self.best.run.history.train:
             files["watch.png"] = lambda to: save(plot_watch(self.best.run), to)
-        if self.task.needs_labels:
-            kind = predictor.model.label_kind
+        if not self.task.head or self.task.needs_labels:
+            kind = LABEL_KINDS[data.label_kind]
             files["embeddings.png"] = lambda to: save(
                 embedding_map(predictor.embeddings(), *kind.groups(data.labels, data.classes)), to
             )
-            if len(data.split.test):
-                files[PICTURES[kind.name].file] = lambda to: save(self.scores.plot(), to)
+        if self.scores.answers and len(data.split.test):
+            files[PICTURES[data.label_kind].file] = lambda to: save(self.scores.plot(), to)
         return files
 
     def _understood(self) -> list[list[str]]:
@@ -178,8 +180,8 @@ class Report:
         history, at = run.history, run.best_epoch - 1
         if len(history.train) <= at:
             return lines
-        score = f"training {history.train[at].text(run.val.leading)}"
-        lines.add("Watched", f"seed {run.seed} at its best epoch, {run.best_epoch}: {score}")
+        score = f": training {history.train[at].text(run.val.leading)}" if run.val else ""
+        lines.add("Watched", f"seed {run.seed} at its best epoch, {run.best_epoch}{score}")
         norms = [(x[at], name) for name, x in history.gradient_norms.items() if x[at] >= 0]
         if norms:
             ends = (f"{norm:.2g} ({name})" for norm, name in (min(norms), max(norms)))
@@ -196,7 +198,10 @@ class Report:
 
     def _results(self) -> Notes:
         task, run, lines = self.task, self.best.run, Notes()
-        if not self.scores.tested:
+        if not run.val:
+            kept = f"seed {run.seed}, epoch {run.best_epoch}"
+            lines.add("Loss", f"{run.standing:.4f} at its lowest ({kept}); nothing is held out")
+        elif not self.scores.tested:
             first = self.scores.reported[0]
             val = f"{run.val[first]:{METRICS[first].form}} on validation"
             lines.add(METRICS[first].title, f"no labelled test {task.item}s; {val}")

@@ -218,6 +218,8 @@ def trial_on(run: Any, data: Any, whole: bool = False) -> Trial:
     model, task = run.model, TASKS[run.model.task]
     if model.trained_on is None:
         raise InputError("this model does not come from ng.fit, so its test part is not known")
+    if not task.reported_for(model):
+        raise InputError(f"the task {task.name} has no test part. For a score, train with labels")
     if model.training_seed is None and not task.needs_labels:
         raise InputError(f"this run does not record its seed, which picked the test {task.item}s")
     run = run if isinstance(run, Run) else Run(model, model.training_seed or 0)

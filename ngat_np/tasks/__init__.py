@@ -6,6 +6,7 @@ from ngat_np.data.sides import sides_of
 from ngat_np.errors import InputError, choose
 from ngat_np.models import NGAT, Model, model_class
 from ngat_np.tasks.base import Task
+from ngat_np.tasks.embed import Embed
 from ngat_np.tasks.graphs import Graphs
 from ngat_np.tasks.links import Links
 from ngat_np.tasks.nodes import Nodes
@@ -13,7 +14,7 @@ from ngat_np.tasks.ranking import Ranking
 
 __all__ = ["TASKS", "Nodes", "Task", "model_for", "task_class", "tasks_with"]
 
-TASKS: dict[str, type[Task]] = {"nodes": Nodes, "links": Links, "graphs": Graphs}
+TASKS: dict[str, type[Task]] = {"nodes": Nodes, "links": Links, "graphs": Graphs, "embed": Embed}
 
 
 def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
@@ -21,7 +22,8 @@ def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
     two_sided = sides_of(data) is not None
     if name is None:
         name = getattr(data, "task", kind.usual_task)
-        name = "links" if two_sided and name == "nodes" and not data.n_classes else name
+        if name == "nodes" and not getattr(data, "n_classes", True):
+            name = kind.unlabelled_task or ("links" if two_sided else name)
     name = choose("task", name, TASKS)
     fitting = [other for other, task in TASKS.items() if isinstance(data, task.takes)]
     if name in fitting:

@@ -40,7 +40,7 @@ class Reasons(NamedTuple):
 class Task(ABC):
     """An instance is one model in training on one data set. The class answers all else.
 
-    A task may also answer the predictor's questions `explain`, `missing` and `score`.
+    A task may also answer the predictor's questions `explain`, `missing`, `nearest` and `score`.
     """
 
     name: str
@@ -204,6 +204,11 @@ class Task(ABC):
     @abstractmethod
     def predictions(cls, data: Any, outputs: Outputs, with_truth: bool) -> Columns:
         """The table of all predictions, in the data's ids."""
+
+    @staticmethod
+    def tables(data: Any, outputs: Outputs) -> dict[str, Columns]:
+        """Any other tables that a saved run holds, by the names of their files."""
+        return {}
 
     @staticmethod
     def can_list(data: Any) -> bool:

@@ -37,6 +37,9 @@ SMALL_CONSTANTS = {
     "lanczos_steps": 3,
     "filter_width": 3,
     "kernel_width": 3,
+    "walk_length": 5,
+    "window": 2,
+    "starts": 1,
 }
 WITH_HEADS = (
     "edge_dot",
@@ -75,7 +78,7 @@ def small_task(
 
 
 def _step(work: Task) -> tuple[Callable[..., tuple[Any, Any]], Callable[..., Params]]:
-    """The forward and the backward of one fixed batch: to the logits, or under a head the loss."""
+    """The forward and the backward of one fixed batch: to the logits, or else to the loss."""
     batch = next(iter(work.batches(np.random.default_rng(0))))
 
     def logits(model: Model, rng: Any) -> tuple[Array, Any]:
@@ -85,7 +88,9 @@ def _step(work: Task) -> tuple[Callable[..., tuple[Any, Any]], Callable[..., Par
     def loss(model: Model, rng: Any) -> tuple[float, Params]:
         return work.loss_and_gradients(batch, 1, rng)
 
-    return (loss, _scaled) if work.head else (logits, lambda model, *given: model.backward(*given))
+    if work.head or not work.needs_labels:
+        return loss, _scaled
+    return logits, lambda model, *given: model.backward(*given)
 
 
 def one_step(work: Task) -> Params:
@@ -180,16 +185,6 @@ def check_label_kind(ops: Backend, kind: str) -> Report:
     return check(loss, backward, logits[:, :width])
 
 
-def check_unsupervised_loss(ops: Backend, name: str) -> Report:
-    """Check the loss without labels on which a model's first stage descends."""
-    model, inputs = small_model(ops, name)
-
-    def loss(model: Any, rng: Any) -> tuple[float, Params]:
-        return model.stages()[0].unsupervised_loss(inputs, rng)
-
-    return check_params(model, loss, _scaled, model.stages()[0].moving)
-
-
 def _scaled(model: Model, d_loss: Array, grads: Params) -> Params:
     return {name: d_loss * grad for name, grad in grads.items()}
 
@@ -207,7 +202,8 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
         "links": partial(of_model, "p-ngat", task="links", length=2),
         "graphs": partial(of_model, "gin", task="graphs", pooling="attention"),
         **{f"{kind}-loss": partial(check_label_kind, kind=kind) for kind in LABEL_KINDS},
-        "dgi-contrast": partial(check_unsupervised_loss, name="dgi"),
+        "dgi-contrast": partial(of_model, "dgi", task="embed"),
+        "deepwalk-contrast": partial(of_model, "deepwalk", task="embed"),
         "objective": partial(check_objective, weight=0.0),
         "objective+consistency": partial(check_objective, weight=0.7),
     }

@@ -123,7 +123,7 @@ def stop_early(
         start = time.perf_counter()
         for epoch, loss in enumerate(epochs, start=run.epochs + 1):
             val = task.evaluate("val")
-            _require_finite(loss, val["loss"], epoch, model.recipe)
+            _require_finite(loss, val.get("loss", 0), epoch, model.recipe)
             history.add(loss, val, time.perf_counter() - start)
             score = (0, loss) if stage.unsupervised_loss else val.rank(model.recipe.monitor)
             if score < best_score:

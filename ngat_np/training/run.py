@@ -84,6 +84,13 @@ class Run:
         monitor = self.model.recipe.monitor
         return self.val.leading if monitor == "loss" else monitor
 
+    @property
+    def standing(self) -> float:
+        """Lower is better: by the criterion or, if nothing is validated, by the training loss."""
+        if not self.val:
+            return self.history.train_loss[self.best_epoch - 1]
+        return self.val.rank(self.criterion)[0]
+
     def did_not_learn(self) -> str:
         """The sign that the training failed, or "" if there is none."""
         model = self.model

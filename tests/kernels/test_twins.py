@@ -22,7 +22,7 @@ from ngat_np.training.checks import WITH_HEADS
 NUMPY, NUMBA = ng.get_backend("numpy"), ng.get_backend("numba")
 KERNELS = {f.name for f in fields(NUMBA)[1:] if NUMBA.is_kernel(f.name)}
 PAIRS = sorted(name for name in KERNELS if f"{name}_backward" in KERNELS)
-NO_BACKWARD = "drop_features", "adam_step", "renumber"
+NO_BACKWARD = "drop_features", "adam_step", "renumber", "random_walks"  # see tests/ops for the last
 DATA = synthetic(1100)
 
 
@@ -104,6 +104,8 @@ def test_the_dot_products_of_heads_of_any_width_agree(d):
 @pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan])
 @pytest.mark.parametrize("name", PAIRS)
 def test_twins_agree_on_infinities_and_nan(name, value):
+    if name == "skip_gram" and np.isinf(value):
+        pytest.skip("its slopes are then 0, and whether 0 × inf counts is up to SciPy")
     arguments = op_arguments(small_graph())[name]
     places = [k for k, x in enumerate(arguments) if type(x) is np.ndarray and x.dtype == float]
     for place in [*places, "d_out"]:

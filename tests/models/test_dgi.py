@@ -7,7 +7,9 @@ from transcribing import evaluated, symmetric, two_cliques
 
 import ngat_np as ng
 from ngat_np.gradcheck.cases import small_dataset
-from ngat_np.models.dgi import ENCODER, PROBE
+from ngat_np.models.embedder import PROBE
+
+ENCODER = "w0", "b0", "slope", "discriminator"
 
 
 def encode(p, x, a):

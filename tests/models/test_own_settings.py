@@ -156,7 +156,7 @@ def test_the_command_sets_it_and_the_folder_keeps_it(tmp_path, capsys, monkeypat
     assert (loaded.alpha, loaded.K) == (0.2, 1)
 
 
-@pytest.mark.parametrize("task", TASKS.values())
+@pytest.mark.parametrize("task", [task for name, task in TASKS.items() if name != "embed"])
 def test_a_model_from_nothing_gets_dropout_and_plain_has_none(task):
     assert task.recipe("tuned", Blend, CLUB).dropout >= 0.2
     assert task.recipe("tuned", type("Mine", (ng.NGAT,), {}), CLUB).dropout == 0

@@ -134,7 +134,7 @@ def test_every_model_is_described(name):
     best = shown["classes"]["top"][0]
     assert best == {"name": row.predicted, "value": pytest.approx(row.confidence)}
     assert sorted(edge["name"] for edge in shown["edges"]["top"]) == ["1", "2", "3"]
-    assert isinstance(shown["gradient"], str) == (name == "label-propagation")
+    assert isinstance(shown["gradient"], str) != MODELS[name].uses_features
 
 
 def test_a_hub_shows_its_strongest_edges_and_counts_the_rest():

@@ -138,7 +138,7 @@ def test_what_does_not_apply_to_links_is_said():
         ng.fit(DATA, "dgi", task="links", backend="numpy")
     with pytest.raises(ng.InputError, match="consistency is for nodes"):
         ng.fit(DATA, recipe="consistency", task="links")
-    with pytest.raises(ng.InputError, match="nodes or links, not graphs"):
+    with pytest.raises(ng.InputError, match="nodes or links or embed, not graphs"):
         ng.fit(replace(DATA), task="graphs")
 
 

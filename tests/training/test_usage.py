@@ -21,6 +21,7 @@ CASES = [
     ("p-ngat", "nodes", {"consistency": 1}),
     ("p-ngat", "links", {}),
     ("gin", "graphs", {}),
+    *((name, "embed", {}) for name in ("dgi", "deepwalk")),
 ]
 
 

@@ -63,6 +63,12 @@ def _pairs_and_z(draw: Draw) -> Args:
     return draw.rng.integers(n, size=(n + 1, 2)), draw("N, d")
 
 
+def _walks_and_vectors(draw: Draw) -> Args:
+    """Two walks of four nodes, with a window of 2 and two noise nodes at each place."""
+    nodes = draw.rng.integers(draw.size("N"), size=(2, 4, 3))
+    return nodes[..., 0], 2, nodes[..., 1:], draw("N, d"), draw("N, d")
+
+
 _STARTS = "The nodes of graph g are starts[g]:starts[g + 1]."
 _EXERCISES = [
     from_op(
@@ -116,6 +122,15 @@ _EXERCISES = [
         "The loss for links: a mean over P pairs, each with the truth 1 or 0. You get d_loss, one "
         "number, which need not be 1.",
         laws=(laws.TOWARDS_TRUTH,),
+    ),
+    from_op(
+        "skip_gram",
+        _walks_and_vectors,
+        {"d_u": "N, d", "d_v": "N, d"},
+        "DeepWalk's loss. The cache lists P pairs, true ones and noise alike, each with its score "
+        "u[centre] · v[other], its truth and its share of the loss. A node may be in many. You get "
+        "d_loss, one number, which need not be 1.",
+        laws=(laws.TABLE_BALANCE,),
     ),
     from_op(
         "edge_attention",

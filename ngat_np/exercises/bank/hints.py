@@ -129,6 +129,12 @@ HINTS = {
         "Each pair sends a gradient to both its nodes, and a node may be in many pairs.",
         "np.add.at(d_z, a, d_scores[:, None] * z[b]), and the same with a and b swapped.",
     ),
+    "skip_gram": (
+        "A pair's loss is share * (ln(1 + exp(score)) - truth * score). Start with the score.",
+        "score = u[centre] · v[other], so each gets d_score times the other. Nodes repeat.",
+        "d_scores = d_loss * shares * (sigmoid(scores) - truth); np.add.at(d_u, centres, "
+        "d_scores[:, None] * v[others]), and likewise for d_v.",
+    ),
     "binary_cross_entropy": (
         "One pair's loss is ln(1 + exp(score)) - truth * score. Differentiate the two terms.",
         "The first gives the sigmoid of the score. Then remember the mean and d_loss.",

@@ -96,6 +96,14 @@ SQUARE = Law(
     "Doubling z makes each score four times as large, so Σ z * d_z = 2 Σ scores * d_scores.",
     lambda case, answer: (np.sum(case.args[1] * answer["d_z"]), 2 * _loss(case)),
 )
+TABLE_BALANCE = Law(
+    "Doubling a column of u and halving that of v changes no score, so in each column "
+    "Σ u * d_u = Σ v * d_v.",
+    lambda case, answer: (
+        np.sum(case.args[3] * answer["d_u"], axis=0),
+        np.sum(case.args[4] * answer["d_v"], axis=0),
+    ),
+)
 TOWARDS_TRUTH = Law(
     "A higher score lowers the loss if the truth is 1, and raises it if it is 0: the sign of "
     "d_scores * d_loss is -1 or 1 accordingly.",

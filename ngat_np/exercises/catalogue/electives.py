@@ -178,6 +178,41 @@ def binary_cross_entropy(slips: Slips, d_loss: float, cache: Any) -> Array:
     return d * (1 if "d_loss_ignored" in slips else d_loss) / (1 if "no_mean" in slips else len(p))
 
 
+SKIP_GRAM = {
+    "shares_ignored": "Every pair counts in full. The loss is a weighted mean, so each pair's "
+    "gradient is multiplied by its share.",
+    "plain_mean": "You divide by the number of pairs. Each has its own share: near contexts count "
+    "more, and noise does not add to the total.",
+    "d_loss_ignored": dense.CROSS_ENTROPY["d_loss_ignored"],
+    "no_sigmoid": BINARY["no_sigmoid"],
+    "slope_twice": BINARY["slope_twice"],
+    "noise_forgotten": "Only the true pairs get a gradient. Without the noise pushing back, all "
+    "vectors would grow in one direction.",
+    "noise_attracts": "The noise pulls as the true pairs do. Its slope is sigmoid(score) - 0, "
+    "which pushes the two vectors apart.",
+    "own_vector": "Each end gets its own vector. The slope of u_c · v_o by u_c is the other, v_o.",
+    "one_table": "You take both ends' vectors from u. The other node's is in v.",
+    "centres_only": "v gets no gradient. The contexts and the noise nodes learn too.",
+    "repeats_lost": PAIR_SCORES["repeats_lost"],
+}
+
+
+def skip_gram(slips: Slips, d_loss: float, cache: Any) -> tuple[Array, Array]:
+    centres, others, truth, shares, scores, u, v = cache
+    p = sigmoid(scores)
+    d = (scores if "no_sigmoid" in slips else p) - truth
+    d = d * (p * (1 - p)) ** ("slope_twice" in slips) * (1 if "d_loss_ignored" in slips else d_loss)
+    d = d * (1 if "shares_ignored" in slips else 1 / len(d) if "plain_mean" in slips else shares)
+    d = d * np.where(
+        truth, 1, 0 if "noise_forgotten" in slips else (-1) ** ("noise_attracts" in slips)
+    )
+    ends = [(u if "one_table" in slips else v)[others], u[centres]]
+    to_u, to_v = (d[:, None] * end for end in (ends[::-1] if "own_vector" in slips else ends))
+    lost = "repeats_lost" in slips
+    d_u, d_v = scatter(to_u, centres, len(u), lost), scatter(to_v, others, len(v), lost)
+    return d_u, d_v * ("centres_only" not in slips)
+
+
 enter(
     "block_attention", block_attention, BLOCK,
     aggregate="aggregation", edge_softmax="softmax", normalise="normalising",
@@ -187,3 +222,4 @@ enter("attention_pool", attention_pool, ATTENTION_POOL)
 enter("gin_sum", gin_sum, GIN_SUM)
 enter("pair_scores", pair_scores, PAIR_SCORES)
 enter("binary_cross_entropy", binary_cross_entropy, BINARY)
+enter("skip_gram", skip_gram, SKIP_GRAM)

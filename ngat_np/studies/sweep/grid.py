@@ -106,6 +106,8 @@ def sweep(
         one = runner.data(key)
         kind = _enter_model(runner, model_for(None, task, one) if model is None else model)
         work = task_class(task, kind, one)
+        if not (work.needs_labels or work.reported):
+            raise InputError(f"the task {work.name} has no score to compare. Sweep with labels")
         base = work.recipe(recipe, kind, one) if isinstance(recipe, str) else recipe
         # The file has no column for the task, so another task goes by another name.
         if work is not task_class(None, NGAT, one):
