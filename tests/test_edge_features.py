@@ -99,3 +99,54 @@ def test_a_saved_run_keeps_them(model, tmp_path):
     loaded = ng.Predictor.load(tmp_path / "run")
     assert_array_equal(loaded.data.graph.edge_features, data.graph.edge_features)
     assert_allclose(loaded.model.predict(loaded.data), run.model.predict(data))
+
+
+class Gated(ng.Model):
+    """A student's model that cannot run without edge features."""
+
+    def initial_params(self, rng):
+        w = ng.glorot(self.n_features, self.n_classes, rng)
+        return {"w": w, "u": np.zeros(self.n_edge_features)}
+
+    def forward(self, inputs, rows, rng=None):
+        graph = inputs.graph
+        z, embed = self.ops.embed(inputs.features, self.params["w"])
+        a, softmax = self.ops.edge_softmax(graph, graph.edge_features @ self.params["u"])
+        out, mix = self.ops.aggregate(graph, a, z)
+        return out[rows], (graph, rows, embed, softmax, mix)
+
+    def backward(self, d_logits, cache):
+        graph, rows, embed, softmax, mix = cache
+        d_a, d_z = self.ops.aggregate_backward(ng.all_rows(d_logits, rows, graph.n_nodes), mix)
+        d_u = self._to_u(graph, self.ops.edge_softmax_backward(d_a, softmax))
+        return {"w": self.ops.embed_backward(d_z, embed), "u": d_u}
+
+    def _to_u(self, graph, d_scores):
+        return d_scores @ graph.edge_features
+
+
+@pytest.mark.filterwarnings("error::ngat_np.InputWarning")
+def test_an_own_model_reads_them_and_is_checked_on_them():
+    report = ng.check_model(Gated)
+    assert report and report.refused == ("a graph without edge features",)
+    run = ng.fit(small_dataset(with_features(small_graph())), Gated, epochs=2, backend="numpy")
+    assert run.model.params["u"].all()
+
+
+def test_check_model_finds_a_mistake_that_only_edge_features_show():
+    class Halved(ng.models.MeanPlus):
+        def step_backward(self, d_out, cache):
+            d_h, d_w = super().step_backward(d_out, cache)
+            return d_h, {name: x / 2 if name == "edge" else x for name, x in d_w.items()}
+
+    report = ng.check_model(Halved, depth=2, hidden=3)
+    assert not report and report.failed_on == "a graph with edge features"
+
+
+def test_a_subclass_with_its_own_backward_is_not_handed_parameters_that_it_does_not_know():
+    class Flat(ng.models.NGATPlus):
+        def score_backward(self, d_scores, cache):
+            return 0.0, {"key": np.zeros((32, 16)), "log_beta": np.zeros(1)}
+
+    with pytest.warns(ng.InputWarning, match="Flat ignores the edge features"):
+        ng.fit(small_dataset(with_features(small_graph())), Flat, epochs=1, backend="numpy")

@@ -87,6 +87,8 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
 
 def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     """What the flags name, read as the `trained` data was, for `Predictor.on`."""
+    from ngat_np.readers.edge_features import asked_again
+
     kind = trained.label_kind
     if isinstance(trained, Molecules):
         if not args.graphs:
@@ -100,6 +102,7 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     as_before = {name: value for name, value in trained.reading.items() if name not in of_tables}
     as_before.pop("degrees", None)
     as_before["label_kind"] = kind
+    as_before |= asked_again(trained)
     as_before.setdefault("directed", trained.graph.directed)
     as_before["bipartite"] = trained.sides is not None
     as_before.setdefault("weights", trained.graph.weights is not None)

@@ -136,7 +136,8 @@ class GraphSet:
                 f"folds must be at least 2, and at most the {rarest:,} graphs {which}, not {count}"
             )
         folds = [replace(self, split=split) for split in self._fold_splits(groups, count, seed)]
-        return [fold.scaled() if _is_fitted(self.nodes) else fold for fold in folds]
+        fitted = _is_fitted(self.nodes)
+        return [fold.scaled() if fitted else fold.with_edges_scaled() for fold in folds]
 
     def _fold_splits(self, classes: Array, count: int, seed: int) -> Iterator[Split]:
         from sklearn.model_selection import StratifiedKFold
@@ -166,7 +167,18 @@ class GraphSet:
         is_word = [one["kind"] == "text" for one in nodes.encodings for _ in one["terms"]]
         terms.spread[np.array(is_word, bool) & (seen[:, numeric:].sum(axis=0) < 2)] = UNUSED
         scaling = Scaling(*map(np.concatenate, zip(fit_scaling(seen[:, :numeric]), terms)))
-        return replace(self, nodes=replace(nodes, scaling=scaling, features=scaling.apply(values)))
+        nodes = replace(nodes, scaling=scaling, features=scaling.apply(values))
+        return replace(self, nodes=nodes).with_edges_scaled()
+
+    def with_edges_scaled(self) -> "GraphSet":
+        """The same for the edge features, if they were read from columns."""
+        nodes, columns = self.nodes, getattr(self.nodes, "edge_columns", None)
+        if columns is None or columns.values is None or not len(self.split.train):
+            return self
+        owners = np.searchsorted(self.starts, columns.ends[0], "right") - 1
+        columns = columns.fitted(np.isin(owners, self.split.train))
+        changes: dict[str, Any] = {"graph": columns.put_on(nodes.graph), "edge_columns": columns}
+        return replace(self, nodes=replace(nodes, **changes))
 
     def summary(self) -> dict[str, str | int]:
         """Name and sizes, of all graphs together."""

@@ -1,6 +1,6 @@
 """A Dataset that remembers the user's names for things, and how its features were made."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ngat_np.arrays import Array, Sparse
 from ngat_np.data.column_scaling import Scaling, unscaled
 from ngat_np.data.dataset import Dataset
+from ngat_np.data.edge_features import EdgeColumns
 from ngat_np.data.notes import Notes
 
 NAME = "your graph"  # never a file's name: recipes and the paper's claims are found by name
@@ -44,6 +45,7 @@ class OwnData(Dataset):
     sides: Array | None = None  # (N,) in a graph of users and items; see sides.py
     titles: Array | None = None  # (N,) text to show beside the id of a recommended node
     trained_as: Array | None = None  # (N,) for a trained model: its number for each node, or -1
+    edge_columns: EdgeColumns | None = None  # what `graph.edge_features` was made from
 
     @property
     def n_classes(self) -> int:
@@ -85,6 +87,17 @@ class OwnData(Dataset):
 def is_featureless(data: Dataset) -> bool:
     """Whether each node's neighbours stand in for the features that it lacks."""
     return isinstance(data, OwnData) and data.scaling.kind == "none"
+
+
+def without_edge_features(data: Any) -> Any:
+    """The same graph, or set of graphs, for a model that has no use for them."""
+    if hasattr(data, "nodes"):
+        nodes = without_edge_features(data.nodes)
+        return data if nodes is data.nodes else replace(data, nodes=nodes)
+    if data.graph.edge_features is None:
+        return data
+    names = {"edge_columns": None} if isinstance(data, OwnData) else {}
+    return replace(data, graph=replace(data.graph, edge_features=None), **names)
 
 
 def with_names(data: Dataset) -> OwnData:

@@ -59,7 +59,7 @@ def assemble(
     ids, numbers = read_ids(nodes, id_column, ends, choices, notes)
     if not choices.exact_ids:
         check_ids(ids, nodes, ends, numbers)
-    graph = build_graph(ends, numbers, len(ids), choices, notes)
+    graph, edge_columns = build_graph(ends, numbers, len(ids), choices, notes)
 
     roles = _roles(nodes, id_column, label, choices)
     labels, classes = np.full(len(nodes), -1), list[str]()
@@ -100,7 +100,7 @@ def assemble(
     padded = np.concatenate([labels, unknown(labels, len(ids) - len(nodes))])
     data = OwnData(
         NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
-        reading, notes, label_kind=label_kind_of(labels),
+        reading, notes, edge_columns=edge_columns, label_kind=label_kind_of(labels),
     )  # fmt: skip
     if choices.bipartite:
         sides, titles = read_sides(ends, numbers, ids), read_titles(nodes, len(ids))

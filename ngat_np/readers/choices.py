@@ -63,6 +63,13 @@ class Choices:
         "name or number of the edges' weights; alone, the only such column or a matrix's entries",
         "COLUMN", nargs="?", const=True,
     )  # fmt: skip
+    edge_features: Any = flag(
+        "columns of the edges to use as features, or none (a TU folder's, and edge_attr)",
+        "COLUMN", nargs="+", action="extend",
+    )  # fmt: skip
+    edge_categories: str | Sequence[str] | None = flag(
+        "the same, for numbers that stand for kinds of edge", "COLUMN", nargs="+", action="extend"
+    )
     linked: str | int | None = flag("the column that is above 0 for a link, or none", "COLUMN")
     exact_ids: bool = switch("each different text is a node, however odd it looks")
     count_from: str | None = word("the number of the first node in a file of arrays", "0", "1")

@@ -25,7 +25,7 @@ _TIME = re.compile(rf"{_WHEN.pattern}|.*time|t|day|month|start|end|key")
 
 
 def read_edge_columns(
-    table: Table, ends: list[int], choices: Choices, notes: Notes
+    table: Table, ends: list[int], features: list[int], choices: Choices, notes: Notes
 ) -> tuple[Array, Array | None]:
     """(rows,) whether each is a link, and its weight if that is asked for."""
     others = [column for column in range(len(table.header)) if column not in ends]
@@ -43,6 +43,7 @@ def read_edge_columns(
     elif choices.weights is not None:
         others.remove(column := _weight_column(table, others, choices))
         weights = _checked(table, column, choices, notes)
+    others = [column for column in others if column not in features]
     if (says := _link_column(table, others, choices)) is not None:
         others.remove(says)
         values = _link_values(table, says, choices)
@@ -58,10 +59,18 @@ def read_edge_columns(
         if (best := next(usable, None)) is not None:
             advice = f" (there are weights to be used: {option('weights', _typed(table, best))})"
         notes.add("Ignored", f"of the edges: {some([table.name(c) for c in others])}{advice}")
+        if kinds := [c for c in others[:8] if c not in likely and _varies(table, c)]:
+            names = ",".join(str(_typed(table, column)) for column in kinds)
+            notes.add("Ignored", f"to use as features: {option('edge_features', names)}")
     times = [table.name(c) for c in others if _WHEN.fullmatch(loosely(table.header[c]))]
     if times and choices.label is None and choices.for_training:
         notes.add("Ignored", f"the order of {times[0]}: links are held out by chance, not by time")
     return linked, weights
+
+
+def _varies(table: Table, column: int) -> bool:
+    """Whether its first cells are neither all the same, nor as different as ids and dates are."""
+    return 1 < len(set(first := table.array(column)[:1000])) <= len(first) / 2
 
 
 def _link_column(table: Table, others: list[int], choices: Choices) -> int | None:

@@ -18,7 +18,9 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese: each character
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0e7f])+")
 
 
-def fit_encoding(nodes: Table, column: int, kind: str, notes: Notes) -> Encoding:
+def fit_encoding(
+    nodes: Table, column: int, kind: str, notes: Notes, topic: str = "Features"
+) -> Encoding:
     """Every category, or every word that two nodes have."""
     found, has = _counted(nodes, column, kind)
     nodes_with = has.sum(axis=0)
@@ -30,7 +32,7 @@ def fit_encoding(nodes: Table, column: int, kind: str, notes: Notes) -> Encoding
         raise InputError(f"{nodes.title}, {nodes.column_title(column)} has no {noun[0]}{shared}")
     rarer = f"; {len(found) - len(terms):,} rarer left out" if len(found) > len(terms) else ""
     listed = f"{count(len(terms), *noun)} ({some([quote(term) for term in terms], 4)}){rarer}"
-    notes.add("Features", f"{nodes.name(column)}: {listed}")
+    notes.add(topic, f"{nodes.name(column)}: {listed}")
     return Encoding(column=nodes.name(column), kind=kind, terms=sorted(terms))
 
 

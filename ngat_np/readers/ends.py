@@ -14,6 +14,7 @@ from ngat_np.errors import InputError
 from ngat_np.readers.cells import distinct, gaps, is_number, whole, without_digits
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.edge_columns import WEIGHT_NAMES
+from ngat_np.readers.edge_features import names_in
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.wording import both_ends, option
 
@@ -226,7 +227,7 @@ def _columns(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
         return _by_evidence(table, evidence, choices)
     weights = [*WEIGHT_NAMES, *([loosely(choices.weights)] if type(choices.weights) is str else [])]
     others = [c for c, name in enumerate(table.names) if name and loosely(name) not in weights]
-    columns = named_ends(table.names, choices) or others
+    columns = named_ends(table.names, choices) or _without_features(table, others, choices)
     if len(columns) != 2:
         raise InputError(
             f"{table.title}: which two columns are the ends of an edge? Name them with "
@@ -235,12 +236,20 @@ def _columns(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
     return columns
 
 
+def _without_features(table: Table, columns: list[int], choices: Choices) -> list[int]:
+    """Those that are not asked for as edge features, by name or by number."""
+    names = ",".join(names_in(choices.edge_features) + names_in(choices.edge_categories))
+    asked = set(map(loosely, names.split(",")))
+    return [c for c in columns if asked.isdisjoint([loosely(table.name(c)), str(c + 1)])]
+
+
 def _by_evidence(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
     """The first two columns that hold ids, unless a later one names about as many nodes.
 
     Weights and types such as 1 to 5 may be ids by chance, but there are few different ones.
     """
     columns = [c for c in range(len(table.header)) if str(c + 1) != str(choices.weights)]
+    columns = _without_features(table, columns, choices)
     if len(columns) <= 2:
         return columns if len(columns) == 2 else [0, 1]
     found = {column: [text for text in table.distinct(column)[1] if text] for column in columns}

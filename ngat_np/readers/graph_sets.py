@@ -105,7 +105,7 @@ def from_graphs(
         is_marked,
         label_kind=label_kind_of(labels),
     )
-    return whole if data.reading.get("degrees") else whole.scaled()
+    return whole.with_edges_scaled() if data.reading.get("degrees") else whole.scaled()
 
 
 def _collection(
@@ -214,8 +214,10 @@ def _in_order(data: OwnData, order: Array) -> OwnData:
     raw = data.raw
     assert raw is not None and raw.table is not None
     table = replace(raw.table, cells=raw.table.cells.iloc[order])
+    if columns := data.edge_columns:
+        columns = replace(columns, ends=np.argsort(order)[columns.ends])
     return replace(
-        data, graph=data.graph.keep_nodes(order),
+        data, graph=data.graph.keep_nodes(order), edge_columns=columns,
         features=data.features[order], ids=data.ids[order],
         raw=raw._replace(values=raw.values[order], table=table),
     )  # fmt: skip

@@ -29,6 +29,7 @@ class Table:
     both_ways: bool = False  # whether its format stores an undirected edge in both directions
     two_sided: bool = False  # whether its format says that each edge leads from a user to an item
     inferred: bool = False  # whether these nodes are only what the lines of edges name
+    features: tuple[str, ...] = ()  # the columns that its format marks as features of the edges
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
 
     def __len__(self) -> int:

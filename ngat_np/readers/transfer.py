@@ -18,6 +18,7 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.data.own import OwnData, with_names
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
+from ngat_np.readers.edge_features import edges_like
 from ngat_np.readers.encodings import encode
 from ngat_np.readers.table import Table
 
@@ -35,6 +36,8 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         raise InputError(f"the model was trained on {needed}, and this is {given}")
     if isinstance(new, Molecules) != isinstance(trained, Molecules):
         raise InputError("molecules from SMILES and other graphs do not have the same features")
+    if isinstance(new, GraphSet):
+        new = replace(new, nodes=edges_like(with_names(new.nodes), with_names(trained.nodes)))
     if isinstance(new, Molecules):
         before, notes = new.places_in(trained), _of_molecules(new, trained)
     elif isinstance(new, GraphSet):
@@ -42,7 +45,7 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         before, notes = _same_graphs(new, trained), new.nodes.notes
     else:
         trained = with_names(trained)
-        new = _like_graph(new, trained, uses_features)
+        new = edges_like(_like_graph(new, trained, uses_features), trained)
         before, notes = same_nodes(new, trained, uses_features), new.notes
         new = replace(new, trained_as=before)
         if new.titles is None and trained.titles is not None:
@@ -72,6 +75,7 @@ def is_unchanged(alike: Any, trained: Any) -> bool:
     return (
         all(np.array_equal(*pair) for pair in pairs)
         and np.array_equal(new.edge_weights(np.float32), old.edge_weights(np.float32))
+        and np.array_equal(new.edge_features, old.edge_features)
         and bool(_equal_rows(alike.features, trained.features).all())
     )
 
@@ -144,7 +148,7 @@ def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
     def traits(graphs: GraphSet) -> Sparse:
         nodes, starts = graphs.nodes, graphs.starts
         members = csr_array((np.ones(starts[-1]), np.arange(starts[-1]), starts))
-        sizes = np.column_stack([np.ones(starts[-1]), nodes.graph.degrees])
+        sizes = np.column_stack([np.ones(starts[-1]), nodes.graph.degrees, _of_edges(nodes.graph)])
         return csr_array(members @ hstack([csr_array(sizes), nodes.features]))
 
     before = _numbers(alike.ids, trained.ids)
@@ -163,11 +167,19 @@ def _signatures(graphs: GraphSet) -> Array:
     As in the Weisfeiler-Lehman test, each node mixes its neighbours' numbers a few times.
     """
     graph, features = graphs.nodes.graph, graphs.nodes.features
-    x = features @ np.random.default_rng(0).random(features.shape[1])
+    x = features @ np.random.default_rng(0).random(features.shape[1]) + _of_edges(graph)
     adjacency = graph.matrix(graph.edge_weights(float))
     for _ in range(3):
         x = np.cos(x + (adjacency @ (x + 1)) / 3)
     return np.add.reduceat(x, graphs.starts[:-1]).round(9)
+
+
+def _of_edges(graph: Graph) -> Array:
+    """(N,) one number for the features of each node's edges, or 0 without them."""
+    if graph.edge_features is None:
+        return np.zeros(graph.n_nodes)
+    mix = np.random.default_rng(1).random(graph.n_edge_features)
+    return graph.sum_by_target(graph.edge_features @ mix)
 
 
 def _like_set(new: Dataset, trained: OwnData) -> OwnData:

@@ -14,6 +14,7 @@ from ngat_np.arrays import Array
 from ngat_np.backend import BACKENDS, Backend, get_backend
 from ngat_np.data.column_scaling import Scaling
 from ngat_np.data.dataset import Split
+from ngat_np.data.edge_features import EdgeColumns
 from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.molecules import Molecules
 from ngat_np.data.own import OwnData, with_names
@@ -83,6 +84,7 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
         "classes": data.classes,
         "columns": data.columns,
         "reading": data.reading,
+        "edge_columns": data.edge_columns and data.edge_columns.plain(),
     }
     (folder / "ids.json").write_text(json.dumps(data.ids.tolist()) + "\n")
     graph, features = data.graph, data.features
@@ -208,11 +210,13 @@ def _data(folder: Path, about: dict[str, Any], label_kind: str) -> OwnData:
     graph = Graph.from_edges(saved["sources"], saved["targets"], len(ids), **kind)
     has_titles = "titles.json" in about.get("checksums", {})
     titles = np.array(_json(folder / "titles.json"), object) if has_titles else None
+    edge_columns = about.get("edge_columns") and EdgeColumns.from_plain(about["edge_columns"])
     return OwnData(
         about["dataset"], graph, features,
         saved["labels"], Split(*(saved[part] for part in Split._fields)), ids,
         list(about["classes"]), about["columns"], Scaling(**_arrays(folder / "scaling.npz")),
         reading=about["reading"], label_kind=label_kind, sides=saved.get("sides"), titles=titles,
+        edge_columns=edge_columns,
     )  # fmt: skip
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data.notes import Notes, count, quote
+from ngat_np.data.own import without_edge_features
 from ngat_np.errors import InputError
 from ngat_np.metrics import METRICS, Confusion, Metrics, Tally
 from ngat_np.models import NGAT, Model
@@ -291,7 +292,7 @@ def features_only_runs(trials: Sequence[Trial], **options: Any) -> list[Run]:
         if run.race and run.race.features_only:
             found.append(run.race.features_only)
         elif recipe := TASKS[run.task].features_only(data):
-            found.append(train(data, NGAT, recipe, run.seed, **options))
+            found.append(train(without_edge_features(data), NGAT, recipe, run.seed, **options))
     return found
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.own import OwnData
+from ngat_np.data.own import OwnData, without_edge_features
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.label_kinds import LABEL_KINDS
 from ngat_np.metrics import METRICS
@@ -189,7 +189,8 @@ def fit_auto(
 
     def training(model: str, recipe: Recipe) -> Callable[[], Run]:
         given = {name: getattr(recipe, name) for name in names}  # to be told of unused ones
-        return partial(train, data, model, recipe, seed, **options, **given)
+        seen = data if model_class(model).uses_edge_features else without_edge_features(data)
+        return partial(train, seen, model, recipe, seed, **options, **given)
 
     if len(waiting) == 1:
         return training(*waiting.popitem()[1])()
@@ -214,6 +215,9 @@ def fit_auto(
         if limit < chosen.epochs and run.epochs - run.best_epoch < chosen.patience:
             race.cut_short.add(label)
         budget -= run.epochs * costs[label]
+    if data.graph.n_edge_features and not race.winner.model.n_edge_features:
+        message = f"the winner, {race.ranking[0]}, ignores the edge features"
+        warnings.warn(message, InputWarning, stacklevel=3)
     return race.finish()
 
 

@@ -17,7 +17,7 @@ from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, model_for, task_class
 from ngat_np.training.run import Interrupted, Run
-from ngat_np.training.usage import Usage, warn_of_lost_values
+from ngat_np.training.usage import Usage, for_model, warn_of_lost_values
 from ngat_np.training.watch import Watcher
 
 MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
@@ -46,7 +46,7 @@ def train(
     recipe = with_settings(recipe, kind, settings)
     usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    data = data.for_seed(seed)
+    data = for_model(data.for_seed(seed), kind, stacklevel=4)
     run = Run(job.build(kind, recipe, usage.ops, data, rng), seed)
     run.model.trained_on, run.model.training_seed = data, seed
     run.model.training_history = run.history

@@ -13,9 +13,10 @@ from typing import Any
 
 from ngat_np.arrays import Op
 from ngat_np.backend import Backend
+from ngat_np.data.own import without_edge_features
 from ngat_np.errors import InputWarning
 from ngat_np.models import MODELS, Model, ancestor_name, from_nothing, model_name
-from ngat_np.models.contract import names_in, users_functions
+from ngat_np.models.contract import is_users, names_in, users_functions
 from ngat_np.models.own_settings import own_settings, setting_name
 from ngat_np.settings import SETTINGS
 from ngat_np.tasks import Task
@@ -87,6 +88,34 @@ def _skips_signs(kind: type[Model]) -> bool:
     """Whether a user's own code reads the features, and never calls what flips them."""
     names = _names_in_own_code(kind)
     return (from_nothing(kind) or "features" in names) and "flip_signs" not in names
+
+
+def reads_edge_features(kind: type[Model]) -> bool:
+    """Whether the class says so, or a user's code in it names them.
+
+    A subclass of one of ours inherits that, unless it has wholly replaced a backward or the
+    parameters, which then know nothing of them.
+    """
+    if is_users(kind, "uses_edge_features"):
+        return kind.uses_edge_features
+    own = {function.__name__: names_in(function.__code__) for function in users_functions(kind)}
+    if any("edge_features" in x or x == "aggregate_edges" for names in own.values() for x in names):
+        return True
+    replaced = [name for name, names in own.items() if name not in names and hasattr(kind, name)]
+    return kind.uses_edge_features and not any(x.endswith(("backward", "params")) for x in replaced)
+
+
+def for_model(data: Any, kind: type[Model], stacklevel: int) -> Any:
+    """The data as this model learns from it. Edge features that it ignores go, with a warning."""
+    if reads_edge_features(kind) or (bare := without_edge_features(data)) is data:
+        return data
+    users = ", ".join(name for name, known in MODELS.items() if known.uses_edge_features)
+    advice = f"these models use them: {users}"
+    if kind not in MODELS.values():
+        advice = "if it does read them, give its class uses_edge_features = True"
+    message = f"{model_name(kind)} ignores the edge features; {advice}"
+    warnings.warn(message, InputWarning, stacklevel=stacklevel)
+    return bare
 
 
 def _reads(code: CodeType, name: str) -> bool:

@@ -18,8 +18,8 @@ from ngat_np.models.contract import claims_blocks, explained, note_strays
 from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task, task_class
-from ngat_np.training.checks import check_task, failure, small_task
-from ngat_np.training.usage import Usage
+from ngat_np.training.checks import check_task, failure, one_step, small_task
+from ngat_np.training.usage import Usage, for_model, reads_edge_features
 
 OF_DESCENT = ("lr", "weight_decay", "identity_decay", "averaging", "epochs", "patience", "monitor")
 SEEDS = range(1, 7)  # of the parameters; the later ones are for when the first shows too little
@@ -93,7 +93,8 @@ def check_model(
     job = TASKS[choose("task", task or "nodes", TASKS)]
     job = job if data is None else task_class(task, kind, data)
     usage = Usage(settings, get_backend(backend or "numpy"))
-    builders = dict(_builders(usage.ops, kind, job, recipe, settings, data))
+    sets = _inputs(usage.ops, kind, job, with_settings(recipe, kind, settings), data)
+    builders = dict(_builders(usage.ops, kind, job, recipe, settings, sets))
 
     work = next(iter(builders.values()))(SEEDS[0])
     next(iter(work.batches(np.random.default_rng(0))))  # a task may refuse the model here
@@ -101,7 +102,8 @@ def check_model(
         return _extended(failure(problem), {}, [])
 
     covered: dict[str, tuple[Task, Report]] = {}
-    refused: list[str] = []
+    needs_them = reads_edge_features(kind) and inputs.FEATURED not in sets
+    refused = [inputs.FEATURELESS] if needs_them else []
     idle: list[set[str]] = []
     for name, build in builders.items():
         try:
@@ -127,17 +129,32 @@ def check_model(
     return _extended(report, covered, refused, idle=tuple(sorted(never)))
 
 
+def _inputs(
+    ops: Backend, kind: type[Model], job: type[Task], recipe: Recipe, data: Any
+) -> dict[str, Any]:
+    """The data sets by description. All have edge features if the model cannot run without."""
+    sets = inputs.generated(job)
+    if reads_edge_features(kind):
+        plain = next(iter(sets.values()))
+        try:
+            one_step(small_task(ops, kind, job.name, recipe, plain))
+            sets[inputs.FEATURED] = inputs.featured(plain)
+        except Exception:  # if that has another cause, it will show again
+            sets = {name: inputs.featured(one) for name, one in sets.items()}
+    if data is not None:
+        sets["a part of your data"] = for_model(inputs.small_part(data), kind, stacklevel=4)
+    return sets
+
+
 def _builders(
     ops: Backend, kind: type[Model], job: type[Task], recipe: Recipe, settings: dict[str, Any],
-    data: Any,
+    sets: dict[str, Any],
 ) -> Iterator[tuple[str, Build]]:  # fmt: skip
     """For each kind of input, its description, and how to set the model to work on it."""
     wider = with_settings(recipe.changed(hidden=OTHER_WIDTH), kind, settings)
     recipe = with_settings(recipe, kind, settings)
-    sets, sampled = inputs.generated(job), recipe.sampler != "none"
-    if data is not None:
-        sets["a part of your data"] = inputs.small_part(data)
-    model = small_task(ops, kind, job.name, recipe).model
+    fullest = sets.get(inputs.FEATURED, next(iter(sets.values())))
+    model = small_task(ops, kind, job.name, recipe, fullest).model
     for name, one in sets.items():
         yield (
             name,
@@ -145,9 +162,9 @@ def _builders(
                 small_task, ops, kind, job.name, wider if name == inputs.WEIGHTED else recipe, one
             ),
         )
-    if "sampler" in job.settings and not sampled and claims_blocks(model):
+    if "sampler" in job.settings and recipe.sampler == "none" and claims_blocks(model):
         blocks = recipe.changed(sampler="neighbour")
-        yield "sampled blocks", partial(small_task, ops, kind, job.name, blocks, None)
+        yield "sampled blocks", partial(small_task, ops, kind, job.name, blocks, fullest)
 
 
 def _those_that_build(builders: dict[str, Build], but: list[str]) -> Iterator[Task]:

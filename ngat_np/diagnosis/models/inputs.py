@@ -8,12 +8,14 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.gradcheck.cases import small_dataset, small_graph_set
+from ngat_np.gradcheck.cases import small_dataset, small_graph_set, with_edge_features
 from ngat_np.graph import Graph
 from ngat_np.tasks import Task
 
 PART_NODES, PART_GRAPHS = 24, 4  # of a user's data
 DIRECTED, WEIGHTED = "a directed graph", "a weighted graph"
+FEATURED, FEATURELESS = "a graph with edge features", "a graph without edge features"
+EDGE_WIDTH = 6  # unlike any other size, so that a mix-up shows
 
 
 def generated(task: type[Task]) -> dict[str, Any]:
@@ -31,6 +33,12 @@ def generated(task: type[Task]) -> dict[str, Any]:
         DIRECTED: _with_graph(data, Graph.from_edges(arrows[0], arrows[1], n, directed=True)),
         WEIGHTED: _with_graph(data, Graph.from_edges(a, b, n, weights=weights)),
     }
+
+
+def featured(data: Any) -> Any:
+    """The same data with random features on its edges."""
+    graph = data.nodes.graph if isinstance(data, GraphSet) else data.graph
+    return _with_graph(data, with_edge_features(graph, EDGE_WIDTH))
 
 
 def _with_graph(data: Any, graph: Graph) -> Any:

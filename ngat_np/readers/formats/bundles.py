@@ -19,6 +19,7 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
+from ngat_np.readers.edge_features import names_in, with_array
 from ngat_np.readers.formats.adjacency import BYTES_PER_NODE, array_edges, implied_size, is_matrix
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory, zipped_size
@@ -32,6 +33,7 @@ NAMES = {
     "features": "x|features?|node_?features|feat|fea|attr|attr_?matrix|attributes",
     "labels": "y|labels?|node_?labels|group|gnd|target|class",
     "weights": "edge_?weights?|weights?|edge_?attr",
+    "edge features": "edge_?attr|edge_?features?|edge_?feats?",
     "train": "(idx_?)?train(_?masks?|_?idx|_?index)?",
     "val": "(idx_?)?val(id)?(_?masks?|_?idx|_?index)?",
     "test": "(idx_?)?test(_?masks?|_?idx|_?index)?",
@@ -107,6 +109,7 @@ def of_pyg(data: Any, choices: Choices, notes: Notes) -> Contents:
             "dataset[0] of a data set, or data.to_homogeneous()"
         )
     asked = [name for name in (choices.label, choices.weights) if isinstance(name, str)]
+    asked += _arrays_asked(choices)
     names = [name for name in dict.fromkeys([*_PYG, *asked]) if get(name) is not None]
     bundle = Bundle("the data", names, lambda name: _as_array(get(name)))
     return _unpacked(bundle, choices, notes, n=get("num_nodes"))
@@ -205,7 +208,9 @@ def _unpacked(
 
     choices = choices if split is None else replace(choices, split=split)
     contents = of_arrays(edges, labels, features, choices, bundle.title, n)
-    table = contents.edges if is_matrix(edges) else _with_weights(contents.edges, bundle, choices)
+    table = contents.edges
+    if not is_matrix(edges):
+        table = _with_features(_with_weights(table, bundle, choices), bundle, choices)
     notes.add("Arrays", ", ".join(f"{part} in {name}" for part, name in bundle.used.items()))
     if others := [name for name in bundle.names if name not in bundle.used.values()]:
         notes.add("Ignored", f"of the arrays: {some(others)}")
@@ -223,6 +228,28 @@ def _with_weights(edges: Table, bundle: Bundle, choices: Choices) -> Table:
         raise InputError(f"{len(edges):,} edges need as many weights, and {name} is {found.shape}")
     cells = edges.cells.assign(weights=found.ravel()).set_axis(range(3), axis=1)
     return replace(edges, cells=cells, names=[*edges.header, bundle.used["weights"]])
+
+
+def _with_features(edges: Table, bundle: Bundle, choices: Choices) -> Table:
+    """The arrays that are asked for, and by default the usual one, unless it holds the weights."""
+    asked = set(map(loosely, _arrays_asked(choices)))
+    names = [name for name in bundle.names if loosely(name) in asked]
+    weights = bundle.used.get("weights")
+    if choices.edge_features is None or "*" in names_in(choices.edge_features):
+        usual = [n for n in bundle.names if re.fullmatch(NAMES["edge features"], n, re.I)]
+        names += [n for n in usual[:1] if n != weights or choices.weights is None]
+    if weights in names and choices.weights is None:
+        edges = edges.only([0, 1])
+        del bundle.used["weights"]
+    for at, name in enumerate(dict.fromkeys(names) if len(edges) else []):
+        edges = with_array(edges, bundle.take(f"edge features{' also' * at}", name), name)
+    return edges
+
+
+def _arrays_asked(choices: Choices) -> list[str]:
+    """x, also for its column x[0]."""
+    names = ",".join(names_in(choices.edge_features) + names_in(choices.edge_categories))
+    return [name.partition("[")[0].strip() for name in names.split(",") if name]
 
 
 def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | None:

@@ -20,6 +20,7 @@ from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import gaps, is_number, whole
 from ngat_np.readers.choices import Choices
+from ngat_np.readers.edge_features import names_in
 from ngat_np.readers.ends import Evidence, named_ends
 from ngat_np.readers.formats.adjacency import matrix_edges, row_ids
 from ngat_np.readers.formats.lists import Edges, dialect_of, edges_of, refuse_metis
@@ -105,7 +106,8 @@ def _refuse_foreign(title: str, body: Body, choices: Choices) -> None:
 
 
 def _only_fit(title: str, rows: Rows, evidence: Evidence, choices: Choices) -> str:
-    if choices.source or max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
+    has_columns = choices.source or names_in(choices.edge_features) or choices.edge_categories
+    if has_columns or max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
         return "pairs"
     fits = _fits(rows, evidence, choices)
     if len(fits) > 1:
