@@ -1,7 +1,7 @@
 """Edges as things to predict: hold some out, and draw pairs of nodes that have none."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -55,6 +55,16 @@ def split_links(data: Dataset, seed: int) -> LinkSplit:
             for part in (val, test)
         ]
     return LinkSplit(seen, np.sort(train), *parts)
+
+
+def with_edges_scaled(data: Any, seed: int) -> Any:
+    """With a scaling of the edge features that has seen none of this seed's held-out links."""
+    columns = getattr(data, "edge_columns", None)
+    if columns is None or columns.values is None:
+        return data
+    a, b = columns.ends
+    columns = columns.fitted((a == b) | np.isin(pair_numbers(a, b), split_links(data, seed).train))
+    return replace(data, graph=columns.put_on(data.graph), edge_columns=columns)
 
 
 def _among_all(

@@ -36,12 +36,12 @@ def like(new: Any, trained: Any, uses_features: bool = True) -> Any:
         raise InputError(f"the model was trained on {needed}, and this is {given}")
     if isinstance(new, Molecules) != isinstance(trained, Molecules):
         raise InputError("molecules from SMILES and other graphs do not have the same features")
-    if isinstance(new, GraphSet):
-        new = replace(new, nodes=edges_like(with_names(new.nodes), with_names(trained.nodes)))
     if isinstance(new, Molecules):
+        new = replace(new, nodes=edges_like(with_names(new.nodes), with_names(trained.nodes)))
         before, notes = new.places_in(trained), _of_molecules(new, trained)
     elif isinstance(new, GraphSet):
-        new = replace(new, nodes=_like_set(new.nodes, with_names(trained.nodes)))
+        known = with_names(trained.nodes)
+        new = replace(new, nodes=edges_like(_like_set(new.nodes, known), known))
         before, notes = _same_graphs(new, trained), new.nodes.notes
     else:
         trained = with_names(trained)

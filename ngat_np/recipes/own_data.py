@@ -4,13 +4,15 @@ The named recipes were made for the benchmarks' word counts. The tables here are
 by the kind of features. They were chosen on validation data; docs/your-data.md says which.
 """
 
+from typing import Any
+
 from ngat_np.data.column_scaling import MIN_WORDS
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
 from ngat_np.recipes.named import TABLES, get_recipe
-from ngat_np.recipes.plus import ON_OWN_DATA, OURS
+from ngat_np.recipes.plus import ON_OWN_DATA, OURS, WITH_EDGE_FEATURES
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.recipes.puzzles import PUZZLES, puzzle_recipe
 from ngat_np.settings import Recipe
@@ -60,6 +62,8 @@ KINDS = {
 def recipe_for(name: str, model: str | type[Model], data: Dataset) -> Recipe:
     """The named recipe, changed to suit the features if the data is a user's own."""
     name, model = choose("recipe", name, TABLES), ancestor_name(model_class(model))
+    if model in ("ngat-plus", "mean-plus") and (changes := for_edge_features(data)):
+        return _suited(name, model, data.name, "measurements").changed(**changes)
     if not isinstance(data, OwnData):
         return named_recipe(name, model, data.name)
     return _suited(name, model, data.name, data.scaling.kind)
@@ -80,6 +84,12 @@ def _suited(name: str, model: str, dataset: str, kind: str) -> Recipe:
         return recipe.changed(**ON_OWN_DATA.get(model, {}).get(kind, {}) | INPUT[kind])
     tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}
     return recipe.changed(**INPUT[kind] | tuned)
+
+
+def for_edge_features(data: Dataset) -> dict[str, Any]:
+    """What changes in the recipe of `ngat-plus` because this data's edges have features."""
+    applies = data.graph.n_edge_features and feature_kind(data) == "measurements"
+    return WITH_EDGE_FEATURES if applies else {}
 
 
 def feature_kind(data: Dataset) -> str:

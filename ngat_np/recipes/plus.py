@@ -55,6 +55,9 @@ BY_FEATURES: Table = {
     "mixed": _BY_LOSS | _SMALL,
     "none": _BY_LOSS | {"depth": 3},
 }
+# On top of "measurements" if the edges have features. So much decay, and attention that starts so
+# sharp, would leave nothing to learn from before the useful edges are found.
+WITH_EDGE_FEATURES = {"depth": 3, "sharpness": 2, "dropout": 0.2, "weight_decay": 3e-2}
 
 # The training of `ngat-plus`, with a small network on the two large graphs, to keep it quick.
 _NARROW = {"hidden": 16, "heads": 2}

@@ -16,7 +16,7 @@ from ngat_np.metrics import METRICS
 from ngat_np.models import NGAT, model_class
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.general import plain
-from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind
+from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind, for_edge_features
 from ngat_np.recipes.plus import BY_FEATURES, DEEP
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Nodes, task_class
@@ -134,7 +134,7 @@ def validated_best(dataset: str) -> Candidate | None:
 def _racers(data: Dataset, recipe: str) -> dict[str, Candidate]:
     """Who races on any other graph, by label. The named recipe is P-NGAT's."""
     kind, ordinary = feature_kind(data), Nodes.recipe(recipe, NGAT, data)
-    plus = Recipe(**BY_FEATURES[kind] | INPUT[kind])
+    plus = Recipe(**BY_FEATURES[kind] | INPUT[kind] | for_edge_features(data))
     found = {
         ORDINARY: Candidate("p-ngat", ordinary),
         "p-ngat, shallow": Candidate("p-ngat", ordinary.changed(depth=3)),

@@ -76,6 +76,11 @@ class Task(ABC):
     def from_table(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The task's own settings for `paper`, `tuned` or `consistency`."""
 
+    @staticmethod
+    def for_seed(data: Any, seed: int) -> Any:
+        """The data as a training with this seed sees it."""
+        return data.for_seed(seed)
+
     @classmethod
     def build(
         cls, kind: type[Model], recipe: Recipe, ops: Backend, data: Any, rng: Generator,

@@ -9,7 +9,14 @@ from numpy.random import Generator
 from ngat_np.arrays import Array, Params
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.link_leaks import refuse_statistics
-from ngat_np.data.links import LinkSplit, draw_unlinked, split_links, true_and_false, without_links
+from ngat_np.data.links import (
+    LinkSplit,
+    draw_unlinked,
+    split_links,
+    true_and_false,
+    with_edges_scaled,
+    without_links,
+)
 from ngat_np.data.own import OwnData, is_featureless, with_names
 from ngat_np.data.scaling import scale_rows
 from ngat_np.errors import InputError
@@ -68,6 +75,11 @@ class Links(Task):
         if ancestor in PUBLISHED:
             recipe = recipe.changed(depth=min(get_recipe("tuned", ancestor).depth, 3))
         return recipe.changed(**INPUT[data.scaling.kind]) if isinstance(data, OwnData) else recipe
+
+    @staticmethod
+    def for_seed(data: Dataset, seed: int) -> Dataset:
+        """The edge features are scaled by the training links."""
+        return with_edges_scaled(data.for_seed(seed), seed)
 
     @staticmethod
     def n_outputs(data: Dataset) -> int:

@@ -46,7 +46,7 @@ def train(
     recipe = with_settings(recipe, kind, settings)
     usage = Usage(settings, get_backend(backend))
     rng = np.random.default_rng(seed)
-    data = for_model(data.for_seed(seed), kind, stacklevel=4)
+    data = for_model(job.for_seed(data, seed), kind, stacklevel=4)
     run = Run(job.build(kind, recipe, usage.ops, data, rng), seed)
     run.model.trained_on, run.model.training_seed = data, seed
     run.model.training_history = run.history

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ngat_np as ng
 from ngat_np import predict, train
+from ngat_np.data.links import pair_numbers, split_links
 
 N, QUICK = 24, {"epochs": 2, "backend": "numpy"}
 NODES = pd.DataFrame({"id": range(N), "x": np.cos(range(N)), "y": list("ab" * (N // 2))})
@@ -211,3 +212,15 @@ def test_features_without_names_go_by_their_position(saved):
     narrow = replace(data.graph, edge_features=data.graph.edge_features[:, :2])
     with pytest.raises(ng.InputError, match="trained with 4 edge features, and these edges have 2"):
         saved.model.predict(replace(plain, graph=narrow))
+
+
+def test_a_held_out_links_features_change_nothing_in_training():
+    held_out = split_links(read(), 0)
+    pairs = np.vstack([part.nodes[part.truth] for part in (held_out.val, held_out.test)])
+    is_out = np.isin(pair_numbers(EDGES.source, EDGES.target), pair_numbers(*pairs.T))
+    changed = EDGES.assign(km=np.where(is_out, -1e9, EDGES.km))
+    runs = [ng.fit(read(edges), "ngat-plus", task="links", **QUICK) for edges in (EDGES, changed)]
+    assert is_out.sum() == 3
+    assert runs[0].history.train_loss == runs[1].history.train_loss
+    assert runs[0].test == runs[1].test
+    assert ng.assess(runs[0], read()).metrics["auc"] == runs[0].test["auc"]
