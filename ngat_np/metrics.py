@@ -62,6 +62,11 @@ class Metrics(dict[str, float]):
         """The name of the metric that is shown where there is room for one."""
         return next((name for name in METRICS if name in self), "accuracy")
 
+    @property
+    def f1(self) -> float:
+        """Macro-F1 or, if there is a micro-F1 too, the mean of both."""
+        return (self["macro_f1"] + self.get("micro_f1", self["macro_f1"])) / 2
+
     def text(self, name: str) -> str:
         """As in "accuracy 81.0%"."""
         return f"{METRICS[name].short} {self[name]:{METRICS[name].form}}"

@@ -62,8 +62,10 @@ class Recipe:
     averaging: float = setting(0.0, "use a running mean of the weights, with this memory", below=1)
 
     class_weights: str = option(
-        "weigh a case by 1 / √(its class's size), or by 1 / size", "none", "sqrt", "balanced"
+        "weigh a case by 1 / √(its class's size), by 1 / size, or as validates best",
+        *("none", "sqrt", "balanced", "auto"),
     )
+    residuals: float = setting(0.0, "for a number: spread the training errors this far", below=1)
     consistency: float = setting(0.0, "weight of the consistency loss")
     passes: int = setting(1, "noisy passes in each training step", low=1)
     temperature: float = setting(0.3, "sharpening of the consistency target", low=0.01)

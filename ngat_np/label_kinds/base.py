@@ -49,6 +49,11 @@ class LabelKind(ABC):
                     + (f"choose from {others}" if name == "monitor" else "leave it out")
                 )
 
+    @classmethod
+    def has_rare(cls, labels: Array) -> bool:
+        """Whether some answer is so rare among these labels that weights are worth a try."""
+        return False
+
     # Training
 
     @abstractmethod
@@ -66,6 +71,10 @@ class LabelKind(ABC):
     @abstractmethod
     def encode(self, answers: Array) -> Array:
         """The logits that `decode` turns into these answers."""
+
+    def corrected(self, logits: Array, data: Any) -> Array:
+        """All nodes' logits (N, C), after whatever the recipe does with the training labels."""
+        return logits
 
     # Scoring
 
@@ -115,7 +124,8 @@ class LabelKind(ABC):
         return {"predicted": cls.predicted(answers, names)} | truth | chances
 
 
-_OFF = {"consistency": 0.0, "class_weights": "none"}
+_OFF = {"consistency": 0.0, "class_weights": "none", "residuals": 0.0}
+RARE = 5  # an answer is rare if another is at least this many times as common
 POWERS = {"sqrt": 0.5, "balanced": 1.0}  # of 1 / count, by the recipe's `class_weights`
 
 

@@ -14,6 +14,7 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.errors import InputError
 from ngat_np.label_kinds.base import LabelKind
+from ngat_np.label_kinds.residuals import spread
 from ngat_np.metrics import Metrics
 from ngat_np.settings import Recipe
 
@@ -22,12 +23,14 @@ class Number(LabelKind):
     name = "number"
     reported = monitors = "rmse", "mae", "r2"
     rules = {"mean": ("The mean", "of the training labels")}
+    settings = ("residuals",)
     has_columns = False
 
     def __init__(self, labels: Array, recipe: Recipe) -> None:
         if not np.ptp(labels):
             raise InputError(f"every training label is {labels[0]:g}, so there is nothing to learn")
         self.mean, self.unit = float(labels.mean()), float(labels.std())
+        self.alpha = recipe.residuals
 
     def loss(self, ops: Backend, logits: Array, labels: Array) -> tuple[Array, Any]:
         """The mean of (output - z)²."""
@@ -44,6 +47,13 @@ class Number(LabelKind):
     def encode(self, answers: Array) -> Array:
         """z."""
         return (answers - self.mean) / self.unit
+
+    def corrected(self, logits: Array, data: Any) -> Array:
+        """Plus the residuals that spread from the training nodes, if the recipe says so."""
+        if not (self.alpha and len(train := data.split.train)):
+            return logits
+        residuals = self.encode(data.labels[train]) - logits[train, 0]
+        return logits + spread(data.graph, train, residuals, self.alpha)[:, None]
 
     def metrics(self, logits: Array, labels: Array) -> Metrics:
         """In the user's units. R² is 1 without errors, and 0 for the mean of these very labels."""

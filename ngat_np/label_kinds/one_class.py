@@ -7,7 +7,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
-from ngat_np.label_kinds.base import LabelKind, weighted, weighted_backward, weights_for
+from ngat_np.label_kinds.base import RARE, LabelKind, weighted, weighted_backward, weights_for
 from ngat_np.metrics import Confusion, Metrics, auc, macro_f1
 from ngat_np.ops.softmax import softmax
 from ngat_np.settings import Recipe
@@ -22,6 +22,12 @@ class OneClass(LabelKind):
 
     def __init__(self, labels: Array, recipe: Recipe) -> None:
         self.weights = weights_for(np.bincount(labels), recipe)
+
+    @classmethod
+    def has_rare(cls, labels: Array) -> bool:
+        """Among the classes that occur."""
+        sizes = np.unique(labels, return_counts=True)[1]
+        return bool((RARE * sizes <= sizes.max(initial=0)).any())
 
     def loss(self, ops: Backend, logits: Array, labels: Array) -> tuple[Array, Any]:
         """Cross-entropy, in which a case of a rare class may count for more."""

@@ -9,6 +9,7 @@ from ngat_np.arrays import Array
 from ngat_np.backend import Backend
 from ngat_np.data.labels import is_labelled
 from ngat_np.label_kinds.base import LabelKind, weighted, weighted_backward, weights_for
+from ngat_np.label_kinds.one_class import OneClass
 from ngat_np.metrics import Metrics, Tally, macro_f1
 from ngat_np.ops.binary_cross_entropy import sigmoid
 from ngat_np.settings import Recipe
@@ -23,6 +24,11 @@ class Several(LabelKind):
     def __init__(self, labels: Array, recipe: Recipe) -> None:
         self.counts = np.column_stack([(labels == 0).sum(axis=0), (labels == 1).sum(axis=0)])
         self.weights = weights_for(self.counts, recipe)  # (L, 2), of a no and of a yes
+
+    @classmethod
+    def has_rare(cls, labels: Array) -> bool:
+        """A yes or a no, of any label."""
+        return any(OneClass.has_rare(column[~np.isnan(column)]) for column in labels.T)
 
     def loss(self, ops: Backend, logits: Array, labels: Array) -> tuple[Array, Any]:
         """The mean over the entries that are known."""

@@ -207,7 +207,8 @@ class Model(ABC):
 
     def run_on(self, data: Any) -> tuple[Array, Array]:
         """The logits (N, C) and the embedding (N, any) of every node, without dropout."""
-        return answer(self, self.prepare(data), ALL)
+        logits, embedding = answer(self, self.prepare(data), ALL)
+        return self.label_kind.corrected(logits, data), embedding
 
     def predict(self, data: Any) -> Array:
         """(N, C) each node's probability of each class or label, or (N,) its number."""

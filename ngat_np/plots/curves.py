@@ -42,7 +42,7 @@ def learning_curves(runs: Sequence[Run], title: str = "") -> Figure:
     loss, accuracy = figure.axes
     for run in runs:
         (line,) = loss.plot(np.arange(1, run.epochs + 1), run.history.val_loss, c=BLUE, **style)
-        kept = METRICS[run.criterion].scale * run.val[run.criterion]
+        kept = METRICS[run.criterion].scale * run.history.val[run.best_epoch - 1][run.criterion]
         (dot,) = accuracy.plot(run.best_epoch, kept, "o", color=INK, zorder=3)
     loss.legend([loss.lines[0], line], ["training (with dropout)", "validation"], frameon=False)
     corner = "upper right" if METRICS[runs[0].criterion].is_error else "lower right"

@@ -57,6 +57,7 @@ def _against_true(ax: Any, kind: Any, answers: Array, labels: Array, names: Any,
     ax.plot(ends, ends, color=GREY, linestyle="--", linewidth=1)
     name = "value" if names == ["0"] else short(names[0], 40)
     ax.set(xlabel=f"true {name}", ylabel="predicted", xlim=ends, ylim=ends, aspect="equal")
+    ax.locator_params(nbins=5)
     ax.grid(True)
     ax.set_title(f"{len(rows):,} {what}; on the line is exactly right", size=10)
 

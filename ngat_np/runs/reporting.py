@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ngat_np.data.notes import Notes
+from ngat_np.data.notes import Notes, count
 from ngat_np.label_kinds import LABEL_KINDS
 from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import model_name
@@ -47,7 +48,9 @@ class Report:
 
     @property
     def best(self) -> Trial:
-        """The one to keep: the first that validates best."""
+        """The one to keep: the first that validates best, in F1 if a class is rare."""
+        if any(run.model.recipe.class_weights != "none" for run in self.runs):
+            return max(self.trials, key=lambda trial: trial.run.val.f1)
         return min(self.trials, key=lambda trial: trial.run.standing)
 
     @cached_property
@@ -102,6 +105,7 @@ class Report:
         if self.best.run.val:
             lines.add("Split", self._split())
         lines.add("Model", f"{race.ranking[0] if race else name}{changes}{why}")
+        lines += self._weights()
         lines.add("Training", f"{epochs:.0f} epochs of {milliseconds:.1f} ms on {model.ops.name}")
         lines += self._watched()
         lines += self._results()
@@ -173,6 +177,16 @@ class Report:
         if self.task.head:  # else they are the nodes of the line above
             text += f" {self.task.item}s"
         return f"{self.folds} folds, each with {text}" if self.folds else text
+
+    def _weights(self) -> Notes:
+        """The class weights that the runs had, if any had some."""
+        used = Counter(run.model.recipe.class_weights for run in self.runs)
+        if set(used) == {"none"}:
+            return Notes()
+        which = ", ".join(f"{name} in {count(times, 'run')}" for name, times in used.items())
+        why = "" if self.changes.get("class_weights") in used else ", as validated best in F1"
+        effect = "they raise the probabilities of what is rare"
+        return Notes([("Class weights", f"{which}{why}; {effect}")])
 
     def _watched(self) -> Notes:
         """What `--watch` saw in the kept epoch."""

@@ -289,9 +289,11 @@ def features_only_runs(trials: Sequence[Trial], **options: Any) -> list[Run]:
     """For each run and its data, a model that sees no edge, with the same seed and split."""
     found = []
     for run, data in trials:
-        if run.race and run.race.features_only:
+        weights = run.model.recipe.class_weights  # which trade accuracy for the rare class
+        if run.race and run.race.features_only and weights == "none":
             found.append(run.race.features_only)
         elif recipe := TASKS[run.task].features_only(data):
+            recipe = recipe.changed(class_weights=weights)
             found.append(train(without_edge_features(data), NGAT, recipe, run.seed, **options))
     return found
 

@@ -11,7 +11,6 @@ import numpy as np
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData, without_edge_features
 from ngat_np.errors import InputError, InputWarning
-from ngat_np.label_kinds import LABEL_KINDS
 from ngat_np.metrics import METRICS
 from ngat_np.models import NGAT, model_class
 from ngat_np.recipes import get_recipe
@@ -19,6 +18,7 @@ from ngat_np.recipes.general import plain
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind, for_edge_features
 from ngat_np.recipes.plus import BY_FEATURES, DEEP
 from ngat_np.settings import Recipe
+from ngat_np.studies.refining import best_class_weights, best_residuals
 from ngat_np.tasks import Nodes, task_class
 from ngat_np.training import Interrupted, Run, train
 
@@ -83,6 +83,7 @@ class Race:
         return [
             {"entrant": label, "epochs": run.epochs}
             | {f"val_{name}": run.val[name] for name in self.metrics}
+            | ({"residuals": run.model.recipe.residuals} if run.model.recipe.residuals else {})
             | {"cut_short": label in self.cut_short}
             for label in self.ranking
             for run in [self.runs[label]]
@@ -118,6 +119,7 @@ class Race:
             line = f"  {row['entrant']:<28}{row['epochs']:>6}"
             line += "".join(f"{row[f'val_{x}']:>{w}{METRICS[x].form}}" for x, w in widths.items())
             remarks = ["kept"] if place == 0 else []
+            remarks += [f"residuals {row['residuals']}"] if "residuals" in row else []
             remarks += ["cut short"] if row["cut_short"] else []
             lines.append(f"{line}   {', '.join(remarks)}".rstrip())
         return "\n".join(lines)
@@ -169,13 +171,15 @@ def candidates_for(
             key: Candidate(one.model, plain(one.recipe, model_class(one.model)))
             for key, one in found.items()
         }
-    suited = LABEL_KINDS[data.label_kind].suited
+    suited = partial(Nodes.suited, name=recipe.strip().lower(), data=data)
     found = {
         key: Candidate(one.model, suited(one.recipe).changed(**settings))
         for key, one in found.items()
     }
     if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
-        found[FEATURES_ALONE] = Candidate(alone.model, alone.recipe.changed(aggregator="none"))
+        found[FEATURES_ALONE] = Candidate(
+            alone.model, alone.recipe.changed(aggregator="none", residuals=0)
+        )
     return found
 
 
@@ -190,10 +194,13 @@ def fit_auto(
     def training(model: str, recipe: Recipe) -> Callable[[], Run]:
         given = {name: getattr(recipe, name) for name in names}  # to be told of unused ones
         seen = data if model_class(model).uses_edge_features else without_edge_features(data)
-        return partial(train, seen, model, recipe, seed, **options, **given)
+        run = partial(train, seen, model, recipe, seed, **options, **given)
+        if "residuals" in names or recipe.depth == 1:  # the features alone must see no edge
+            return run
+        return lambda: best_residuals(run(), options.get("threads"))
 
     if len(waiting) == 1:
-        return training(*waiting.popitem()[1])()
+        return best_class_weights(training(*waiting.popitem()[1])(), **options)
 
     race = Race()
     costs = {label: epoch_cost(data, candidate) for label, candidate in waiting.items()}
@@ -218,7 +225,7 @@ def fit_auto(
     if data.graph.n_edge_features and not race.winner.model.n_edge_features:
         message = f"the winner, {race.ranking[0]}, ignores the edge features"
         warnings.warn(message, InputWarning, stacklevel=3)
-    return race.finish()
+    return best_class_weights(race.finish(), **options)
 
 
 def epoch_cost(data: Dataset, candidate: Candidate) -> float:

@@ -7,6 +7,7 @@ from ngat_np.backend import Backend
 from ngat_np.models import Model, is_auto
 from ngat_np.settings import Recipe
 from ngat_np.studies.auto import fit_auto
+from ngat_np.studies.refining import best_class_weights
 from ngat_np.training import Run, train
 
 
@@ -60,7 +61,8 @@ def fit(
     options: dict[str, Any] = {"backend": backend, "threads": threads, "on_epoch": on_epoch}
     options["watch"] = watch
     if not is_auto(model):
-        return train(data, model, recipe, seed, task=task, **options, **settings)
+        run = train(data, model, recipe, seed, task=task, **options, **settings)
+        return best_class_weights(run, task=task, **options)
     run = fit_auto(data, recipe, seed, task, settings, options)
     if run.race:
         print(run.race)

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array
 from ngat_np.backend import Backend
+from ngat_np.data import DATASETS
 from ngat_np.data.dataset import Split
 from ngat_np.data.labels import is_labelled
 from ngat_np.data.notes import quote
@@ -26,11 +27,20 @@ class Labelled(Task):
     @classmethod
     def recipe(cls, name: str, model: type[Model], data: Any) -> Recipe:
         """The tables were made for classes, so another kind of label leaves some of it out."""
-        kind = LABEL_KINDS[data.label_kind]
-        recipe = super().recipe(name, model, data)
-        if name.strip().lower() == "consistency" and "consistency" not in kind.settings:
+        recipe, name = super().recipe(name, model, data), name.strip().lower()
+        if name == "consistency" and "consistency" not in LABEL_KINDS[data.label_kind].settings:
             raise InputError("the recipe consistency is for classes; use tuned or paper")
-        return kind.suited(recipe)
+        return cls.suited(recipe, name, data)
+
+    @staticmethod
+    def suited(recipe: Recipe, name: str, data: Any) -> Recipe:
+        """Weights are tried for a rare class, except where a published training is followed."""
+        kind = LABEL_KINDS[data.label_kind]
+        recipe, is_fixed = kind.suited(recipe), name in ("paper", "plain") or data.name in DATASETS
+        if is_fixed or not kind.has_rare(data.labels[data.split.train]):
+            return recipe
+        monitor = "macro_f1" if recipe.monitor == "accuracy" else recipe.monitor
+        return recipe.changed(class_weights="auto", monitor=monitor)
 
     @classmethod
     def build(

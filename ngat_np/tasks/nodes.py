@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 
 class Nodes(Labelled):
     name, item = "nodes", "node"
-    settings = "passes", "consistency", "sampler"
+    settings = "passes", "consistency", "sampler", "residuals"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
         self.model, self.data, self.inputs = model, data, model.prepare(data)
@@ -98,7 +98,9 @@ class Nodes(Labelled):
         model, rows = self.model, getattr(self.data.split, part)
         if not len(rows):
             return Metrics()
-        if self.sampler:
+        if model.recipe.residuals:  # which needs the errors at all training nodes
+            logits = model.label_kind.corrected(answer(model, self.inputs, ALL)[0], self.data)[rows]
+        elif self.sampler:
             logits, _ = answer(model, self.inputs, rows)
         elif part == "val":  # which comes again in every epoch
             logits, _ = model.forward(self.validation_field.inputs, self.validation_field.rows)
@@ -160,6 +162,8 @@ class Nodes(Labelled):
             columns["edge_weight"] = data.graph.weights[edges]
         columns |= {f"layer {k}": row for k, row in enumerate(weights, 1)}
         caption = f"Neighbours by attention (equal weights would be {1 / len(sources):.3f})"
+        if model.recipe.residuals:
+            caption += ". The errors at training nodes nearby also count, and are not shown"
         return Reasons(caption, columns, of_layers[:, node])
 
     def _sampler(self) -> Sampler | None:

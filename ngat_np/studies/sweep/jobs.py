@@ -12,6 +12,7 @@ from ngat_np.data.splits import balanced_split, first_of_each_class, random_spli
 from ngat_np.metrics import METRICS, SCORES
 from ngat_np.models import Model
 from ngat_np.settings import Recipe
+from ngat_np.studies.refining import best_class_weights
 from ngat_np.training import Run, train
 
 
@@ -60,7 +61,7 @@ class Runner:
         given = {name: values[name] for name in self.given if name in values}
         model = self.classes.get(job.model, job.model)
         run = train(data, model, job.recipe, job.seed, **self.options, **given)
-        return job, self.measure(job, run, data)
+        return job, self.measure(job, best_class_weights(run, **self.options), data)
 
     def measure(self, job: Job, run: Run, data: Any) -> dict[str, Any]:
         """The last columns of the job's row. A figure that does not apply is left out."""

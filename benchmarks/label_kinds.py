@@ -1,0 +1,65 @@
+"""The figures of docs/labels.md. Run i has the split and the seed i.
+
+python benchmarks/label_kinds.py number FOLDER COLUMN    (edges.csv and nodes.csv)
+python benchmarks/label_kinds.py rare
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import ngat_np as ng
+from ngat_np.tasks import Nodes
+
+Rows = Iterator[tuple[str, dict[str, float]]]
+
+
+def number(folder: Path, column: str, seed: int) -> Rows:
+    """Every candidate of the race, the winner also without its residuals, and the baselines."""
+    data = ng.from_tables(folder / "edges.csv", folder / "nodes.csv", column, split_seed=seed)
+    won = ng.fit(data, "auto", seed=seed, threads=1)
+    yield "auto", won.test
+    yield "the features alone", won.race.features_only.test
+    yield "the mean", Nodes.baselines_for(won.model, data, seed)["mean"]
+    yield "label-propagation", ng.fit(data, "label-propagation").test
+    for name, run in (("auto", won), ("p-ngat", won.race.runs["p-ngat, deep"])):
+        bare = Nodes.build(
+            type(run.model), run.model.recipe.changed(residuals=0), run.model.ops, data,
+            np.random.default_rng(0),
+        )  # fmt: skip
+        bare.params = run.model.params
+        yield f"{name} without residuals", Nodes(bare, data, seed).evaluate("test")
+
+
+def rare(seed: int) -> Rows:
+    """Two graphs on which one class stands against the rest, and has 2% of the labels."""
+    rng = np.random.default_rng(seed)
+    for name in ("cora", "chameleon"):
+        whole = ng.load(name)
+        labels = (whole.labels == 0).astype(int)
+        labels[rng.permutation(np.flatnonzero(labels))[(labels == 0).sum() // 49 :]] = -1
+        pairs = np.column_stack([whole.graph.sources, whole.graph.targets])
+        data = ng.from_arrays(pairs, labels, whole.features, split_seed=seed)
+        for weights in ("none", "auto"):
+            run = ng.fit(data, seed=seed, threads=1, class_weights=weights)
+            found = Nodes.tested(run.model, data)
+            tally = run.model.label_kind.tally(*found, ["rest", "rare"])
+            yield f"{name}, {weights}", {"recall": tally.recall[1], "f1": tally.f1[1], **run.test}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["number", "rare"])
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("column", nargs="?")
+    parser.add_argument("--runs", type=int, default=10)
+    args, rows = parser.parse_args(), []
+    for seed in range(args.runs):
+        found = number(args.folder, args.column, seed) if args.what == "number" else rare(seed)
+        for who, scores in found:
+            print(seed, who, {key: round(float(x), 4) for key, x in scores.items()}, flush=True)
+            rows.append({"who": who, **scores})
+    print(pd.DataFrame(rows).groupby("who", sort=False).agg(["mean", "std"]).round(3).to_string())
