@@ -3,7 +3,8 @@
 Finished runs are kept, so it can be stopped and resumed.
 """
 
-import sys
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from scipy.stats import ttest_rel
 
 import ngat_np as ng
 from ngat_np.models import MODELS, GATv2, Transformer
+from ngat_np.settings import Recipe
 from ngat_np.studies.paper.tables import markdown
 from ngat_np.tasks import task_class
 
 SEEDS = range(10)
 REAL = {"cora": "accuracy", "minesweeper": "auc", "tolokers": "auc", "esol": "rmse"}
 remembered = Memory(kept("limits"), verbose=0).cache
+load = cache(ng.load)
 
 
 class GATv2Mean(GATv2):
@@ -52,29 +55,36 @@ class TransformerMean(Transformer):
 KINDS = MODELS | {"gatv2, mean": GATv2Mean, "transformer, mean": TransformerMean}
 
 
+def recipe_of(data: Any, model: str, **settings: Any) -> dict[str, Any]:
+    """The settings that differ from `Recipe`'s, so that a changed recipe trains again."""
+    recipe = task_class(None, KINDS[model], data).recipe("tuned", KINDS[model], data)
+    changed = recipe.changed(**settings).as_dict().items()
+    return {name: value for name, value in changed if value != getattr(Recipe, name)}
+
+
 @remembered
 def real_run(dataset: str, model: str, seed: int, settings: dict[str, Any]) -> list[float]:
-    """Validation and test score. `settings` is there so that a changed recipe trains again."""
-    run = ng.fit(ng.load(dataset), KINDS[model], seed=seed, threads=1)
+    """Validation and test score."""
+    run = ng.fit(load(dataset), KINDS[model], Recipe(**settings), seed, threads=1)
     return [run.val[REAL[dataset]], run.test[REAL[dataset]]]
 
 
-def real(*datasets: str) -> None:
+def real_runs(dataset: str, model: str, seeds: Any = SEEDS) -> Any:
+    """(2, seeds): validation and test, in percent unless they are errors."""
+    settings = recipe_of(load(dataset), model)
+    scores = np.array([real_run(dataset, model, seed, settings) for seed in seeds]).T
+    return scores if REAL[dataset] == "rmse" else 100 * scores
+
+
+def real() -> None:
     """Each attention beside the same network with the plain mean, paired by seed."""
     rows = []
-    for dataset in datasets or REAL:
-        data, scale, digits = ng.load(dataset), *((1, 3) if REAL[dataset] == "rmse" else (100, 1))
-        for model in ("gatv2", "transformer"):
-            recipe = task_class(None, MODELS[model], data).recipe("tuned", MODELS[model], data)
-            changed = {k: x for k, x in vars(recipe).items() if x != getattr(type(recipe), k)}
-            both = [
-                scale * np.array([real_run(dataset, name, seed, changed) for seed in SEEDS]).T
-                for name in (model, f"{model}, mean")
-            ]
-            cells = [f"{cell(test, digits)} [{val.mean():.{digits}f}]" for val, test in both]
-            p = ttest_rel(both[0][1], both[1][1]).pvalue
-            rows.append([f"`{dataset}`, {REAL[dataset]}", f"`{model}`", *cells, f"{p:.2g}"])
-            print(rows[-1], file=sys.stderr, flush=True)
+    for dataset, model in product(REAL, ("gatv2", "transformer")):
+        digits = 3 if REAL[dataset] == "rmse" else 1
+        both = [real_runs(dataset, name) for name in (model, f"{model}, mean")]
+        cells = [f"{cell(test, digits)} [{val.mean():.{digits}f}]" for val, test in both]
+        p = ttest_rel(both[0][1], both[1][1]).pvalue
+        rows.append([f"`{dataset}`, {REAL[dataset]}", f"`{model}`", *cells, f"{p:.2g}"])
     print(markdown(["Data", "Model", "With attention", "With the mean", "p"], rows))
 
 
@@ -84,4 +94,4 @@ def cell(values: Any, digits: int = 1) -> str:
 
 
 if __name__ == "__main__":
-    real(*sys.argv[1:])
+    real()

@@ -11,7 +11,7 @@ from ngat_np.data.graph_set import GraphSet
 from ngat_np.data.molecules import Molecules
 from ngat_np.graph import Graph
 from ngat_np.metrics import Metrics
-from ngat_np.models import NGAT, Model
+from ngat_np.models import GAT, NGAT, Model
 from ngat_np.models.graph_classifier import PIECE, GraphClassifier
 from ngat_np.models.pieces import runs_of
 from ngat_np.recipes.published import Table
@@ -72,7 +72,10 @@ class Graphs(Labelled):
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
         table = FOR_MOLECULES if isinstance(data, Molecules) else TUNED
-        return Recipe(**table["*"] | table.get(data.name, {}))
+        recipe = Recipe(**table["*"] | table.get(data.name, {}))
+        if table is FOR_MOLECULES and issubclass(model, GAT):  # whose `hidden` is one head's width
+            return recipe.changed(hidden=recipe.hidden // recipe.heads)
+        return recipe
 
     @staticmethod
     def nodes_of(data: GraphSet) -> Any:
