@@ -5,7 +5,7 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.block import Block
 from ngat_np.diagnosis.problem import Args, Draw
-from ngat_np.exercises.bank import laws
+from ngat_np.exercises.bank import far_attention, laws
 from ngat_np.exercises.bank.builtin import from_op
 from ngat_np.exercises.bank.edge_attention import (
     away_from_kinks,
@@ -151,6 +151,24 @@ _EXERCISES = [
         "get d_terms (order + 1, N, d). aggregate_backward(d, cache.shifts[k - 1]) gives Sᵀ d as "
         "its second result.",
         laws=(laws.scales_with("x", 1),),
+    ),
+    from_op(
+        "virtual_node",
+        lambda draw: (_starts(draw), draw("N, d"), draw("d, d") / 2),
+        {"d_h": "N, d", "d_w": "d, d"},
+        f"A node that hears all of a graph's nodes and answers them all. {_STARTS} You get "
+        "d_out (N, d).",
+        (far_attention.virtual_node, far_attention.virtual_node_backward),
+        laws=(laws.REPLY_BALANCE,),
+    ),
+    from_op(
+        "residual_block",
+        lambda draw: (draw("N, d"), draw("d, M") / 2, draw("M, d")),
+        {"d_h": "N, d", "d_w1": "d, M", "d_w2": "M, d"},
+        "The perceptron of a transformer's layer, with its normalisation and its residual path. "
+        "You get d_out (N, d), and you may call layer_norm_backward.",
+        (far_attention.residual_block, far_attention.residual_block_backward),
+        laws=(laws.SHIFT_PASSES,),
     ),
 ]
 ELECTIVES = {exercise.name: exercise for exercise in _EXERCISES}

@@ -124,6 +124,20 @@ HINTS = {
         "g = a d_out_i where m > 0, and d_s = edge_softmax_backward of d_out_i · m. Then d_w = "
         "eᵀ g, d_u = eᵀ d_s, and d_z = graph.sum_by_source(g) + cosine_scores_backward of d_s.",
     ),
+    "virtual_node": (
+        "By which two ways does h_i reach the output? And how many nodes get each reply?",
+        "The backward of a copy is a sum over the graph, and that of a mean is a copy, divided by "
+        "the graph's size. Between them lie a tanh and a linear layer.",
+        "d_sums = np.add.reduceat(d_out, starts[:-1]) * (1 - replies²). Then d_w = meansᵀ d_sums, "
+        "and d_h is d_out plus d_sums wᵀ / size, repeated for each node.",
+    ),
+    "residual_block": (
+        "What would d_h be if w2 were 0?",
+        "Go back through w2, the tanh, w1 and the normalisation, in that order. Only then add "
+        "what came by the residual path.",
+        "d_sums = (d_out w2ᵀ) * (1 - hidden²). Then d_w2 = hiddenᵀ d_out, d_w1 = xᵀ d_sums, and "
+        "d_h = d_out + layer_norm_backward(d_sums w1ᵀ, norm).",
+    ),
     "pair_scores": (
         "What is the slope of z_a · z_b by z_a, and by z_b?",
         "Each pair sends a gradient to both its nodes, and a node may be in many pairs.",

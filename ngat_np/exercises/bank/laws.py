@@ -35,6 +35,11 @@ def _message_balance(case: Case, answer: Values) -> tuple[Any, Any]:
     return np.sum(z * answer["d_z"]) + np.sum(w * answer["d_w"]), _loss(case)
 
 
+def _reply_balance(case: Case, answer: Values) -> tuple[Any, Any]:
+    _, h, w = case.args
+    return np.sum(h * answer["d_h"]) - np.sum(w * answer["d_w"]), np.sum(h * case.d_out)
+
+
 def _towards_truth(case: Case, answer: Values) -> tuple[Any, Any]:
     return np.sign(answer["d_scores"] * case.d_out), 1 - 2 * case.args[1]
 
@@ -91,6 +96,15 @@ MESSAGE_BALANCE = Law(
     "Doubling z and w keeps the attention and doubles the messages, so "
     "Σ z * d_z + Σ w * d_w = Σ out * d_out.",
     _message_balance,
+)
+REPLY_BALANCE = Law(
+    "Doubling h and halving w keeps the replies, so Σ h * d_h - Σ w * d_w = Σ h * d_out.",
+    _reply_balance,
+)
+SHIFT_PASSES = Law(
+    "A number that is added to a whole row of h reaches the output by the residual path alone, so "
+    "each row of d_h has the sum of that of d_out.",
+    lambda case, answer: (answer["d_h"].sum(axis=1), case.d_out.sum(axis=1)),
 )
 SQUARE = Law(
     "Doubling z makes each score four times as large, so Σ z * d_z = 2 Σ scores * d_scores.",

@@ -5,6 +5,7 @@ from ngat_np.exercises.catalogue import (  # noqa: F401
     edge_attention,
     edges,
     electives,
+    far_attention,
     model,
     spectra,
 )
