@@ -15,6 +15,14 @@ RESIDUAL = dict(
     depth=4, hidden=64, norm="batch", scaling="length", embedding_dropout=0.5, dropout=0.5, lr=0.01,
     weight_decay=1e-3, epochs=200, patience=40, monitor="accuracy",
 )
+RESIDUAL_COLUMNS = dict(
+    depth=6, norm="batch", embedding_dropout=0, dropout=0.1, lr=0.02, weight_decay=0,
+    averaging=0.9, epochs=200, patience=40, monitor="auc",
+)
+GCNII = dict(
+    depth=32, hidden=64, scaling="sum", input_dropout=0.6, dropout=0.6, lr=0.01, epochs=1500,
+    patience=100,
+)
 
 SPECTRAL_STAGES = {
     "dagnn-physics": (["dagnn"], ["physics"], 3, DAGNN_COAUTHOR, [
@@ -27,6 +35,20 @@ SPECTRAL_STAGES = {
     "resgcn-chameleon": (["resgcn"], ["chameleon"], 5, RESIDUAL, [
         {}, dict(norm="none"), dict(depth=6), dict(reads="both"), dict(scaling="none", dropout=0.2),
     ]),
+    "dagnn-cora-2": (["dagnn"], ["cora"], 2, DAGNN_CORA | dict(consistency=3), [
+        {}, dict(consistency=1.5, temperature=0.5), dict(weight_decay=1e-2, lr=0.02),
+        dict(input_dropout=0.5, node_dropout=0.5, embedding_dropout=0.5, weight_decay=1e-2),
+        dict(weight_decay=2e-3, monitor="accuracy", patience=150),
+    ]),
+    "gcnii-cora": (["gcnii"], ["cora"], 1, GCNII, [{}]),
+    "resgcn-chameleon-2": (["resgcn"], ["chameleon"], 5, RESIDUAL | dict(scaling="none"), [
+        {}, dict(dropout=0.2, embedding_dropout=0.2), dict(dropout=0.2, depth=3),
+        dict(dropout=0.2, depth=5), dict(dropout=0.2, averaging=0.9), dict(dropout=0.2, hidden=32),
+    ]),
+    "resgcn-words": (["resgcn"], ["wisconsin", "actor"], 2, RESIDUAL, [
+        dict(scaling="none", dropout=0.2), dict(depth=2, weight_decay=1e-2, norm="none"),
+    ]),
+    "resgcn-columns": (["resgcn"], ["minesweeper", "tolokers"], 1, RESIDUAL_COLUMNS, [{}]),
     "dagnn-cs": (["dagnn"], ["cs"], 2, DAGNN_COAUTHOR, [
         {}, AGREE | dict(ramp=30, averaging=0, weight_decay=1e-4, lr=0.02),
     ]),
