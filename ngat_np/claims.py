@@ -20,8 +20,12 @@ TABLE2 = {
     "adalnet": (80.4, 68.7, 78.1),
 }
 
-# Not in the paper: Zhu et al.'s method as run by Yang et al. 2016.
-ELSEWHERE = {"label-propagation": (68.0, 45.3, 63.0)}
+# Not in the paper: the first two as run by Yang et al. 2016, and ChebNet by Kipf & Welling 2017.
+ELSEWHERE = {
+    "label-propagation": (68.0, 45.3, 63.0),
+    "manireg": (59.5, 60.1, 70.7),
+    "chebnet": (81.2, 69.8, 74.4),
+}
 
 TABLE3 = {
     "gcn": (79.0, 67.5, 76.2),

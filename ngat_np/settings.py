@@ -66,6 +66,7 @@ class Recipe:
         *("none", "sqrt", "balanced", "auto"),
     )
     residuals: float = setting(0.0, "for a number: spread the training errors this far", below=1)
+    laplacian: float = setting(0.0, "weight of the loss that pulls neighbours' outputs together")
     consistency: float = setting(0.0, "weight of the consistency loss")
     passes: int = setting(1, "noisy passes in each training step", low=1)
     temperature: float = setting(0.3, "sharpening of the consistency target", low=0.01)

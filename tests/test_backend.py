@@ -28,6 +28,7 @@ USED_BY = {
     "elu": {"activation": "elu"},
     "tanh": {"activation": "tanh"},
     "convolve": {"model": "gcn"},
+    "laplacian_loss": {"model": "manireg"},
     "chebyshev": {"model": "chebnet"},
     "scaled_attention": {"model": "agnn"},
     **dict.fromkeys(("edge_add", "leaky_relu", "additive_attention"), {"model": "gat"}),

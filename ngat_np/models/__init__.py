@@ -22,6 +22,7 @@ from ngat_np.models.jknet import JKNet
 from ngat_np.models.label_propagation import LabelPropagation
 from ngat_np.models.lanczosnet import LanczosNet
 from ngat_np.models.lightgcn import LightGCN
+from ngat_np.models.manireg import ManiReg
 from ngat_np.models.mean_gcn import MeanGCN
 from ngat_np.models.ngat import NGAT, NonparametricNGAT
 from ngat_np.models.ngat_plus import MeanPlus, NGATPlus
@@ -61,6 +62,7 @@ MODELS: dict[str, type[Model]] = {
     "counting-ngat": CountingNGAT,
     "gae": GAE,
     "lightgcn": LightGCN,
+    "manireg": ManiReg,
     "label-propagation": LabelPropagation,
 }
 

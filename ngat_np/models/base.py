@@ -88,6 +88,7 @@ class Model(ABC):
     uses_features = True
     uses_edge_features = False  # a user's class need not say so, if its own code reads them
     needs_symmetry = False  # if so, it refuses a directed graph
+    nodes_only = False  # if so, it refuses to be the encoder of another task
     # If a class says so itself, training skips the nodes that cannot affect the loss. It is not
     # inherited, since a subclass may change a step so that it reads other nodes.
     works_on_blocks = False

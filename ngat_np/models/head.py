@@ -36,7 +36,8 @@ class Head(Model):
     ) -> None:  # fmt: skip
         encoder = kind(recipe, ops, n_features, recipe.embedding_size, rng, dtype, n_edge_features)
         self._encoder, self.n_edge_features = encoder, n_edge_features
-        if not encoder.params or any(stage.unsupervised_loss for stage in encoder.stages()):
+        unsupervised = any(stage.unsupervised_loss for stage in encoder.stages())
+        if encoder.nodes_only or unsupervised or not encoder.params:
             raise InputError(
                 f"{kind.__name__} has its own way of learning, which is for nodes only. "
                 f"For {self.task}, choose a model such as p-ngat, gcn or gin"

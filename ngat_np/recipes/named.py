@@ -52,7 +52,7 @@ CONSISTENCY: Table = {
 }
 # fmt: on
 
-_SHAPE = ("depth", "hidden", "heads", "output_heads", "activation")
+_SHAPE = ("depth", "hidden", "heads", "output_heads", "activation", "laplacian")
 _AGREEMENT = ("consistency", "passes", "temperature", "ramp")
 
 
@@ -61,11 +61,11 @@ def get_recipe(name: str = "tuned", model: str = "p-ngat", dataset: str = "*") -
 
     For a model in PUBLISHED, `tuned` is its published settings, and `consistency` is NGAT's
     training with that model's shape. A model in OURS has one table, to which `consistency` adds
-    NGAT's consistency loss if it has none.
+    NGAT's consistency loss if it has none. A model in both has its published settings as `paper`.
     """
     name = choose("recipe", name, TABLES)
     ngat = _look_up({"paper": PAPER, "tuned": TUNED, "consistency": CONSISTENCY}[name], dataset)
-    if model in OURS:
+    if model in OURS and not (name == "paper" and model in PUBLISHED):
         ours = _look_up(OURS[model], dataset)
         add = name == "consistency" and not ours.consistency
         return ours.changed(**{key: getattr(ngat, key) for key in _AGREEMENT}) if add else ours

@@ -12,7 +12,7 @@ from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
 from ngat_np.recipes.named import TABLES, get_recipe
-from ngat_np.recipes.plus import ON_OWN_DATA, OURS, WITH_EDGE_FEATURES
+from ngat_np.recipes.plus import ON_OWN_DATA, OURS, SEARCHED, WITH_EDGE_FEATURES
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.recipes.puzzles import PUZZLES, puzzle_recipe
 from ngat_np.settings import Recipe
@@ -73,14 +73,14 @@ def named_recipe(name: str, model: str, dataset: str) -> Recipe:
     """The same for a named data set, which need not be loaded."""
     if dataset in PUZZLES and name == "tuned":
         return puzzle_recipe(model, dataset)
-    if dataset in KINDS and model not in ON_OWN_DATA:
+    if dataset in KINDS and model not in SEARCHED:
         return _suited(name, model, dataset, KINDS[dataset])
     return get_recipe(name, model, dataset)
 
 
 def _suited(name: str, model: str, dataset: str, kind: str) -> Recipe:
     recipe = get_recipe(name, model, dataset)
-    if model in OURS:
+    if model in OURS and not (name == "paper" and model in PUBLISHED):
         return recipe.changed(**ON_OWN_DATA.get(model, {}).get(kind, {}) | INPUT[kind])
     tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}
     return recipe.changed(**INPUT[kind] | tuned)

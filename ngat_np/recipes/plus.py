@@ -1,10 +1,10 @@
-"""The recipe `tuned` for `ngat-plus`, `mean-plus`, `transformer` and `grand-linear`.
+"""The recipe `tuned` for the models beyond the paper, whose settings we chose ourselves.
 
 The entries for named data sets come from benchmarks/search.py, which sees validation labels
 only. "*" holds for every data set, and the entry for a data set goes on top of it.
 """
 
-from ngat_np.recipes.published import Table
+from ngat_np.recipes.published import PUBLISHED, Table
 
 # fmt: off
 _WORDS = {
@@ -80,23 +80,47 @@ GRAND: Table = {
     },
 }
 
-RESIDUAL: Table = {
-    "*": {
-        "depth": 4, "hidden": 64, "norm": "batch", "scaling": "length", "lr": 0.01,
-        "weight_decay": 1e-3, "epochs": 200, "patience": 40, "monitor": "accuracy",
+_AGREE = {"consistency": 1, "passes": 2}
+_COAUTHOR = PUBLISHED["dagnn"]["cs"] | _AGREE | {"ramp": 30, "epochs": 300, "patience": 30}
+DAGNN: Table = PUBLISHED["dagnn"] | {
+    "cora": _AGREE | {
+        "lr": 0.02, "weight_decay": 1e-2, "averaging": 0.95, "consistency": 3, "epochs": 600,
     },
+    "cs": _COAUTHOR | {"lr": 0.02, "weight_decay": 1e-4},
+    "physics": _COAUTHOR,
+}
+_HOPS = {"depth": 10, "hidden": 32, "input_dropout": 0.5, "lr": 0.02, "epochs": 300, "patience": 50}
+DAGNN_BY_FEATURES: Table = {
+    "counts": _HOPS | {"scaling": "length", "weight_decay": 2e-2},
+    "measurements": _HOPS | {"embedding_dropout": 0.2, "weight_decay": 5e-4},
+    "mixed": _HOPS | {"input_dropout": 0.3, "weight_decay": 5e-3},
+    "none": _HOPS | {"weight_decay": 5e-4},
+}
+
+_RESIDUAL = {
+    "depth": 4, "norm": "batch", "dropout": 0.2, "lr": 0.01, "weight_decay": 1e-3,
+    "epochs": 200, "patience": 40, "monitor": "accuracy",
+}
+_COLUMNS = {
+    "depth": 6, "embedding_dropout": 0, "dropout": 0.1, "lr": 0.02, "weight_decay": 0,
+    "averaging": 0.9,
+}
+RESIDUAL: Table = {
+    "*": _RESIDUAL, **{name: _COLUMNS | {"monitor": "auc"} for name in ("minesweeper", "tolokers")},
+}
+RESIDUAL_BY_FEATURES: Table = {
+    kind: _RESIDUAL | (_COLUMNS if kind == "measurements" else {}) | {"monitor": "loss"}
+    for kind in BY_FEATURES
 }
 # fmt: on
 
-OURS = {
-    "ngat-plus": PLUS,
-    "mean-plus": MEAN,
-    "transformer": TRANSFORMER,
-    "grand-linear": GRAND,
-    "resgcn": RESIDUAL,
-}
+# Those whose own table holds on the named graphs where neighbours differ, too.
+SEARCHED = {"ngat-plus": PLUS, "mean-plus": MEAN, "transformer": TRANSFORMER, "resgcn": RESIDUAL}
+OURS = SEARCHED | {"grand-linear": GRAND, "dagnn": DAGNN}
 # Those that have settings of their own for a user's graph.
 ON_OWN_DATA = {
     **dict.fromkeys(("ngat-plus", "mean-plus"), BY_FEATURES),
     "transformer": BY_FEATURES | {"measurements": TRANSFORMER["lookalikes"]},
+    "dagnn": DAGNN_BY_FEATURES,
+    "resgcn": RESIDUAL_BY_FEATURES,
 }

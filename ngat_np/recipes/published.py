@@ -84,6 +84,12 @@ PUBLISHED: dict[str, Table] = {
     "lanczosnet": {"*": _LANCZOS},  # Liao et al. 2019
     "adalnet": {"*": _LANCZOS},
     "label-propagation": {"*": {"epochs": 1}},  # Zhu et al. 2003; there is nothing to set
+    "manireg": {  # Belkin et al. 2006 have a kernel machine, so these come from our own search
+        "*": {
+            "hidden": 32, "scaling": "length", "embedding_dropout": 0, "laplacian": 1, "lr": 0.02,
+            "weight_decay": 3e-3, "epochs": 200, "patience": 30, "monitor": "accuracy",
+        },
+    },
     # These have no published settings for such graphs, so ours follow GCN's.
     "mean-gcn": {"*": _GCN},
     "sage": {"*": _GCN},

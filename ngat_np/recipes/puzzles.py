@@ -4,6 +4,7 @@ These tasks ask what a model can express, so there is no dropout, and it has jus
 mixing that the task needs: with more, it finds ways around the limit that is to be shown.
 """
 
+from ngat_np.recipes.named import get_recipe
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 
@@ -37,5 +38,5 @@ MIX_AT_ONCE = (
 
 def puzzle_recipe(model: str, dataset: str, rounds: int | None = None) -> Recipe:
     """The training for one of the PUZZLES, with its own number of rounds or with these."""
-    recipe = Recipe(**PUZZLES[dataset])
+    recipe = Recipe(**PUZZLES[dataset], laplacian=get_recipe("tuned", model).laplacian)
     return recipe.changed(depth=(rounds or recipe.depth) + (model not in MIX_AT_ONCE))

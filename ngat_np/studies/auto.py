@@ -16,7 +16,7 @@ from ngat_np.models import NGAT, model_class
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.general import plain
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind, for_edge_features
-from ngat_np.recipes.plus import BY_FEATURES, DEEP
+from ngat_np.recipes.plus import DEEP, ON_OWN_DATA
 from ngat_np.settings import Recipe
 from ngat_np.studies.refining import best_class_weights, best_residuals
 from ngat_np.tasks import Nodes, task_class
@@ -43,6 +43,7 @@ BEST = {
 # What the others may cost together, in ordinary trainings. With the ordinary one itself that
 # stays under six, even where `epoch_cost` is a little off.
 BUDGET = 4
+LAYER_COSTS = {"p-ngat": 1, "ngat-plus": 2.5, "resgcn": 1.5, "dagnn": 0.3}  # relative to P-NGAT's
 
 
 class Candidate(NamedTuple):
@@ -136,11 +137,17 @@ def validated_best(dataset: str) -> Candidate | None:
 def _racers(data: Dataset, recipe: str) -> dict[str, Candidate]:
     """Who races on any other graph, by label. The named recipe is P-NGAT's."""
     kind, ordinary = feature_kind(data), Nodes.recipe(recipe, NGAT, data)
-    plus = Recipe(**BY_FEATURES[kind] | INPUT[kind] | for_edge_features(data))
+    plus, dagnn, resgcn = (
+        Recipe(**ON_OWN_DATA[model][kind] | INPUT[kind])
+        for model in ("ngat-plus", "dagnn", "resgcn")
+    )
+    plus = plus.changed(**for_edge_features(data))
     found = {
         ORDINARY: Candidate("p-ngat", ordinary),
         "p-ngat, shallow": Candidate("p-ngat", ordinary.changed(depth=3)),
         "ngat-plus": Candidate("ngat-plus", plus),
+        "dagnn": Candidate("dagnn", dagnn),
+        "resgcn": Candidate("resgcn", resgcn),
     }
     if kind == "none":
         degrees = plus.changed(**DEEP | {"reads": "degrees", "depth": 3})
@@ -178,7 +185,7 @@ def candidates_for(
     }
     if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
         found[FEATURES_ALONE] = Candidate(
-            alone.model, alone.recipe.changed(aggregator="none", residuals=0)
+            alone.model, alone.recipe.changed(aggregator="none", residuals=0, laplacian=0)
         )
     return found
 
@@ -234,6 +241,6 @@ def epoch_cost(data: Dataset, candidate: Candidate) -> float:
     A count and not a clock, so that a race has the same winner on every machine.
     """
     graph, (model, recipe) = data.graph, candidate
-    layer = (5 * graph.n_edges + 22 * graph.n_nodes + 50_000) * (2.5 if model == "ngat-plus" else 1)
+    layer = (5 * graph.n_edges + 22 * graph.n_nodes + 50_000) * LAYER_COSTS[model]
     ends = data.features.nnz + 40 * graph.n_nodes + 100_000
     return recipe.passes * (ends + (recipe.depth - 1) * layer)

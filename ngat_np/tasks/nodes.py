@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 
 class Nodes(Labelled):
     name, item = "nodes", "node"
-    settings = "passes", "consistency", "sampler", "residuals"
+    settings = "passes", "consistency", "laplacian", "sampler", "residuals"
 
     def __init__(self, model: Model, data: Dataset, seed: int) -> None:
         self.model, self.data, self.inputs = model, data, model.prepare(data)
@@ -76,7 +76,7 @@ class Nodes(Labelled):
         """The labels' loss, plus the consistency loss, whose weight rises over the first epochs."""
         recipe, (inputs, train, labels, everyone) = self.model.recipe, batch
         weight = recipe.consistency and recipe.consistency * min(1, epoch / recipe.ramp)
-        if not (weight or self.sampler):  # only the training nodes are scored
+        if not (weight or recipe.laplacian or self.sampler):  # only the training nodes are scored
             field = self.training_field
             inputs, train, rng = field.inputs, field.rows, field.generator(rng)
         return loss_and_gradients(
@@ -175,5 +175,9 @@ class Nodes(Labelled):
             raise InputError(
                 f"{model_name(type(model))} cannot be trained on samples. Leave out the sampler, "
                 "or choose a model that docs/sampling.md lists, such as p-ngat, gcn or sage"
+            )
+        if model.recipe.laplacian:
+            raise InputError(
+                "the Laplacian term needs the whole graph; leave it or the sampler out"
             )
         return SAMPLERS[name](self.data.graph, model.recipe, model.ops)

@@ -19,16 +19,17 @@ def loss_and_gradients(
 ) -> tuple[float, Params]:  # fmt: skip
     """The loss on `train`, whose `labels` are given, plus `weight` times the consistency.
 
-    Both are means over the recipe's noisy passes. The consistency target is held constant; a
-    gradient check, which has to hold it constant too, passes one (C, N). `note` is shown the
-    labelled nodes' logits and labels.
+    The recipe's `laplacian` adds a third term. All are means over the recipe's noisy passes. The
+    consistency target is held constant; a gradient check, which has to hold it constant too,
+    passes one (C, N). `note` is shown the labelled nodes' logits and labels.
     """
     ops, kind, passes = model.ops, model.label_kind, model.recipe.passes
-    # Consistency needs the logits of every node; the labels' loss, only the labelled ones.
-    rows, labelled = (everyone, train) if weight else (train, ALL)
+    laplacian = model.recipe.laplacian
+    # A regulariser needs the logits of every node; the labels' loss, only the labelled ones.
+    rows, labelled = (everyone, train) if weight or laplacian else (train, ALL)
     logits, caches = zip(*(model.forward(inputs, rows, rng) for _ in range(passes)))
 
-    if not weight:
+    if labelled is ALL:
         checked_logits(logits[0], model, len(labels))
 
     if note:
@@ -39,6 +40,10 @@ def loss_and_gradients(
         supervised, cache = kind.loss(ops, logits[s][labelled], labels)
         loss += supervised / passes
         d_logits[s, labelled] = kind.loss_backward(ops, 1 / passes, cache)
+        if laplacian:
+            roughness, cache = ops.laplacian_loss(inputs.graph, logits[s])
+            loss += laplacian * roughness / passes
+            d_logits[s] += ops.laplacian_loss_backward(laplacian / passes, cache)
     if weight:
         by_class = np.array([one.T for one in logits], order="C")
         disagreement, d_by_class = _consistency_term(model, by_class, weight, target)

@@ -164,9 +164,9 @@ def check_op(
     return check(*ops.pair(name), *arguments, wrt=[0] if name == "consistency" else None)
 
 
-def check_objective(ops: Backend, weight: float) -> Report:
+def check_objective(ops: Backend, weight: float, laplacian: float = 0) -> Report:
     """Check the loss that training descends, over two noisy passes."""
-    model, inputs = small_model(ops, "p-ngat", passes=2)
+    model, inputs = small_model(ops, "p-ngat", passes=2, laplacian=laplacian)
     train, labels = small_dataset().split.train, small_dataset().labels
     target = softmax(np.random.default_rng(3).standard_normal((3, 8)), axis=0)
 
@@ -206,4 +206,5 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
         "deepwalk-contrast": partial(of_model, "deepwalk", task="embed"),
         "objective": partial(check_objective, weight=0.0),
         "objective+consistency": partial(check_objective, weight=0.7),
+        "objective+laplacian": partial(check_objective, weight=0.0, laplacian=0.7),
     }

@@ -1,5 +1,7 @@
 """ChebNet, DAGNN, the residual GCN and the Laplacian term, against dense matrices."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.polynomial.chebyshev import chebval
@@ -9,6 +11,8 @@ from scipy.special import expit
 import ngat_np as ng
 from ngat_np.arrays import ALL
 from ngat_np.gradcheck.cases import small_arrows, small_dataset, small_graph
+from ngat_np.recipes import RECIPES
+from ngat_np.tasks import Nodes
 from ngat_np.training.checks import check_op, small_model
 
 WEIGHTED = ng.Graph.from_edges(
@@ -87,3 +91,42 @@ def test_a_residual_layer_keeps_a_path_past_the_mixing(ops):
     (h, out), w = model.forward(inputs, ALL)[1].states, model.weights_of(1)
     mixed = scaled(adjacency(inputs.graph, loops=True)) @ h
     assert_allclose(out, np.maximum(mixed @ w["heard"] + h @ w["own"] + w["bias"], 0))
+
+
+def test_manireg_learns_from_the_edges_and_predicts_without_them():
+    data, quick = ng.load("karate"), {"backend": "numpy", "epochs": 40}
+    alone, smooth = (
+        ng.fit(data, "manireg", **quick, **more).model for more in ({"laplacian": 0}, {})
+    )
+    scores = [
+        np.mean(model.predict(data).argmax(axis=1) == data.labels) for model in (alone, smooth)
+    ]
+    assert scores[0] < 0.8 and scores[1] > 0.9
+    bare = replace(data, graph=ng.Graph.from_edges([], [], 34))
+    assert_allclose(smooth.predict(bare), smooth.predict(data))
+    assert all(Nodes.recipe(name, type(smooth), data).laplacian for name in RECIPES)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        ("manireg", {"task": "links"}, "for nodes only"),
+        ("gcn", {"laplacian": 1, "sampler": "neighbour"}, "needs the whole graph"),
+    ],
+)
+def test_the_laplacian_term_is_never_dropped_in_silence(model, settings, message):
+    with pytest.raises(ng.InputError, match=message):
+        ng.fit(ng.load("karate"), model, backend="numpy", **settings)
+
+
+@pytest.mark.parametrize("kind", ["number", "several"])
+@pytest.mark.parametrize("model", ["chebnet", "dagnn", "resgcn", "manireg"])
+def test_they_learn_every_kind_of_label(model, kind):
+    rng = np.random.default_rng(0)
+    x = np.repeat(rng.standard_normal((30, 2)), 4, axis=0)  # four alike nodes in a row
+    edges = [(i, i + 1) for i in range(119) if i % 4 < 3]
+    data = ng.from_arrays(
+        edges, x[:, 0] if kind == "number" else x > 0, x, label_kind=kind, keep_leaks=True
+    )
+    run = ng.fit(data, model, backend="numpy", epochs=60, lr=0.03)
+    assert run.test["r2" if kind == "number" else "micro_f1"] > 0.7

@@ -60,9 +60,9 @@ def test_a_setting_that_suits_only_some_candidates_names_the_others_and_loses_no
         race = ng.fit(
             noisy_edges(), "auto", epochs=1, dropout=0.3, aggregator="attention", **QUICK
         ).race
-    assert len(race.runs) == 5
-    (about_dropout,) = [str(one.message) for one in caught if "dropout" in str(one.message)]
-    assert FEATURES_ALONE in about_dropout
+    assert len(race.runs) == 7
+    named = {str(one.message).split("'")[1] for one in caught if "dropout" in str(one.message)}
+    assert named == {FEATURES_ALONE, "dagnn"}
 
 
 def test_a_candidate_that_diverges_is_left_out(monkeypatch):
@@ -73,9 +73,11 @@ def test_a_candidate_that_diverges_is_left_out(monkeypatch):
         return logits * np.nan, cache
 
     monkeypatch.setattr(ng.models.NGATPlus, "forward", diverging)
-    with pytest.warns(ng.InputWarning, match="'ngat-plus.*left out: the loss is not finite"):
+    with pytest.warns(
+        ng.InputWarning, match="'(ngat-plus|resgcn).*left out: the loss is not finite"
+    ):
         race = ng.fit(noisy_edges(), "auto", epochs=1, **QUICK).race
-    assert race.runs.keys() == {ORDINARY, "p-ngat, shallow", FEATURES_ALONE}
+    assert race.runs.keys() == {ORDINARY, "p-ngat, shallow", "dagnn", FEATURES_ALONE}
 
 
 def test_a_name_in_place_of_data_gets_the_message_of_any_fit():
@@ -88,7 +90,7 @@ def test_without_features_the_degrees_race_and_win_where_roles_are_the_classes()
     busy = np.repeat(np.arange(200), 1 + 9 * labels)
     data = ng.from_arrays(np.c_[busy, rng.integers(200, size=len(busy))], labels)
     race = ng.fit(data, "auto", epochs=20, **QUICK).race
-    assert race.ranking[0] == "ngat-plus on the degrees"
+    assert set(race.ranking[:2]) == {"ngat-plus on the degrees", "resgcn"}  # Â reveals them too
     assert race.metrics[-1] == "auc" and race.winner.test_auc > 0.95
     assert FEATURES_ALONE not in race.runs
 
@@ -135,7 +137,7 @@ def test_the_command_races_once_and_trains_the_winner_again(tmp_path, monkeypatc
     flags = [*write_communities(), "--label", "team", "--backend", "numpy", "--epochs", "3"]
     assert train.main([*flags, "--model", "auto", "--runs", "2", "--json"]) == 0
     metrics = json.loads(capsys.readouterr().out)
-    assert len(metrics["race"]) == 5 and len(metrics["runs"]) == 2
+    assert len(metrics["race"]) == 7 and len(metrics["runs"]) == 2
     assert metrics["runs"][0]["val_accuracy"] == metrics["race"][0]["val_accuracy"]
     assert train.main([*flags, "--model", "auto"]) == 0
     assert "Race on the validation nodes" in capsys.readouterr().out

@@ -16,7 +16,7 @@ Runs = dict[tuple[Any, ...], list[dict[str, Any]]]  # a study's cells, with a ro
 NAMES = {
     "cora": "Cora", "citeseer": "Citeseer", "pubmed": "PubMed", "cs": "CS", "physics": "Physics",
     "label-propagation": "Label propagation", "lanczosnet": "LanczosNet",
-    "adalnet": "AdaLanczosNet", "jknet": "JK-Net",
+    "adalnet": "AdaLanczosNet", "jknet": "JK-Net", "manireg": "ManiReg", "chebnet": "ChebNet",
 }
 # fmt: on
 
