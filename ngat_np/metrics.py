@@ -22,6 +22,10 @@ class Metric(NamedTuple):
         """A share is drawn in percent."""
         return 100 if self.form.endswith("%") else 1
 
+    def show(self, value: float) -> str:
+        """A large error is written out, and not as a power of ten."""
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else format(value, self.form)
+
     @property
     def axis(self) -> str:
         """Its name on a plot."""
@@ -69,7 +73,7 @@ class Metrics(dict[str, float]):
 
     def text(self, name: str) -> str:
         """As in "accuracy 81.0%"."""
-        return f"{METRICS[name].short} {self[name]:{METRICS[name].form}}"
+        return f"{METRICS[name].short} {METRICS[name].show(self[name])}"
 
     def rank(self, monitor: str) -> tuple[float, float]:
         """Lower is better: by the monitored metric, and then by the loss."""

@@ -26,6 +26,7 @@ class LabelKind(ABC):
     rules: dict[str, tuple[str, str]]  # the title of each baseline, and what it goes by
     settings: tuple[str, ...] = ()  # the fields of the recipe that only some kinds can use
     has_columns = True  # if not, `predict` leaves that axis out
+    weights: Array | None = None  # of the cases in the loss, if they have any
     unit = 1.0  # a usual size of an answer
 
     @abstractmethod

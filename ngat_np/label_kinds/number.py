@@ -79,7 +79,7 @@ class Number(LabelKind):
     @classmethod
     def headline(cls, answer: Array, names: Sequence[str]) -> str:
         """The number."""
-        return f"{answer[0]:.6g}"
+        return f"{answer[0]:,.2f}" if abs(answer[0]) >= 1000 else f"{answer[0]:.5g}"
 
     @staticmethod
     def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:

@@ -25,7 +25,7 @@ def answers_and_baselines(
     figure, (bars, ax) = new_figure(1, 2, size=(side + 5, side), width_ratios=(3, side))
     known = {who: metric.scale * value for who, value in values.items() if not math.isnan(value)}
     drawn = bars.bar(list(known), list(known.values()), color=[BLUE] + [GREY] * (len(known) - 1))
-    bars.bar_label(drawn, fmt="%.4g" if metric.is_error else "%.1f")
+    bars.bar_label(drawn, fmt=metric.show if metric.is_error else "%.1f")
     bars.set(ylabel=f"test {metric.axis}", ylim=(0, None if metric.is_error else 108))
     bars.tick_params(axis="x", labelsize=9)
     bars.grid(False)

@@ -217,11 +217,11 @@ class Report:
             lines.add("Loss", f"{run.standing:.4f} at its lowest ({kept}); nothing is held out")
         elif not self.scores.tested:
             first = self.scores.reported[0]
-            val = f"{run.val[first]:{METRICS[first].form}} on validation"
+            val = f"{METRICS[first].show(run.val[first])} on validation"
             lines.add(METRICS[first].title, f"no labelled test {task.item}s; {val}")
         for name in self.scores.reported:
             values = self.mean_and_spread(name)
-            mean, spread = (format(value, METRICS[name].form) for value in values)
+            mean, spread = map(METRICS[name].show, values)
             several = f"± {spread} (mean ± standard deviation of {len(self.runs)} runs)"
             if not math.isnan(values[0]):
                 text = f"{mean} (1 run)" if len(self.runs) == 1 else f"{mean.rstrip('%')} {several}"

@@ -117,7 +117,7 @@ class Scores:
 
     def __repr__(self) -> str:
         known = [name for name in self.reported if not math.isnan(self.metrics[name])]
-        lines = [(METRICS[x].title, format(self.metrics[x], METRICS[x].form)) for x in known]
+        lines = [(METRICS[x].title, METRICS[x].show(self.metrics[x])) for x in known]
         untested = [(METRICS[self.reported[0]].title, f"no test {self.task.item}s")]
         return str(Notes((lines or untested) + self.details()))
 
@@ -146,7 +146,10 @@ class Scores:
             found = f"{quote(self.classes[rare])}: {counts[rare, rare]:,} found of {of}"
             notes.add("Rarest class", f"{found}; balanced accuracy {self.balanced_accuracy:.1%}")
             if self.auc > 0.5 and 2 * counts[rare, rare] < sizes[rare]:
-                notes.add("Rarest class", "to find more, sort the predictions by its probability")
+                advice = "to find more, sort the predictions by its probability"
+                if self.model.label_kind.weights is None:
+                    advice += ", or pass --class-weights balanced"
+                notes.add("Rarest class", advice)
         notes += [("By class", line) for line in _listing(self._by_class)]
         if len(self.classes) <= MAX_PRINTED_CLASSES:
             what = f"test {self.task.item}s by true class (rows) and predicted class (columns)"
@@ -306,5 +309,5 @@ def _loss_to_features(runs: Sequence[Run], features_only: Sequence[Run]) -> str:
         return ""
     return (
         f"this loses to the features alone on validation ({ours.text(name)} against "
-        f"{theirs[name]:{METRICS[name].form}}); try --model auto"
+        f"{METRICS[name].show(theirs[name])}); try --model auto"
     )

@@ -23,6 +23,8 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str], **options: Any) -> No
         guarded = {cell: as_text(cell) for cell in table[name].dropna().unique()}
         table[name] = table[name].map(guarded)
         texts |= guarded.keys()
+    for name in {"predicted", "label"}.intersection(table.select_dtypes("float")):
+        table[name] = table[name].map("{:.12g}".format, na_action="ignore")  # in the user's units
     # Before Python 3.13, the csv module leaves a carriage return unquoted.
     quoting = csv.QUOTE_ALL if any("\r" in text for text in texts) else csv.QUOTE_MINIMAL
     table.to_csv(

@@ -118,7 +118,7 @@ class Race:
         lines = [f"Race on the validation nodes  epochs{titles}"]
         for place, row in enumerate(self.rows()):
             line = f"  {row['entrant']:<28}{row['epochs']:>6}"
-            line += "".join(f"{row[f'val_{x}']:>{w}{METRICS[x].form}}" for x, w in widths.items())
+            line += "".join(METRICS[x].show(row[f"val_{x}"]).rjust(w) for x, w in widths.items())
             remarks = ["kept"] if place == 0 else []
             remarks += [f"residuals {row['residuals']}"] if "residuals" in row else []
             remarks += ["cut short"] if row["cut_short"] else []

@@ -1,14 +1,19 @@
 """Numbers and several labels, through training, scoring, saving and predicting."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
 
 import ngat_np as ng
+from ngat_np import predict, train
+from ngat_np.diagnosis.models.inputs import small_part
 from ngat_np.gradcheck.cases import small_graph_set, small_labels
+from ngat_np.metrics import METRICS
 from ngat_np.models import MODELS
 
 KINDS = "number", "several"
@@ -107,3 +112,31 @@ def test_labels_must_have_the_form_of_their_kind():
     for kind in ("class", "several"):
         with pytest.raises(ng.InputError, match="labels must be"):
             replace(data, label_kind=kind)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_check_model_keeps_the_kind_of_a_users_labels(kind):
+    part = small_part(ring(kind))
+    assert (part.label_kind, part.n_classes) == (kind, ring(kind).n_classes)
+    assert ng.check_model(MODELS["sgc"], data=ring(kind)).passed
+
+
+@pytest.mark.parametrize(
+    "labels, key, picture",
+    [("--label price", "rmse", "predicted.png"), ("--label a --label b", "micro_f1", "labels.png")],
+)
+def test_the_commands(labels, key, picture, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    rng, ids = np.random.default_rng(0), np.arange(40)
+    nodes = pd.DataFrame({"id": ids, "x": rng.random(40), "price": 12_345_678.25 + ids})
+    nodes.assign(a=ids % 2, b=ids % 3 == 0).to_csv("nodes.csv", index=False)
+    pd.DataFrame({"source": ids, "target": np.roll(ids, 1)}).to_csv("edges.csv", index=False)
+    files = f"--edges edges.csv --nodes nodes.csv {labels}"
+    train.main(f"{files} --columns x --epochs 3 --backend numpy --json --out run".split())
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["test_accuracy_mean"] is None and (tmp_path / "run" / picture).is_file()
+    expected = nodes.price if key == "rmse" else ["b", "a", "", "a|b"]
+    saved = pd.read_csv("run/predictions.csv").label.fillna("")
+    assert list(saved[:4]) == list(expected[:4])
+    predict.main(f"run {files}".split())
+    assert METRICS[key].show(printed[f"test_{key}_mean"]) in capsys.readouterr().out

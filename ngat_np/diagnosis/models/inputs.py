@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_set import GraphSet
-from ngat_np.gradcheck.cases import small_dataset, small_graph_set, with_edge_features
+from ngat_np.gradcheck.cases import small_dataset, small_graph_set, small_labels, with_edge_features
 from ngat_np.graph import Graph
 from ngat_np.tasks import Task
 
@@ -48,27 +48,28 @@ def _with_graph(data: Any, graph: Graph) -> Any:
 
 
 def small_part(data: Any) -> Any:
-    """A few nodes or graphs of a user's data, with all of its columns and as many classes.
+    """A few nodes or graphs of a user's data, with all of its columns and the same kind of label.
 
     The labels are made up, since a gradient is right or wrong whatever they are.
     """
     if isinstance(data, GraphSet):
         sizes = np.diff(data.starts)
         chosen = np.argsort(np.abs(sizes - PART_NODES // PART_GRAPHS), kind="stable")[:PART_GRAPHS]
-        return GraphSet(
-            data.name, *data.batch(chosen), *_labels_and_split(len(chosen), data.n_classes)
-        )
+        return GraphSet(data.name, *data.batch(chosen), **_labels_and_split(len(chosen), data))
     adjacency = data.graph.matrix(data.graph.edge_weights(float))
     # From a node with a few neighbours, so that the part is neither a star nor a lone node.
     start = np.argmin(np.abs(data.graph.degrees - 6))
     near = breadth_first_order(adjacency, start, directed=False, return_predecessors=False)
     nodes = np.sort(near[:PART_NODES])
     nodes = nodes if len(nodes) > 3 else np.arange(min(data.graph.n_nodes, PART_NODES))
-    labels, split = _labels_and_split(len(nodes), data.n_classes)
-    return Dataset(data.name, data.graph.keep_nodes(nodes), data.features[nodes], labels, split)
+    graph, features = data.graph.keep_nodes(nodes), data.features[nodes]
+    return Dataset(data.name, graph, features, **_labels_and_split(len(nodes), data))
 
 
-def _labels_and_split(count: int, n_classes: int) -> tuple[Any, Split]:
-    """All but one are trained on. The labels count down, so that the last class is among them."""
-    labels = np.arange(-1, -1 - count, -1) % max(n_classes, 2)
-    return labels, Split(np.arange(1, count), np.arange(1), np.arange(0))
+def _labels_and_split(count: int, like: Any) -> dict[str, Any]:
+    """All but one are trained on."""
+    return {
+        "labels": small_labels(like.label_kind, count, like.n_classes),
+        "label_kind": like.label_kind,
+        "split": Split(np.arange(1, count), np.arange(1), np.arange(0)),
+    }
