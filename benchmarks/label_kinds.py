@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 import ngat_np as ng
+from ngat_np.studies.refining import best_class_weights
 from ngat_np.tasks import Nodes
+from ngat_np.training import train
 
 Rows = Iterator[tuple[str, dict[str, float]]]
 
@@ -43,8 +45,8 @@ def rare(seed: int) -> Rows:
         labels[rng.permutation(np.flatnonzero(labels))[(labels == 0).sum() // 49 :]] = -1
         pairs = np.column_stack([whole.graph.sources, whole.graph.targets])
         data = ng.from_arrays(pairs, labels, whole.features, split_seed=seed)
-        for weights in ("none", "auto"):
-            run = ng.fit(data, seed=seed, threads=1, class_weights=weights)
+        plain = train(data, seed=seed, threads=1)  # the first of the three that `fit` tries
+        for weights, run in (("none", plain), ("auto", best_class_weights(plain, threads=1))):
             found = Nodes.tested(run.model, data)
             tally = run.model.label_kind.tally(*found, ["rest", "rare"])
             yield f"{name}, {weights}", {"recall": tally.recall[1], "f1": tally.f1[1], **run.test}

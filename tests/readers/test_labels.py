@@ -75,6 +75,14 @@ def test_grades_stay_classes_and_the_summary_names_the_flag():
     assert_array_equal(labelled(grades, label_kind="number").labels, [1, 2, 3, 4, 5, np.nan] * 4)
 
 
+@pytest.mark.parametrize("form", ["${}", "{} %", "{}€"])
+def test_a_unit_that_all_numbers_share_is_passed_over(form):
+    values = np.arange(90) % 30 * 2.5
+    assert_array_equal(labelled([form.format(x) for x in values]).labels, values)
+    with pytest.raises(InputError, match="is not a finite number"):
+        labelled([*(form.format(x) for x in values), "£3"])
+
+
 def test_a_number_that_may_stand_for_a_gap_is_asked_about():
     prices = [*np.arange(20) * 2.5, -999, -999]
     with pytest.raises(InputError, match="is -999 a value"):
@@ -102,8 +110,8 @@ def test_ways_to_write_several_labels_in_a_cell(cells):
 
 
 def test_several_labels_as_columns_a_matrix_or_lists():
-    nodes = "id,art,law\n" + "".join(f"a{k},yes,1\nb{k},No,\nc{k},,\n" for k in range(4))
-    expected = np.array([[1, 1], [0, np.nan], [np.nan] * 2] * 4)
+    nodes = "id,art,law\n" + "".join(f"a{k},yes,1\nb{k},No,\nc{k},,\nd{k},0,0\n" for k in range(4))
+    expected = np.array([[1, 1], [0, np.nan], [np.nan] * 2, [0, 0]] * 4)
     for label in (["art", "law"], "art,law"):
         data = read("a0,b0\n", nodes, label)
         assert_array_equal(data.labels, expected)
@@ -112,6 +120,8 @@ def test_several_labels_as_columns_a_matrix_or_lists():
     assert ng.from_arrays([[0, 1]], [["a", "b"], ["b"], []] * 3).labels[:3].sum() == 3
     with pytest.raises(InputError, match="line 2, column 'law': '7' is not 1, 0"):
         read("a0,b0\n", nodes.replace("yes,1", "yes,7"), "art,law")
+    with pytest.raises(InputError, match="'law' never says no"):
+        read("a0,b0\n", nodes.replace(",0\n", ",\n"), "art,law")
     with pytest.raises(InputError, match="kind number is one column"):
         read("a0,b0\n", nodes, "art,law", label_kind="number")
 

@@ -16,6 +16,7 @@ from ngat_np.readers.table import Table
 from ngat_np.readers.wording import option
 
 MAX_CODES = 200  # more numbers than this are seldom codes for classes
+_UNIT = r"\s*[$€£¥%]\s*"
 STAND_INS = (-1, -9, -99, -999, -9999, -99999, 999, 9999, 99999)  # what people write for a gap
 
 
@@ -26,6 +27,7 @@ def is_quantity(table: Table, column: int, choices: Choices) -> bool:
     texts, sizes = texts[kept], np.bincount(codes)[kept]
     if len(texts) <= 10 or any(re.fullmatch(r"0\d+", text) for text in texts):
         return False
+    texts = np.array([re.sub(rf"{_UNIT}|^\(|[)-]$", "", text) for text in texts], object)
     point, comma = (parse_texts(texts, mark) for mark in ("point", "comma"))
     values = np.where(np.isnan(point), comma, point)
     numbers = np.unique(values[np.isfinite(values)])
@@ -45,10 +47,13 @@ def read_quantity(
     """(rows,) numbers with NaN for none, and the column's name."""
     (column,), none = columns, as_typed(choices.unlabelled)
     where = f"{table.title}, {table.column_title(column)}"
-    if none:
+    if none or table.array(column).dtype == object:
         cells = pd.Series(table.text(column), table.cells.index, object)
+        cells = cells.mask(cells.str.casefold() == none.casefold(), "")
+        if len(set(re.findall(_UNIT, "".join(cells).replace(" ", "")))) == 1:  # as in $5 or 12%
+            cells = cells.str.replace(_UNIT, "", regex=True)
         table = replace(table, cells=table.cells.copy(deep=False))
-        table.cells[column] = cells.mask(cells.str.casefold() == none.casefold(), "")
+        table.cells[column] = cells
     values, wrong = parse_column(table, column, choices.decimal)
     if wrong.any():
         text = table.row(row := int(wrong.argmax()))[column]

@@ -79,6 +79,11 @@ def _marks(table: Table, column: int, choices: Choices) -> Array:
             f"several labels must be.\nPredict a class or a number one column at a time, or pass "
             f"{option('unlabelled', text)} if it means unknown."
         )
+    if choices.for_training and unknown.any() and 1 in marks and 0 not in marks[~unknown]:
+        raise InputError(
+            f"{table.title}, {table.column_title(column)} never says no, and an empty cell counts "
+            "as unknown.\nWrite 0 or no where the label does not apply."
+        )
     return np.where(unknown, np.nan, marks)[codes]
 
 
