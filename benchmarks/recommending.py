@@ -15,12 +15,10 @@ import ngat_np as ng
 from ngat_np.data.links import pair_numbers, without_links
 from ngat_np.studies.paper.tables import markdown
 
-SHARES, SEEDS = (1.0, 0.3, 0.1), 5
+SHARES, SEEDS = (1.0, 0.3, 0.1), 3
 TRIALS = {
     "`lightgcn`": {},
     "with one rival (BPR)": {"negatives": 1},
-    "with one layer": {"depth": 1},
-    "without weight decay": {"weight_decay": 0},
     "`gae`": {"model": "gae", "epochs": 30, "patience": 10},
     "`p-ngat`": {"model": "p-ngat"},
 }
@@ -60,7 +58,8 @@ def result(share: float, seed: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    for share in SHARES[::-1]:
+    ng.fit(thinned(SHARES[-1]), epochs=1, threads=1)  # so that compiling is not timed
+    for share in SHARES[:2] if sys.argv[1:] == ["trials"] else SHARES:
         if sys.argv[1:] == ["trials"]:
             rows = [[name, f"{100 * trial(share, its):.1f}"] for name, its in TRIALS.items()]
         else:

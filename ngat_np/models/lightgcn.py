@@ -41,9 +41,8 @@ class LightGCN(Model):
         """The vectors (R, d) of the nodes in `rows`."""
         z, embed_cache = self.ops.embed(self.flip_signs(inputs.features, rng), self.params["w0"])
         states = self.spread(inputs.graph, z)
-        return sum(states)[rows] / len(states), LightGCNCache(
-            inputs.graph, rows, states, embed_cache
-        )
+        out = sum(states[1:], states[0])[rows] / len(states)
+        return out, LightGCNCache(inputs.graph, rows, states, embed_cache)
 
     def backward(self, d_logits: Array, cache: LightGCNCache) -> Params:
         """Â is symmetric, so d_z is the same mean over the powers of Â, applied to d_out."""

@@ -1,6 +1,8 @@
 """Settings for predicting links. docs/links.md says how ours were chosen."""
 
+from ngat_np.graph import Graph
 from ngat_np.recipes.published import Table
+from ngat_np.settings import Recipe
 
 # fmt: off
 # Kipf & Welling 2016. They keep the last epoch, and we the one that validates best.
@@ -22,12 +24,21 @@ TUNED: Table = {
 }
 
 # On top of TUNED, between users and items.
-RANKING = {"negatives": 8, "length": 2.5, "epochs": 60, "patience": 10}
+RANKING = {"negatives": 8, "length": 0, "epochs": 60, "patience": 10}
 LIGHTGCN = {
     "depth": 3, "embedding_size": 64, "scaling": "length", "negatives": 8, "lr": 0.1,
-    "averaging": 0.9, "epochs": 60, "patience": 10, "monitor": "auc",
+    "averaging": 0.95, "epochs": 60, "patience": 10, "monitor": "auc",
 }
 # fmt: on
-# LightGCN's weight decay is this over the number of links. The loss is a mean over the links, so a
-# fixed decay would crush the vectors of a large table, and not hold back those of a small one.
-DECAY_BY_LINK = 0.3
+
+
+def lightgcn_recipe(name: str, graph: Graph) -> Recipe:
+    """`paper` has the authors' loss, with one rival. The weight decay follows the graph.
+
+    The loss is a mean over the links, so the decay shrinks with their number. And the fewer links
+    a node has, the more its vector must be held back.
+    """
+    links, nodes = max(graph.n_links, 1), int((graph.degrees > 1).sum())
+    decay = min(2.5 * nodes / links, 1.2) / links
+    recipe = Recipe().changed(**LIGHTGCN, weight_decay=decay)
+    return recipe.changed(negatives=1) if name == "paper" else recipe

@@ -188,6 +188,11 @@ class Task(ABC):
     def with_test_part(model: Model, alike: Any, given: Any, whole: bool) -> Any:
         """Data on whose test part the model can fairly be scored. See readers/transfer.py."""
 
+    @staticmethod
+    def has_learned(val: Metrics) -> bool:
+        """Whether these validation scores clear a run whose best epoch was its first."""
+        return False
+
     @classmethod
     def same_answer(cls, model: Model, data: Any) -> str:
         """The answer that the model gives to everything, if it has only one."""

@@ -27,7 +27,7 @@ from ngat_np.models.link_scorer import LinkScorer
 from ngat_np.ops.binary_cross_entropy import sigmoid
 from ngat_np.ops.softmax import softmax
 from ngat_np.recipes import get_recipe
-from ngat_np.recipes.links import DECAY_BY_LINK, GAE, LIGHTGCN, TUNED
+from ngat_np.recipes.links import GAE, TUNED, lightgcn_recipe
 from ngat_np.recipes.own_data import INPUT
 from ngat_np.recipes.published import PUBLISHED
 from ngat_np.settings import Recipe
@@ -67,8 +67,7 @@ class Links(Task):
         """`paper`, and any recipe for `gae`, is GAE's training. `tuned` was chosen for NGAT."""
         name, ancestor = without_consistency(name, cls.name), ancestor_name(model)
         if ancestor == "lightgcn":
-            decay = DECAY_BY_LINK / max(data.graph.n_links, 1)
-            return Recipe().changed(**LIGHTGCN, weight_decay=decay)
+            return lightgcn_recipe(name, data.graph)
         if name == "paper" or ancestor == "gae":
             return Recipe().changed(**GAE)
         recipe = Recipe(**TUNED["*"] | TUNED.get(data.name, {}))

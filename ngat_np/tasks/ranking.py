@@ -95,6 +95,11 @@ class Ranking(Links):
         return found | cls.score_rules(split)
 
     @staticmethod
+    def has_learned(val: Metrics) -> bool:
+        """On a sparse table, the steps of one epoch may find all that there is to find."""
+        return val["auc"] > 0.6
+
+    @staticmethod
     def can_list(data: Any) -> bool:
         """Up to as many pairs as one side may have."""
         return int(np.sum(data.sides == USER)) * int(np.sum(data.sides == ITEM)) <= MAX_NODES**2

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngat_np.metrics import METRICS, Metrics
 from ngat_np.models import Model
-from ngat_np.tasks import TASKS
+from ngat_np.tasks import task_class
 
 
 @dataclass
@@ -94,9 +94,12 @@ class Run:
     def did_not_learn(self) -> str:
         """The sign that the training failed, or "" if there is none."""
         model = self.model
-        if answer := TASKS[self.task].same_answer(model, model.trained_on):
+        task = task_class(self.task, type(model), model.trained_on)
+        if answer := task.same_answer(model, model.trained_on):
             return f"it always predicts {answer}"
-        return "its best epoch was the first" if self.best_epoch == 1 and model.params else ""
+        if self.best_epoch != 1 or not model.params or task.has_learned(self.val):
+            return ""
+        return "its best epoch was the first"
 
     @property
     def epochs(self) -> int:

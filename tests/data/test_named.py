@@ -59,3 +59,9 @@ def test_a_pickle_with_anything_else_is_refused(tmp_path):
     (tmp_path / "file").write_bytes(pickle.dumps(range(3)))
     with pytest.raises(ng.InputError, match="may not contain builtins.range"):
         planetoid._unpickle(tmp_path / "file")
+
+
+def test_movielens_keeps_users_and_films_apart(real_data):
+    data = ng.load("movielens")
+    assert np.bincount(data.sides).tolist() == [610, 9724] and data.graph.n_links == 100_836
+    assert data.titles[data.ids == "item:1"] == ["Toy Story (1995)"]

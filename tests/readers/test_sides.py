@@ -90,3 +90,8 @@ def test_a_node_table_must_say_which_side_it_lists(tmp_path):
 def test_edges_in_both_directions_are_no_two_sides(tmp_path):
     with pytest.raises(ng.InputError, match="both directions"):
         read(tmp_path, "source,target", pairs=[*PAIRS, *PAIRS[:, ::-1]], bipartite=True)
+
+
+def test_it_is_said_that_the_split_ignores_time(tmp_path):
+    data = read(tmp_path, "user,item,timestamp", "u{},f{},1600000000")
+    assert "held out by chance, not by time" in str(data.notes)

@@ -142,6 +142,11 @@ def test_the_commands(tmp_path, capsys):
     assert [line[:2] for line in capsys.readouterr().out.split()] == ["so", "3,", "3,"]
 
 
+def test_a_first_epoch_that_learned_is_no_failure():
+    assert not ng.fit(DATA, **QUICK | {"epochs": 1}).did_not_learn()
+    assert ng.fit(DATA, **QUICK | {"epochs": 1, "lr": 1e-9, "depth": 1}).did_not_learn()
+
+
 def test_a_sweep_is_compared_by_recall():
     runs = ng.sweep(DATA, seeds=[0, 1], depth=[1, 2], jobs=1, **QUICK | {"epochs": 1})
     assert set(runs.model) == {"lightgcn"} and set(ng.compare(runs).metric) == {"test_recall"}
