@@ -8,6 +8,7 @@ from typing import Any
 from book.links import DOCS, ROOT, adapt, address, linked_files, page_of
 from ngat_np.course import SLIDER_ADVICE
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 UNLISTED = "---\norphan: true\nno-search: true\n---\n"
 
 
@@ -24,9 +25,11 @@ def notebook_page(notebook: dict[str, Any], path: Path) -> str:
         if cell["cell_type"] == "markdown":
             cell["source"] = adapt("".join(cell["source"]), path)
             continue
-        cell["outputs"] = [out for out in cell["outputs"] if SLIDER_ADVICE not in str(out)]
-        for output in cell["outputs"]:
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        cell["outputs"] = [
+            output
+            for output in cell["outputs"]
+            if WIDGET not in (data := output.get("data", {})) and SLIDER_ADVICE not in str(data)
+        ]
     cells[0]["source"] += (
         "\n\n```{note}\nSliders stand still on this page. To move them, and to have your "
         "exercises checked, [run the notebook](/course.md).\n```"

@@ -6,6 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from sphinx.util.logging import getLogger
+
 from book.links import DOCS, GENERATED, ROOT, address
 from ngat_np.backend import READABLE
 from ngat_np.kernels.table import KERNELS
@@ -57,8 +59,9 @@ def _name_page(name: str) -> str:
 def _op_page(name: str) -> str:
     path = _file(READABLE[name])
     text = f"# `{name}`\n\nIt is in [`{path.relative_to(ROOT).as_posix()}`]({address(path)}). "
-    text += f"Its mathematics is derived [here](/derivations.md#{derivation(name)})"
-    text += ", and it has a kernel on the backend `numba`.\n" if name in KERNELS else ".\n"
+    if anchor := derivation(name):
+        text += f"See also [its derivation](/derivations.md#{anchor}). "
+    text += "It has a kernel on the backend `numba`.\n" if name in KERNELS else "\n"
     for title, entry in (("Forward", name), ("Backward", f"{name}_backward")):
         if function := READABLE.get(entry):
             parameters = inspect.signature(function).parameters.values()
@@ -77,7 +80,9 @@ def derivation(name: str) -> str:
     sections = re.split(r"^#+ ", (DOCS / "derivations.md").read_text("utf-8"), flags=re.M)
     found = [text for text in sections if f"(../{file})" in text]
     if not found:
-        raise LookupError(f"no section of docs/derivations.md links to {file}")
+        if f"{name}_backward" in READABLE:
+            getLogger(__name__).warning(f"no section of docs/derivations.md links to {file}")
+        return ""
     heading = max(found, key=lambda text: f"`{name}`" in text).splitlines()[0]
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
