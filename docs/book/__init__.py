@@ -47,8 +47,15 @@ def on_source_read(app: Any, name: str, source: list[str]) -> None:
         source[0] = adapt(source[0], path) + (pages.menu(source[0]) if name == "index" else "")
 
 
+def on_docstring(*arguments: Any) -> None:
+    """In a docstring, |x| is a length, and no substitution of reStructuredText."""
+    lines = arguments[-1]
+    lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
+
+
 def setup(app: Any) -> dict[str, bool]:
     """Sphinx calls this."""
     app.connect("builder-inited", generate)
     app.connect("source-read", on_source_read)
+    app.connect("autodoc-process-docstring", on_docstring)
     return {"parallel_read_safe": True}

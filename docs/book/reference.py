@@ -42,7 +42,7 @@ def pages() -> dict[Path, str]:
 
 def _index(title: str, objects: dict[str, Any]) -> str:
     rows = "".join(
-        f"| [`{_short(name)}`]({name}) | {_escaped(one.__doc__.splitlines()[0])} |\n"
+        f"| {{doc}}`{_short(name)} <{name}>` | {_escaped(one.__doc__.splitlines()[0])} |\n"
         for name, one in objects.items()
     )
     menu = "```{toctree}\n:hidden:\n\n" + "\n".join(objects) + "\n```\n"
