@@ -45,6 +45,6 @@ def learning_curves(runs: Sequence[Run], title: str = "") -> Figure:
         kept = METRICS[run.criterion].scale * run.history.val[run.best_epoch - 1][run.criterion]
         (dot,) = accuracy.plot(run.best_epoch, kept, "o", color=INK, zorder=3)
     loss.legend([loss.lines[0], line], ["training (with dropout)", "validation"], frameon=False)
-    corner = "upper right" if METRICS[runs[0].criterion].is_error else "lower right"
+    corner: Any = "upper right" if METRICS[runs[0].criterion].is_error else "lower right"
     accuracy.legend([dot], ["epoch kept"], frameon=False, loc=corner)
     return figure

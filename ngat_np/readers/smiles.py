@@ -1,6 +1,7 @@
 """Read a table with a SMILES in each row as a set of molecules."""
 
 from dataclasses import fields, replace
+from operator import length_hint
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -69,8 +70,8 @@ def from_smiles(
 
     ignored = [column, ids, *rows.find_all(given.ignore or [], option("ignore"))]
     labels, classes, split, marks_test = _labels(rows, ignored, given, notes)
-    read = {"labels": labels, "label_kind": label_kind_of(labels), "classes": classes}
-    data = replace(data, split=split, marks_test=marks_test, **read)
+    data = replace(data, labels=labels, label_kind=label_kind_of(labels), classes=classes)
+    data = replace(data, split=split, marks_test=marks_test)
     if given.label is not None and given.for_training:
         data = _with_split(data, scaffold_split, given.split_seed)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
@@ -86,7 +87,7 @@ def _as_frame(table: Any, label: Any) -> tuple[Any, Any]:
     frame = pd.DataFrame({"smiles": list(table)}, dtype=object)
     if label is None:
         return frame, None
-    if (given := len(label) if np.iterable(label) else 1) != len(frame) or isinstance(label, str):
+    if (given := length_hint(label, 1)) != len(frame) or isinstance(label, str):
         raise InputError(f"{len(frame)} SMILES need as many labels, not {given}")
     label = label.to_numpy() if isinstance(label, pd.DataFrame) else label
     return frame.assign(label=list(label)), "label"

@@ -38,7 +38,7 @@ def loss_and_gradients(
     loss, d_logits = 0.0, np.zeros((passes, *logits[0].shape), logits[0].dtype)
     for s in range(passes):
         supervised, cache = kind.loss(ops, logits[s][labelled], labels)
-        loss += supervised / passes
+        loss += float(supervised) / passes
         d_logits[s, labelled] = kind.loss_backward(ops, 1 / passes, cache)
         if laplacian:
             roughness, cache = ops.laplacian_loss(inputs.graph, logits[s])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import length_hint
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,7 +128,7 @@ def of_networks(networks: Sequence[Any], choices: Choices) -> Collection:
     if label is True:
         label = next((name for name in ("label", "y") if name in frame), None)
     elif label is not None and not isinstance(label, str):
-        if (given := len(label) if np.iterable(label) else 1) != len(networks):
+        if (given := length_hint(label, 1)) != len(networks):
             raise InputError(f"{len(networks)} graphs need as many labels, not {given}")
         label = label.to_numpy() if isinstance(label, pd.DataFrame) else label
         frame["label"], label = [as_typed(value) for value in label], "label"
