@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from gcnii import GCNII
 from search_stages import STAGES
 from search_stages_baselines import BASELINE_STAGES
 from search_stages_plus import PLUS_STAGES
+from search_stages_spectral import SPECTRAL_STAGES
 from search_variants import VARIANTS
 
 from ngat_np.models import MODELS
@@ -22,6 +24,7 @@ ALL_STAGES = (
     {name: ([name if name in MODELS else "p-ngat"], *stage) for name, stage in STAGES.items()}
     | PLUS_STAGES
     | BASELINE_STAGES
+    | SPECTRAL_STAGES
 )
 
 
@@ -39,7 +42,7 @@ def main(names: list[str]) -> None:
             for model in models
             for changes in candidates
         }
-        run_missing(sum(groups.values(), []), results, Runner(classes=VARIANTS))
+        run_missing(sum(groups.values(), []), results, Runner(classes=VARIANTS | {"gcnii": GCNII}))
         print(f"\n{name}: validation score on {', '.join(datasets)}, {seeds} seeds; epochs")
         lines = []
         for label, group in groups.items():

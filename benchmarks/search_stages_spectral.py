@@ -47,9 +47,6 @@ SPECTRAL_STAGES = {
         dict(input_dropout=0.5, node_dropout=0.5, embedding_dropout=0.5, weight_decay=1e-2),
         dict(weight_decay=2e-3, monitor="accuracy", patience=150),
     ]),
-    "dagnn-cora-3": (["dagnn"], ["cora"], 2, DAGNN_CORA | dict(lr=0.02, weight_decay=1e-2), [
-        dict(consistency=5), dict(consistency=3, weight_decay=2e-2, scaling="length", depth=16),
-    ]),
     "gcnii-cora": (["gcnii"], ["cora"], 1, GCNII, [{}]),
     "resgcn-chameleon-2": (["resgcn"], ["chameleon"], 5, RESIDUAL | dict(scaling="none"), [
         {}, dict(dropout=0.2, embedding_dropout=0.2), dict(dropout=0.2, depth=3),

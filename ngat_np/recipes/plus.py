@@ -81,7 +81,7 @@ GRAND: Table = {
 }
 
 _AGREE = {"consistency": 1, "passes": 2}
-_COAUTHOR = PUBLISHED["dagnn"]["cs"] | _AGREE | {"ramp": 30, "epochs": 300, "patience": 30}
+_COAUTHOR = PUBLISHED["dagnn"]["cs"] | _AGREE | {"ramp": 30}
 DAGNN: Table = PUBLISHED["dagnn"] | {
     "cora": _AGREE | {
         "lr": 0.02, "weight_decay": 1e-2, "averaging": 0.95, "consistency": 3, "epochs": 600,

@@ -70,7 +70,10 @@ PUBLISHED: dict[str, Table] = {
         },
         "citeseer": {"input_dropout": 0.5, "embedding_dropout": 0.5, "weight_decay": 2e-2},
         "pubmed": {"depth": 20},
-        **{name: {"depth": 5, "weight_decay": 0} for name in ("cs", "physics")},
+        **{  # the patience is ours, for cost
+            name: {"depth": 5, "weight_decay": 0, "epochs": 300, "patience": 30}
+            for name in ("cs", "physics")
+        },
     },
     "dgi": {  # Veličković et al. 2019; the epochs include the probe's 100
         "*": {
