@@ -17,7 +17,7 @@ _FREE = {
 PUZZLES: Table = {
     "lookup": _FREE | {"depth": 1, "lr": 0.03, "weight_decay": 5e-4},
     "rings": _FREE | {"depth": 5},
-    "trees": _FREE | {"depth": 3},
+    "trees": _FREE | {"depth": 3, "heads": 4, "epochs": 300, "patience": 300},
 }
 # fmt: on
 # Their first layer already mixes. That of the others only embeds the features.

@@ -31,6 +31,8 @@ PAPER = {
 TUNED: Table = {
     "*": PAPER | {"batch_size": 64, "lr": 0.005, "averaging": 0.9, "epochs": 200, "patience": 30},
     "proteins": {"depth": 3, "output_dropout": 0.5},
+    # Its classes' positions differ only a little, and normalising each column brings that out.
+    "csl": {"depth": 3, "norm": "batch", "pooling": "mean", "epochs": 100, "patience": 50},
 }
 # For `Molecules`; docs/molecules.md says how these were chosen.
 FOR_MOLECULES: Table = {
