@@ -47,6 +47,6 @@ def circles(panels: Mapping[str, tuple[Graph, Array]]) -> Figure:
     for ax, (title, (graph, values)) in zip(axes[0], panels.items()):
         angles = 2 * np.pi * np.arange(graph.n_nodes) / graph.n_nodes
         points = np.c_[np.sin(angles), np.cos(angles)]
-        draw_graph(ax, graph, points, colours=scale.to_rgba(values), radius=0.06)
+        draw_graph(ax, graph, points, colours=scale.to_rgba(values), radius=0.055)
         ax.set_title(title)
     return figure
