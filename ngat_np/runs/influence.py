@@ -52,17 +52,23 @@ def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse
 def sensitivity(model: Model, data: Any, node: int) -> Array:
     """How far one node's output follows the first state z = X W of each node.
 
-    Parameters: a trained `model`; `data`, one graph or a set of them; and the `node`'s number.
-    For links and whole graphs the output is the node's vector, and otherwise its logits.
+    Args:
+        model: A trained model. For links and whole graphs its output is the node's vector, and
+            otherwise the node's logits.
+        data: One graph, or a set of graphs, whose nodes are then counted through all of them.
+        node: The node's number.
 
-    Returns (N,) the Frobenius norm of ∂output / ∂z_j, which is 0 out of the model's reach.
-    Raises InputError if there is no such node, or if the model has no such first state.
+    Returns:
+        (N,) for each node j the Frobenius norm of ∂output / ∂z_j, which is 0 out of reach.
 
-    >>> import ngat_np as ng
-    >>> rings = ng.load("rings")
-    >>> model = ng.fit(rings, "gcn", depth=2, epochs=1, backend="numpy").model
-    >>> (ng.sensitivity(model, rings, 0)[:4] > 0).tolist()
-    [True, True, True, False]
+    Raises:
+        InputError: If there is no such node, or the model has no such first state.
+
+    Example:
+        >>> rings = ng.load("rings")
+        >>> model = ng.fit(rings, "gcn", depth=2, epochs=1, backend="numpy").model
+        >>> (ng.sensitivity(model, rings, 0)[:4] > 0).tolist()
+        [True, True, True, False]
     """
     data, model = model.as_trained(data), model.encoder
     sizes = np.zeros((data.nodes if isinstance(data, GraphSet) else data).graph.n_nodes)

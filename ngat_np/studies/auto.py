@@ -12,7 +12,7 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData, without_edge_features
 from ngat_np.errors import InputError, InputWarning
 from ngat_np.metrics import METRICS
-from ngat_np.models import NGAT, model_class
+from ngat_np.models import NGAT, Transformer, model_class
 from ngat_np.recipes import get_recipe
 from ngat_np.recipes.general import plain
 from ngat_np.recipes.own_data import FEATURES_ONLY, INPUT, feature_kind, for_edge_features
@@ -43,7 +43,8 @@ BEST = {
 # What the others may cost together, in ordinary trainings. With the ordinary one itself that
 # stays under six, even where `epoch_cost` is a little off.
 BUDGET = 4
-LAYER_COSTS = {"p-ngat": 1, "ngat-plus": 2.5, "resgcn": 1.5, "dagnn": 0.3}  # relative to P-NGAT's
+# Relative to P-NGAT's.
+LAYER_COSTS = {"p-ngat": 1, "ngat-plus": 2.5, "transformer": 4, "resgcn": 1.5, "dagnn": 0.3}
 
 
 class Candidate(NamedTuple):
@@ -155,6 +156,7 @@ def _racers(data: Dataset, recipe: str) -> dict[str, Candidate]:
     found[FEATURES_ALONE] = Candidate("p-ngat", Recipe(**FEATURES_ONLY[kind]))
     if data.n_features <= FEW_COLUMNS:
         found["ngat-plus, deep"] = Candidate("ngat-plus", plus.changed(**DEEP))
+        found["transformer"] = Candidate("transformer", Nodes.recipe("tuned", Transformer, data))
     return found
 
 

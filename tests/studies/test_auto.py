@@ -60,7 +60,7 @@ def test_a_setting_that_suits_only_some_candidates_names_the_others_and_loses_no
         race = ng.fit(
             noisy_edges(), "auto", epochs=1, dropout=0.3, aggregator="attention", **QUICK
         ).race
-    assert len(race.runs) == 7
+    assert len(race.runs) == 8
     named = {str(one.message).split("'")[1] for one in caught if "dropout" in str(one.message)}
     assert named == {FEATURES_ALONE, "dagnn"}
 
@@ -74,7 +74,7 @@ def test_a_candidate_that_diverges_is_left_out(monkeypatch):
 
     monkeypatch.setattr(ng.models.NGATPlus, "forward", diverging)
     with pytest.warns(
-        ng.InputWarning, match="'(ngat-plus|resgcn).*left out: the loss is not finite"
+        ng.InputWarning, match="'(ngat-plus|resgcn|transformer).*left out: the loss is not finite"
     ):
         race = ng.fit(noisy_edges(), "auto", epochs=1, **QUICK).race
     assert race.runs.keys() == {ORDINARY, "p-ngat, shallow", "dagnn", FEATURES_ALONE}
@@ -137,7 +137,7 @@ def test_the_command_races_once_and_trains_the_winner_again(tmp_path, monkeypatc
     flags = [*write_communities(), "--label", "team", "--backend", "numpy", "--epochs", "3"]
     assert train.main([*flags, "--model", "auto", "--runs", "2", "--json"]) == 0
     metrics = json.loads(capsys.readouterr().out)
-    assert len(metrics["race"]) == 7 and len(metrics["runs"]) == 2
+    assert len(metrics["race"]) == 8 and len(metrics["runs"]) == 2
     assert metrics["runs"][0]["val_accuracy"] == metrics["race"][0]["val_accuracy"]
     assert train.main([*flags, "--model", "auto"]) == 0
     assert "Race on the validation nodes" in capsys.readouterr().out
