@@ -39,4 +39,6 @@ MIX_AT_ONCE = (
 def puzzle_recipe(model: str, dataset: str, rounds: int | None = None) -> Recipe:
     """The training for one of the PUZZLES, with its own number of rounds or with these."""
     recipe = Recipe(**PUZZLES[dataset], laplacian=get_recipe("tuned", model).laplacian)
-    return recipe.changed(depth=(rounds or recipe.depth) + (model not in MIX_AT_ONCE))
+    depth = (rounds or recipe.depth) + (model not in MIX_AT_ONCE)
+    # With one layer, a GCN would have no hidden state. A GAT then gets a classifier of its own.
+    return recipe.changed(depth=depth if model in ("gat", "gatv2") else max(depth, 2))

@@ -52,6 +52,7 @@ def test_the_recipe_gives_every_model_the_rounds_that_the_task_needs(name):
     recipe = recipe_for("tuned", name, data)
     model = TASKS["nodes"].build(MODELS[name], recipe, ops, data, np.random.default_rng(0))
     assert model.rounds in (5, None, 0)
+    assert recipe_for("tuned", name, lookup(2, 5)).depth == (1 if name.startswith("gat") else 2)
 
 
 def test_gatv2_can_look_up_and_gat_ranks_alike_for_every_query():
