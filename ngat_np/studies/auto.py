@@ -187,7 +187,8 @@ def candidates_for(
     }
     if alone := found.get(FEATURES_ALONE):  # it has one state, and so none to merge
         found[FEATURES_ALONE] = Candidate(
-            alone.model, alone.recipe.changed(aggregator="none", residuals=0, laplacian=0)
+            alone.model,
+            alone.recipe.changed(aggregator="none", residuals=0, laplacian=0, positions="none"),
         )
     return found
 
