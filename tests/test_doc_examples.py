@@ -9,7 +9,9 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.filterwarnings("error::ngat_np.InputWarning")
-@pytest.mark.parametrize("page", ["sampling.md", "links.md", "whole-graphs.md", "labels.md"])
+@pytest.mark.parametrize(
+    "page", ["sampling.md", "links.md", "whole-graphs.md", "labels.md", "edge-features.md"]
+)
 def test_the_example_trains(page):
     names = {}
     exec(

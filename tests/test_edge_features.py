@@ -150,3 +150,15 @@ def test_a_subclass_with_its_own_backward_is_not_handed_parameters_that_it_does_
 
     with pytest.warns(ng.InputWarning, match="Flat ignores the edge features"):
         ng.fit(small_dataset(with_features(small_graph())), Flat, epochs=1, backend="numpy")
+
+
+def test_ngat_plus_finds_the_one_neighbour_that_only_its_edges_kind_marks():
+    n, rng = 200, np.random.default_rng(0)
+    colours, targets = rng.integers(3, size=n), np.repeat(np.arange(n), 4)
+    sources, marked = (targets + rng.integers(1, n, 4 * n)) % n, np.arange(4 * n) % 4 == 0
+    graph = ng.Graph.from_edges(sources, targets, n, directed=True, edge_features=marked)
+    split = np.split(np.arange(n), [100, 150])
+    data = ng.Dataset("mentors", graph, np.eye(3)[colours], colours[sources[marked]], split)
+    blind = replace(data, graph=replace(graph, edge_features=None))
+    runs = [ng.fit(one, "ngat-plus", epochs=60, backend="numpy") for one in (data, blind)]
+    assert runs[0].test["accuracy"] > 0.95 > 0.7 > runs[1].test["accuracy"]

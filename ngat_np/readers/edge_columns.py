@@ -10,6 +10,7 @@ from ngat_np.data.notes import Notes, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import is_number
 from ngat_np.readers.choices import Choices, says_none
+from ngat_np.readers.edge_features import names_asked
 from ngat_np.readers.numbers import TRUTH, parse_column
 from ngat_np.readers.splitting import split_like
 from ngat_np.readers.table import Table, from_frame, loosely, named_like_an_id
@@ -31,7 +32,10 @@ def read_edge_columns(
     others = [column for column in range(len(table.header)) if column not in ends]
     if not len(table):  # a graph without edges has no weights to find
         return np.ones(0, bool), None if choices.weights is None else np.ones(0)
-    if not says_none(choices.split) and (parts := split_like(table, others)):
+    # A feature's meaning is settled, unless a wildcard took it, which may match `is_link` too.
+    settled = [] if any("*" in name for name in names_asked(choices)) else features
+    free = [column for column in others if column not in settled]
+    if not says_none(choices.split) and (parts := split_like(table, free)):
         raise InputError(
             f"{table.title}, {table.column_title(parts[0])} splits the edges, and links cannot "
             "take a given split.\nKeep only the rows to train on, or pass "
@@ -41,11 +45,12 @@ def read_edge_columns(
     if np.ndim(choices.weights):
         weights = _checked(_as_table(choices.weights, len(table)), 0, choices, notes)
     elif choices.weights is not None:
-        others.remove(column := _weight_column(table, others, choices))
+        column = _weight_column(table, free if choices.weights is True else others, choices)
+        free = [other for other in free if other != column]
         weights = _checked(table, column, choices, notes)
-    others = [column for column in others if column not in features]
-    if (says := _link_column(table, others, choices)) is not None:
-        others.remove(says)
+    says = _link_column(table, free, choices)
+    others = [column for column in free if column != says and column not in features]
+    if says is not None:
         values = _link_values(table, says, choices)
         if np.isnan(values).any():
             where = table.where(int(np.isnan(values).argmax()), says)

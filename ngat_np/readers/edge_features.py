@@ -63,8 +63,11 @@ def feature_columns(table: Table, ends: list[int], choices: Choices) -> tuple[Ta
         if table.unit == "the row of node":
             raise InputError(f"an array of {option('edge_features')} needs edges that are a list")
         table, asked = with_array(replace(table, features=()), asked), None
-    columns = _find(table, ends, table.features if asked is None else asked, "edge_features")
-    columns += _find(table, ends, choices.edge_categories, "edge_categories")
+    asked = table.features if asked is None else asked
+    columns = []
+    for keyword, names in (("edge_features", asked), ("edge_categories", choices.edge_categories)):
+        purpose = option(keyword) if choices.for_training else "an edge feature of the model"
+        columns += _find(table, ends, names, purpose)
     return table, list(dict.fromkeys(columns))
 
 
@@ -75,26 +78,32 @@ def _is_array(asked: Any, table: Table) -> bool:
     return not isinstance(asked, str | int | pd.Index | None)
 
 
-def names_in(asked: Any) -> list[str]:
+def names_asked(choices: Choices) -> list[str]:
+    """Each name or number that was given for an edge feature of either kind."""
+    texts = _texts(choices.edge_features) + _texts(choices.edge_categories)
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def _texts(asked: Any) -> list[str]:
     """The names or numbers of columns, from one of them, one text with commas, or a list."""
     items = asked if isinstance(asked, list | tuple | pd.Index) else [asked]
     names = [str(x) for x in items if isinstance(x, str | int) and not isinstance(x, bool)]
     return ["*"] if asked is True else [name for name in names if not says_none(name)]
 
 
-def _find(table: Table, ends: list[int], asked: Any, keyword: str) -> list[int]:
+def _find(table: Table, ends: list[int], asked: Any, purpose: str) -> list[int]:
     """The name of an array stands for all its columns. A wildcard passes over the ends."""
     found: list[int] = []
-    for text in names_in(asked):
+    for text in _texts(asked):
         for name in [text] if table.look_up(text) is not None else filter(None, text.split(",")):
             columns = [c for c, own in enumerate(table.header) if _array(own) == loosely(name)]
             if name.isdecimal() and 0 < int(name) <= len(table.header):
                 columns = [] if name in table.header else [int(name) - 1]
-            columns = columns or table.find_all([name], option(keyword))
+            columns = columns or table.find_all([name], purpose)
             free = [column for column in columns if column not in ends]
             if not free:
                 fault = "has no columns beside the ends" if "*" in name else f"has {name} as an end"
-                raise InputError(f"{table.title} {fault}, so take it out of {option(keyword)}")
+                raise InputError(f"{table.title} {fault} ({purpose})")
             found += free
     return found
 
@@ -108,7 +117,7 @@ def read_edge_features(
     table: Table, columns: list[int], kept: Array, ends: Array, choices: Choices, notes: Notes
 ) -> EdgeColumns:
     """From these columns and the `kept` rows, whose ends are (2, R). The scaling sees them all."""
-    forced = _find(table, [], choices.edge_categories, "edge_categories")
+    forced = _find(table, [], choices.edge_categories, "")
     numbers, encodings = dict[str, Array](), []
     for column in columns:
         name = table.name(column)
@@ -138,7 +147,9 @@ def _numbers(table: Table, column: int, choices: Choices) -> Array | None:
     known, name = values[~np.isnan(values)], table.name(column)
     if not len(known) and not wrong.any():
         raise InputError(f"{table.title}, {table.column_title(column)} is empty")
-    if len(known) < wrong.sum() or (_CODES.fullmatch(loosely(name)) and _are_whole(known)):
+    if _CODES.fullmatch(loosely(name)) and _are_whole(known):
+        return None
+    if len(known) < wrong.sum() and not _is_no_category(table.distinct(column)[1], len(table)):
         return None
     if wrong.any():
         row = int(wrong.argmax())
@@ -147,6 +158,12 @@ def _numbers(table: Table, column: int, choices: Choices) -> Array | None:
             f"\nMend or empty the cell, or pass {option('edge_categories', name)}."
         )
     return values
+
+
+def _is_no_category(texts: Array, rows: int) -> bool:
+    """Whether these different texts are rather ids, dates, or numbers with a unit."""
+    numeric = np.mean([bool(re.match(r"\W?\s?\d", text)) for text in texts[:1000]]) > 0.9
+    return len(texts) > FEW and bool(numeric or len(texts) > rows / 2)
 
 
 def _are_whole(values: Array) -> bool:

@@ -14,7 +14,7 @@ from ngat_np.errors import InputError
 from ngat_np.readers.cells import distinct, gaps, is_number, whole, without_digits
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.edge_columns import WEIGHT_NAMES
-from ngat_np.readers.edge_features import names_in
+from ngat_np.readers.edge_features import names_asked
 from ngat_np.readers.table import Table, loosely, named_like_an_id
 from ngat_np.readers.wording import both_ends, option
 
@@ -238,8 +238,7 @@ def _columns(table: Table, evidence: Evidence, choices: Choices) -> list[int]:
 
 def _without_features(table: Table, columns: list[int], choices: Choices) -> list[int]:
     """Those that are not asked for as edge features, by name or by number."""
-    names = ",".join(names_in(choices.edge_features) + names_in(choices.edge_categories))
-    asked = set(map(loosely, names.split(",")))
+    asked = set(map(loosely, names_asked(choices)))
     return [c for c in columns if asked.isdisjoint([loosely(table.name(c)), str(c + 1)])]
 
 

@@ -31,6 +31,8 @@ def memory_needed(
     last_layer = (3 * n * outputs + 6 * e) * last_heads
     # The kernels keep nothing of size E × d.
     messages = 3 * e * max(d, outputs * last_heads) if backend == "numpy" else 0
+    if backend == "numpy" and kind.uses_edge_features and nodes.graph.n_edge_features:
+        messages += e * d * depth  # each layer keeps its own for the backward
     step = job.step_share(data, recipe) * (recipe.passes * (states + last_layer) + messages)
     if backend == "numba":  # the kernels hold on to spare arrays, to use them again
         step *= 1.7

@@ -72,6 +72,7 @@ def test_whole_numbers_are_codes_by_their_name_or_on_request():
         (EDGES, "source", "as an end"),
         (EDGES[["source", "target"]], True, "no columns beside the ends"),
         (EDGES.assign(km=[*range(N - 1), "far"]), "km", "row 23, column 'km': 'far' is not"),
+        (EDGES.assign(km=EDGES.km.astype(str) + " km"), "km", "'0.0 km' is not a finite number"),
         (EDGES.assign(km=np.nan), "km", "is empty"),
         (EDGES, np.ones((3, 2)), "24 edges need as many rows"),
     ],
@@ -224,3 +225,32 @@ def test_a_held_out_links_features_change_nothing_in_training():
     assert runs[0].history.train_loss == runs[1].history.train_loss
     assert runs[0].test == runs[1].test
     assert ng.assess(runs[0], read()).metrics["auc"] == runs[0].test["auc"]
+
+
+def test_a_wildcard_does_not_make_links_of_the_rows_that_are_none():
+    data = read(EDGES.assign(is_link=np.arange(N) % 2), edge_features="*")
+    assert data.graph.n_links == N // 2
+
+
+def test_a_column_can_be_both_the_weight_and_a_feature():
+    data = read(weights="km")
+    assert data.graph.weights is not None and data.edge_columns.numbers == ["km"]
+
+
+def test_the_kinds_in_sif_and_pajek_files(tmp_path):
+    (tmp_path / "g.sif").write_text("a pp b c\nb pd c\nd\n")
+    data = ng.from_tables(tmp_path / "g.sif", edge_features="interaction")
+    assert [on(data, *ends).tolist() for ends in ("ac", "bc")] == [[0, 1], [1, 0]]
+    (tmp_path / "g.net").write_text("*Vertices 3\n*Edges\n1 2 1 kind x\n2 3 1 kind y\n")
+    data = ng.from_file(tmp_path / "g.net", None, directed=True, edge_features="kind")
+    assert on(data, 3, 2).tolist() == [0, 1]
+
+
+def test_a_run_on_a_tu_folders_edge_labels_reads_them_again(tmp_path, capsys):
+    (write_tu(tmp_path, [1] * 12) / "T_edge_attributes.txt").unlink()
+    graphs = ng.from_graphs(tmp_path)
+    ng.Predictor(ng.fit(graphs, "gin", **QUICK).model, graphs).save(tmp_path / "run")
+    assert not predict.main([str(tmp_path / "run"), "--graphs", str(tmp_path)])
+    assert "label: 3 categories" in capsys.readouterr().err
+    with pytest.raises(ng.InputError, match="no weights"):
+        ng.from_graphs(tmp_path, weights=True)

@@ -19,7 +19,7 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.edge_features import names_in, with_array
+from ngat_np.readers.edge_features import names_asked, with_array
 from ngat_np.readers.formats.adjacency import BYTES_PER_NODE, array_edges, implied_size, is_matrix
 from ngat_np.readers.formats.contents import Contents
 from ngat_np.readers.limits import require_memory, zipped_size
@@ -235,7 +235,7 @@ def _with_features(edges: Table, bundle: Bundle, choices: Choices) -> Table:
     asked = set(map(loosely, _arrays_asked(choices)))
     names = [name for name in bundle.names if loosely(name) in asked]
     weights = bundle.used.get("weights")
-    if choices.edge_features is None or "*" in names_in(choices.edge_features):
+    if choices.edge_features is None or "*" in asked:
         usual = [n for n in bundle.names if re.fullmatch(NAMES["edge features"], n, re.I)]
         names += [n for n in usual[:1] if n != weights or choices.weights is None]
     if weights in names and choices.weights is None:
@@ -248,8 +248,7 @@ def _with_features(edges: Table, bundle: Bundle, choices: Choices) -> Table:
 
 def _arrays_asked(choices: Choices) -> list[str]:
     """x, also for its column x[0]."""
-    names = ",".join(names_in(choices.edge_features) + names_in(choices.edge_categories))
-    return [name.partition("[")[0].strip() for name in names.split(",") if name]
+    return [name.partition("[")[0] for name in names_asked(choices)]
 
 
 def _split(bundle: Bundle, n: int, seed: int, notes: Notes) -> list[Array] | None:

@@ -15,7 +15,7 @@ from ngat_np.data.notes import Notes, count, some
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import as_typed
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.edge_features import names_in, with_array
+from ngat_np.readers.edge_features import names_asked, with_array
 from ngat_np.readers.formats.networks import of_network
 from ngat_np.readers.numbers import read_numbers
 from ngat_np.readers.table import Table, from_frame
@@ -91,7 +91,7 @@ def read_tu(edge_file: Path, choices: Choices, notes: Notes) -> Collection:
         raise InputError(f"{edge_file} should have two node numbers on each line")
     edges = replace(edges, names=["source", "target"], both_ways=True)
     of_edges: dict[str, Any] = {}
-    wanted = len(edges) and (choices.edge_features is None or names_in(choices.edge_features))
+    wanted = len(edges) and (choices.edge_features is None or names_asked(choices))
     if wanted and (tags := read("edge_labels", len(edges))) is not None:
         of_edges |= {f"label{c + 1 if c else ''}": tags.text(c) for c in range(len(tags.header))}
     if (wanted or choices.weights is True) and (found := read("edge_attributes", len(edges))):

@@ -20,7 +20,7 @@ from ngat_np.data.notes import Notes, count, quote
 from ngat_np.errors import InputError
 from ngat_np.readers.cells import gaps, is_number, whole
 from ngat_np.readers.choices import Choices
-from ngat_np.readers.edge_features import names_in
+from ngat_np.readers.edge_features import names_asked, with_array
 from ngat_np.readers.ends import Evidence, named_ends
 from ngat_np.readers.formats.adjacency import matrix_edges, row_ids
 from ngat_np.readers.formats.lists import Edges, dialect_of, edges_of, refuse_metis
@@ -54,7 +54,7 @@ def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, note
         return replace(table, names=["user", "item", "weight", "time"][: len(table.header)]), None
     _refuse_foreign(title, body, choices)
     if isinstance(source, Path) and kind_of(source) == ".sif" and not choices.layout:
-        return edges_of(title, ((at, row[:1] + row[2:]) for at, row in _rows(body)))
+        return _sif(title, dict(_rows(body)), choices)
     sample = [row for _, row in islice(_rows(body), max(SAMPLE, max(map(len, body.head)) + 2))]
     if sample and choices.layout in (None, "lists") and not choices.source:
         dialect = dialect_of(title, sample, evidence)
@@ -70,6 +70,15 @@ def read_edges(source: Path | Sheet, nodes: Table | None, choices: Choices, note
     if rows and not choices.layout:
         refuse_metis(title, [row for _, row in rows])
     return edges_of(title, rows[_is_header([row for _, row in rows[:2]], evidence) :])
+
+
+def _sif(title: str, rows: dict[int, list[str]], choices: Choices) -> Edges:
+    """A line has a node, the kind of its interaction, and the nodes that it has that with."""
+    table, ids = edges_of(title, ((at, row[:1] + row[2:]) for at, row in rows.items()))
+    if names_asked(choices):
+        kinds = pd.DataFrame({"interaction": [rows[at][1] for at in table.cells.index]})
+        table = with_array(table, kinds)
+    return table, ids
 
 
 def _rows(body: Body) -> Iterator[tuple[int, list[str]]]:
@@ -106,7 +115,7 @@ def _refuse_foreign(title: str, body: Body, choices: Choices) -> None:
 
 
 def _only_fit(title: str, rows: Rows, evidence: Evidence, choices: Choices) -> str:
-    has_columns = choices.source or names_in(choices.edge_features) or choices.edge_categories
+    has_columns = choices.source or names_asked(choices)
     if has_columns or max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
         return "pairs"
     fits = _fits(rows, evidence, choices)

@@ -56,9 +56,10 @@ def read_pajek(path: Path, choices: Choices, notes: Notes) -> Contents:
             if a not in graph or b not in graph:
                 raise InputError(f"{path}, line {line}: an edge needs two of the {n:,} vertices")
             weight = more[0] if more and is_number(more[0]) else "1"
-            graph.add_edges_from([(a, b, {"weight": weight} | _attributes(more))])
+            attributes = {"weight": weight} | _attributes(more)
+            graph.add_edges_from([(a, b, attributes)])
             if choices.directed and kind.startswith("*edges") and a != b:
-                graph.add_edge(b, a, weight=weight)
+                graph.add_edges_from([(b, a, attributes)])
     first_mode = set(list(names.values())[: int(sizes[1])]) if sizes[1:] else set()
     contents = of_file(graph, path, choices, first_mode)
     both_ways = any(head[0] == "*matrix" for head, _ in sections)
