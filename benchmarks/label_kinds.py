@@ -37,19 +37,16 @@ def number(folder: Path, column: str, seed: int) -> Rows:
 
 
 def rare(seed: int) -> Rows:
-    """Two graphs on which one class stands against the rest, and has 2% of the labels."""
-    rng = np.random.default_rng(seed)
-    for name in ("cora", "chameleon"):
-        whole = ng.load(name)
-        labels = (whole.labels == 0).astype(int)
-        labels[rng.permutation(np.flatnonzero(labels))[(labels == 0).sum() // 49 :]] = -1
-        pairs = np.column_stack([whole.graph.sources, whole.graph.targets])
-        data = ng.from_arrays(pairs, labels, whole.features, split_seed=seed)
-        plain = train(data, seed=seed, threads=1)  # the first of the three that `fit` tries
-        for weights, run in (("none", plain), ("auto", best_class_weights(plain, threads=1))):
-            found = Nodes.tested(run.model, data)
-            tally = run.model.label_kind.tally(*found, ["rest", "rare"])
-            yield f"{name}, {weights}", {"recall": tally.recall[1], "f1": tally.f1[1], **run.test}
+    """Cora's first class against the rest, thinned to 2% of the labels."""
+    cora, rng = ng.load("cora"), np.random.default_rng(seed)
+    labels = (cora.labels == 0).astype(int)
+    labels[rng.permutation(np.flatnonzero(labels))[(labels == 0).sum() // 49 :]] = -1
+    pairs = np.column_stack([cora.graph.sources, cora.graph.targets])
+    data = ng.from_arrays(pairs, labels, cora.features, split_seed=seed)
+    plain = train(data, seed=seed, threads=1)  # the first of the three that `fit` tries
+    for weights, run in (("none", plain), ("auto", best_class_weights(plain, threads=1))):
+        tally = run.model.label_kind.tally(*Nodes.tested(run.model, data), ["rest", "rare"])
+        yield weights, {"recall": tally.recall[1], "f1": tally.f1[1], **run.test}
 
 
 if __name__ == "__main__":

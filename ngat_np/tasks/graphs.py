@@ -42,6 +42,8 @@ FOR_MOLECULES: Table = {
         "monitor": "loss",
     },
 }
+# A sum over the nodes starts far from a scaled number, and squared error punishes that hard.
+BY_LABEL: Table = {"number": {"init_scale": 0.1}}
 # NGAT of depth 1 is its embedding alone, so it pools nodes that have heard from no neighbour.
 NO_EDGES = {"depth": 1, "aggregator": "none"}
 # fmt: on
@@ -74,7 +76,7 @@ class Graphs(Labelled):
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
         table = FOR_MOLECULES if isinstance(data, Molecules) else TUNED
-        recipe = Recipe(**table["*"] | table.get(data.name, {}))
+        recipe = Recipe(**BY_LABEL.get(data.label_kind, {}) | table["*"] | table.get(data.name, {}))
         if table is FOR_MOLECULES and issubclass(model, GAT):  # whose `hidden` is one head's width
             return recipe.changed(hidden=recipe.hidden // recipe.heads)
         return recipe
