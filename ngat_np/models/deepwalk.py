@@ -33,6 +33,7 @@ class DeepWalk(Embedder):
     window = 10  # steps on either side of a centre
     negatives = 1  # noise nodes for each true pair
     starts = 0.25  # walks in an epoch, for each node of the graph
+    probe_lr = 0.3  # vectors of length 1 need large weights
     p = q = 1.0  # no bias; see ops/random_walks.py
 
     def encoder_params(self, rng: Generator) -> Params:

@@ -22,9 +22,12 @@ _LANCZOS = {
     "depth": 2, "hidden": 64, "scaling": "sum", "lr": 0.01, "epochs": 200, "patience": 10,
 }
 # DeepWalk's width and its 80 walks a node, in 320 epochs before the probe's 100. Adam is ours.
-_WALKS = {
-    "depth": 1, "heads": 1, "hidden": 128, "lr": 0.01, "weight_decay": 0, "averaging": 0.98,
-    "epochs": 420, "patience": 420,
+_WALKS: Table = {
+    "*": {
+        "depth": 1, "heads": 1, "hidden": 128, "lr": 0.01, "weight_decay": 0, "averaging": 0.98,
+        "epochs": 420, "patience": 420,
+    },
+    "blogcatalog": {"class_weights": "sqrt"},
 }
 
 PUBLISHED: dict[str, Table] = {
@@ -82,8 +85,8 @@ PUBLISHED: dict[str, Table] = {
         },
         "pubmed": {"hidden": 256, "epochs": 300},
     },
-    "deepwalk": {"*": _WALKS},  # Perozzi et al. 2014
-    "node2vec": {"*": _WALKS},
+    "deepwalk": _WALKS,  # Perozzi et al. 2014
+    "node2vec": _WALKS,
     "lanczosnet": {"*": _LANCZOS},  # Liao et al. 2019
     "adalnet": {"*": _LANCZOS},
     "label-propagation": {"*": {"epochs": 1}},  # Zhu et al. 2003; there is nothing to set
