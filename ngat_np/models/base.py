@@ -38,6 +38,7 @@ class Stage(NamedTuple):
     # (inputs, rng) -> loss and gradients, in place of the loss on the labels. Such a stage knows
     # no labels, so its best epoch is the one where this loss is lowest.
     unsupervised_loss: Callable[[Any, Generator], tuple[float, Params]] | None = None
+    smoothing: int = 1  # epochs over which that loss is averaged first, if it is noisy
 
 
 class Attention(NamedTuple):

@@ -14,7 +14,7 @@ from ngat_np.arrays import Array, Rows
 from ngat_np.data.dataset import Dataset
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-from ngat_np.models.base import Params, all_rows
+from ngat_np.models.base import Params, Stage, all_rows
 from ngat_np.models.embedder import Embedder
 from ngat_np.models.own_settings import own_settings
 from ngat_np.settings import Recipe
@@ -42,6 +42,11 @@ class DeepWalk(Embedder):
         if self.walk_length < 2 or self.starts <= 0:
             raise InputError("walk_length must be at least 2, and starts above 0")
         return {name: rng.normal(0, 0.01, (self.n_features, self.recipe.hidden)) for name in "uv"}
+
+    def stages(self) -> list[Stage]:
+        """One batch's loss may be the lowest by luck, long before the vectors have settled."""
+        first, *probe = super().stages()
+        return [first._replace(smoothing=50), *probe]
 
     def contrast(self, inputs: WalkInputs, rng: Generator) -> tuple[float, Params]:
         """The skip-gram loss of a batch of walks, and its gradients."""

@@ -38,9 +38,10 @@ def embedding_map(embeddings: Array, labels: Array, classes: Sequence[str]) -> F
         x, y = points[labels[nodes] == k, :2].T
         ax.scatter(x, y, size, class_colours(np.array([k])), marker=_marker(k), linewidths=0)
     ax.set(xlabel="first principal component", ylabel="second")
+    by_label = "" if present == [-1] else ", by label"
     part = f"{len(nodes):,} of " if len(nodes) < len(labels) else ""
-    ax.set_title(f"embeddings of {part}the {len(labels):,} nodes, by label", size=11)
-    if len(present) <= MAX_NAMED:
+    ax.set_title(f"embeddings of {part}the {len(labels):,} nodes{by_label}", size=11)
+    if by_label and len(present) <= MAX_NAMED:
         names = [short(classes[k]) if k >= 0 else "no label" for k in present]
         look = {"frameon": False, "markerscale": (40 / size) ** 0.5}
         figure.legend(ax.collections, names, loc="outside right center", **look)

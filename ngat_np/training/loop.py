@@ -125,7 +125,8 @@ def stop_early(
             val = task.evaluate("val")
             _require_finite(loss, val.get("loss", 0), epoch, model.recipe)
             history.add(loss, val, time.perf_counter() - start)
-            score = (0, loss) if stage.unsupervised_loss else val.rank(model.recipe.monitor)
+            recent = 0, float(np.mean(history.train_loss[-stage.smoothing :]))
+            score = recent if stage.unsupervised_loss else val.rank(model.recipe.monitor)
             if score < best_score:
                 best_params, best_score = model.params, score
                 run.best_epoch, run.val = epoch, val

@@ -88,7 +88,8 @@ class Run:
     def standing(self) -> float:
         """Lower is better: by the criterion or, if nothing is validated, by the training loss."""
         if not self.val:
-            return self.history.train_loss[self.best_epoch - 1]
+            losses = self.history.train_loss[: self.best_epoch]
+            return float(np.mean(losses[-self.model.stages()[-1].smoothing :]))
         return self.val.rank(self.criterion)[0]
 
     def did_not_learn(self) -> str:

@@ -92,6 +92,13 @@ def test_there_is_nothing_to_assess_or_compare(predictor):
         ng.sweep(predictor.data, ["deepwalk"], seeds=[0], task="embed")
 
 
+def test_a_lucky_batch_does_not_end_the_training():
+    run = ng.fit(ng.from_tables(EDGES), "deepwalk", **QUICK | {"starts": 0.2})
+    means = np.cumsum(run.history.train_loss) / np.arange(1, 31)
+    assert run.best_epoch == means.argmin() + 1 > np.argmin(run.history.train_loss) + 1
+    assert run.standing == pytest.approx(means.min())
+
+
 def test_dgi_needs_no_labels():
     data = ng.from_tables(EDGES)
     run = ng.fit(data, "dgi", hidden=4, epochs=3, backend="numpy")
