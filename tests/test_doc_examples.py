@@ -10,7 +10,15 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 @pytest.mark.filterwarnings("error::ngat_np.InputWarning")
 @pytest.mark.parametrize(
-    "page", ["sampling.md", "links.md", "whole-graphs.md", "labels.md", "edge-features.md"]
+    "page",
+    [
+        "sampling.md",
+        "links.md",
+        "whole-graphs.md",
+        "labels.md",
+        "edge-features.md",
+        "embeddings.md",
+    ],
 )
 def test_the_example_trains(page):
     names = {}
