@@ -78,6 +78,12 @@ class Embedder(Model):
         )
         return grads | {"classifier": d_classifier, "bias": d_logits.sum(axis=0)}
 
+    def predict(self, data: Any) -> Array:
+        """The probe's answers, if there is one."""
+        if not self.n_classes:
+            raise InputError("this model was trained without labels; `embed` gives its vectors")
+        return super().predict(data)
+
     def stages(self) -> list[Stage]:
         """The probe gets the last of the recipe's epochs, and the encoder those before."""
         (whole,), given = super().stages(), dict(self.recipe.own)

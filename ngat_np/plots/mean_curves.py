@@ -43,7 +43,7 @@ def plot_curves(models: Mapping[str, Any], *curves: str | list[str], title: str 
     tables = {name: _tables(runs) for name, runs in models.items()}
     first = next(iter(tables.values()))[0]
     scores = [f"val_{name}" for name in METRICS if f"val_{name}" in first]
-    usual = ["train_loss", "val_loss", *scores[:1]]
+    usual = [name for name in ("train_loss", "val_loss", *scores[:1]) if name in first]
     panels = [str(curve) for some in curves for curve in np.ravel(some)] or usual
     size = (max(3.5 * len(panels), 6), 3.6)
     figure, axes = new_figure(1, len(panels), size=size, squeeze=False)

@@ -31,6 +31,12 @@ def test_the_papers_data_sets(real_data, name, sizes, n_train):
     assert np.mean(data.labels[ends[0]] == data.labels[ends[1]]) > 0.75
 
 
+def test_blogcatalog(real_data):
+    data = ng.load("blogcatalog")
+    assert tuple(data.summary().values())[1:] == (10312, 333983, 0, 39)
+    assert data.labels.sum() == 14476 and tuple(map(len, data.split)) == (4125, 1031, 5156)
+
+
 def test_citeseers_blank_nodes_are_kept_and_unlabelled(real_data):
     data = ng.load("citeseer")
     assert (data.labels == -1).sum() == 15

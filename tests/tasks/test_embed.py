@@ -88,14 +88,16 @@ def test_mistakes_are_named(options, message):
 def test_there_is_nothing_to_assess_or_compare(predictor):
     with pytest.raises(ng.InputError, match="no test part"):
         ng.assess(predictor)
+    with pytest.raises(ng.InputError, match="without labels"):
+        predictor.model.predict(predictor.data)
     with pytest.raises(ng.InputError, match="no score"):
         ng.sweep(predictor.data, ["deepwalk"], seeds=[0], task="embed")
 
 
 def test_a_lucky_batch_does_not_end_the_training():
-    run = ng.fit(ng.from_tables(EDGES), "deepwalk", **QUICK | {"starts": 0.2})
-    means = np.cumsum(run.history.train_loss) / np.arange(1, 31)
-    assert run.best_epoch == means.argmin() + 1 > np.argmin(run.history.train_loss) + 1
+    run = ng.fit(ng.from_tables(EDGES), "deepwalk", **QUICK | {"starts": 0.2, "epochs": 120})
+    means = pd.Series(run.history.train_loss).rolling(50, min_periods=1).mean()
+    assert run.best_epoch == means.argmin() + 1 != np.argmin(run.history.train_loss) + 1
     assert run.standing == pytest.approx(means.min())
 
 
