@@ -19,7 +19,8 @@ def load_blogcatalog(data_dir: str | PathLike[str] | None) -> OwnData:
     (path,) = fetch(["blogcatalog.mat"], sources.BLOGCATALOG_URL, data_dir)
     matrices = loadmat(path)
     (n, n_topics), labels = matrices["group"].shape, matrices["group"].toarray()
-    graph = Graph.from_edges(*matrices["network"].nonzero(), n)
+    bloggers, friends = matrices["network"].nonzero()
+    graph = Graph.from_edges(bloggers, friends, n)
     split = random_split(np.zeros(n, int), 0, (n // 2 - n // 10, n // 10, n - n // 2))
     return OwnData(
         "blogcatalog", graph, graph.matrix(np.ones(graph.n_edges)), labels, split,

@@ -4,7 +4,7 @@
 of those 1 + K at each place of its window, with its own place in the middle.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,10 +72,10 @@ def _score(
                         weights[slot] = sign * np.float32(weight)
                         total += weight
         totals[w], of_walk, out = total // each, one - one, flat[w * size : (w + 1) * size]
-        for slot in range(np.uint64(size)):  # ln(1 + eˣ) = max(x, 0) + ln(1 + e^-|x|)
-            small = exp(-abs(x[slot]))
-            out[slot] = weights[slot] * (one if x[slot] > 0 else small) / (one + small)
-            of_walk += abs(weights[slot]) * (max(x[slot], one - one) + _log1p(small))
+        for s in range(np.uint64(size)):  # ln(1 + eˣ) = max(x, 0) + ln(1 + e^-|x|)
+            small = exp(-abs(x[s]))
+            out[s] = weights[s] * (one if x[s] > 0 else small) / (one + small)
+            of_walk += abs(weights[s]) * (max(x[s], one - one) + _log1p(small))
         loss += of_walk
     return loss
 
@@ -139,7 +139,7 @@ def skip_gram_backward(d_loss: float, cache: SlotsCache) -> tuple[Array, Array]:
     d_u.fill(0)
     d_v.fill(0)
     blocks, visits = min(thread_count(), MAX_BLOCKS), np.sort(others[::64], axis=None).clip(0)
-    cuts = visits[len(visits) * np.arange(1, blocks) // blocks] if len(visits) else []
+    cuts: Any = visits[len(visits) * np.arange(1, blocks) // blocks] if len(visits) else []
     tables = as_vectors(u), as_vectors(v), slopes, float(d_loss) / total
     bounds = np.array([0, *cuts, len(u)], np.int64)
     for_blocks(_gather, bounds, others, *tables, as_vectors(d_u), as_vectors(d_v))

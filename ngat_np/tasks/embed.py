@@ -111,7 +111,7 @@ class Embed(Task):
         if not isinstance(top, int | np.integer) or top < 1:
             raise InputError(f"top must be a whole number, at least 1, not {top!r}")
         unit, graph = outputs.probabilities, data.graph
-        placed = unit.any(axis=1)
+        placed = np.count_nonzero(unit, axis=1) > 0
         if not len(nodes := nodes[placed[nodes]]):
             raise InputError("a node without edges has a vector of zeros, which is near to none")
         itself = eye_array(graph.n_nodes, format="csr")
