@@ -4,6 +4,8 @@ docs/limits-of-attention.md has the lessons. The first three label some nodes of
 which lie side by side in one, and whole small graphs go to training, validation or the test.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ngat_np.arrays import Array
@@ -91,7 +93,12 @@ def csl(seed: int = 0) -> GraphSet:
     return GraphSet("csl", with_names(nodes), starts, labels, split, classes=classes)
 
 
-PUZZLES = {"lookup": lookup, "rings": rings, "trees": trees, "csl": csl}
+PUZZLES: dict[str, Callable[[], Dataset | GraphSet]] = {
+    "lookup": lookup,
+    "rings": rings,
+    "trees": trees,
+    "csl": csl,
+}
 
 
 def _shuffled(rows: int, count: int, seed: int) -> Array:

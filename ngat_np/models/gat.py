@@ -52,7 +52,7 @@ class GAT(Model):
 
     def initial_params(self, rng: Generator) -> Params:
         """Each layer's, as "w0", "a0", "b0", "w1" and so on."""
-        recipe, params, width = self.recipe, {}, self.n_features
+        recipe, params, width = self.recipe, Params(), self.n_features
         shapes = [(recipe.heads, recipe.hidden)] * max(recipe.depth - 1, 1)
         shapes += [(recipe.output_heads, self.n_classes)] if recipe.depth > 1 else []
         for k, (heads, d) in enumerate(shapes):
@@ -114,7 +114,7 @@ class GAT(Model):
 
     def backward(self, d_logits: Array, cache: GATCache) -> Params:
         """The same steps, last to first."""
-        ops, depth, grads, heads = self.ops, self.recipe.depth, {}, cache.states[-1].shape[1]
+        ops, depth, grads, heads = self.ops, self.recipe.depth, Params(), cache.states[-1].shape[1]
         d_mean = all_rows(d_logits, cache.rows, len(cache.states[-1]))
         d_out = np.repeat(d_mean[:, None] / heads, heads, axis=1)
         for k in reversed(range(1, max(depth, 2))):
