@@ -46,7 +46,8 @@ class InputsCache(NamedTuple):
 def _sum(z_j: Array, features: Array, e: int, w: Array) -> Array:
     """z_j + e w, the message before its ReLU."""
     for f in range(len(w)):
-        z_j += features[e, f] * load(w, f)
+        if features[e, f] != 0:  # as nearly all the flags of categories are
+            z_j += features[e, f] * load(w, f)
     return z_j
 
 
@@ -90,7 +91,8 @@ def _backward(
             d_sum = scale_heads(load(weights, e), d_out_i) * is_open
             total += d_sum
             for f in range(len(w)):
-                add_to(d_w, f, features[e, f] * d_sum)
+                if features[e, f] != 0:
+                    add_to(d_w, f, features[e, f] * d_sum)
         store(d_z, j, total)
 
 
