@@ -6,6 +6,7 @@ K layers, M heads, C classes.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,9 +36,14 @@ def floats(x: Any, shape: tuple[int, ...] | None = None, dtype: Any = None) -> A
         x = np.asarray(x, np.promote_types(x.dtype, np.float32) if dtype is None else dtype)
     if shape is None or shape == x.shape:
         return x
-    if x.ndim != len(shape) or any(n not in (-1, m) for n, m in zip(shape, x.shape)):
+    if not _fits(x.shape, shape):
         raise InputError(f"expected an array of shape {shape}, not {x.shape}".replace("-1", "any"))
     return x
+
+
+@lru_cache(1024)  # every op asks, at every step
+def _fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
+    return len(shape) == len(wanted) and all(n in (-1, m) for n, m in zip(wanted, shape))
 
 
 def sum_rows(x: Array) -> Array:

@@ -205,9 +205,9 @@ class Graph:
         return self.edge_features
 
     def carried_by(self, edges: Array) -> dict[str, Any]:
-        """The weights and the features of these edges, as keywords for a graph made of them."""
+        """The weights and features of the edges with these numbers, as keywords for a graph."""
         both = {"weights": self.weights, "edge_features": self.edge_features}
-        return {name: None if x is None else x[edges] for name, x in both.items()}
+        return {name: None if x is None else x.take(edges, axis=0) for name, x in both.items()}
 
     def mean_on_edges(self, sources: Array, targets: Array, rows: Array) -> Array:
         """(E, F) for each edge the mean of the rows (R, F) that name its ends, or else 0."""

@@ -9,7 +9,7 @@ from functools import cache
 from ngat_np.kernels.runtime.sources import PACKAGE, fingerprint
 
 FINGERPRINTS = {
-    "graph.py": "d298ae6366667d28",
+    "graph.py": "0eb0d6d8a72ed32f",
     "ops/activations.py": "747f5367d79deef3",
     "ops/aggregate.py": "c20030adfb7c3a54",
     "ops/aggregate_edges.py": "603c00f4decdf3bc",

@@ -178,9 +178,11 @@ class NGATPlus(Model):
             mixed, aggregate = ops.aggregate_edges(graph, weights, x, w["edge"])
         else:
             mixed, aggregate = ops.aggregate(graph, weights, x)
-        from_self, own = ops.linear(x[:n], w["own"])
+        total, own = ops.linear(x[:n], w["own"])
         from_others, heard = ops.linear(mixed, w["heard"])
-        change, activate = self.activate(from_self + from_others + w["bias"])
+        total += from_others  # in place, since a new array costs more than the sum
+        total += w["bias"]
+        change, activate = self.activate(total)
         change, dropout = ops.dropout(change, rate, rng)
         cache = StepCache(norm, score, softmax, aggregate, own, heard, activate, dropout)
         return h[:n] + change, cache
@@ -198,7 +200,7 @@ class NGATPlus(Model):
             d_weights, d_x = ops.aggregate_backward(d_mixed, cache.aggregate)
         d_scores = ops.edge_softmax_backward(d_weights, cache.softmax)
         d_x_scores, d_w_scores = self.score_backward(d_scores, cache.score)
-        d_x = d_x + d_x_scores
+        d_x += d_x_scores
         d_x[:n] += d_x_own
         d_h = self.normalise_backward(d_x, cache.norm)
         d_h[:n] += d_out

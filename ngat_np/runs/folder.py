@@ -91,7 +91,9 @@ def write_run(folder: Path, model: Model, whole: OwnData | GraphSet, answers: Ar
     once = graph.sources != graph.targets if graph.directed else graph.sources < graph.targets
     if graph.weights is not None or graph.edge_features is not None:  # which self-loops have too
         once |= graph.sources == graph.targets
-    carried = {name: x for name, x in graph.carried_by(once).items() if x is not None}
+    carried = {
+        name: x for name, x in graph.carried_by(np.flatnonzero(once)).items() if x is not None
+    }
     sides = {} if data.sides is None else {"sides": data.sides}
     if data.titles is not None:
         (folder / "titles.json").write_text(json.dumps(data.titles.tolist()) + "\n")
