@@ -1,7 +1,7 @@
 """Time the paper's P-NGAT against PyTorch Geometric: python benchmarks/speed.py [DATASET ...]
 
 Needs the extra `bench` and an idle machine. With all five data sets it draws figures/speed.png.
-With the word `tasks` in their place, it times whole graphs and links.
+With the word `tasks` in their place, it times whole graphs and links, and with `esol` molecules.
 """
 
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from measure import in_turn, ours, python, repeated, train
 from peer import Peer, disagreement
+from peer_molecules import MoleculePeer
 from peer_tasks import GINPeer, LinkPeer
 
 import ngat_np as ng
@@ -71,6 +72,23 @@ def other_tasks() -> None:
             f"{theirs / mine:.1f} times",
             flush=True,
         )
+
+
+def molecules() -> None:
+    """An epoch of `train esol`, against the peer with its own batching and with ours."""
+    data = ng.load("esol")
+    peers = {
+        "its own batching": MoleculePeer(data, True),
+        "our batching": MoleculePeer(data, False),
+    }
+    if not (error := max(peer.disagreement() for peer in peers.values())) < 1e-3:
+        raise SystemExit(f"esol: the peer computes something else (difference {error:.1e})")
+    timers = {name: repeated(peer.epoch, 4) for name, peer in peers.items()}
+    seconds = in_turn({"ours": ours(data, 8, recipe="tuned", model="ngat-plus")} | timers, 5)
+    mine = seconds.pop("ours")
+    print(f"esol: loss and gradients agree to {error:.0e}; {1e3 * mine:.1f} ms")
+    for name, theirs in seconds.items():
+        print(f"peer with {name}: {1e3 * theirs:.1f} ms, {theirs / mine:.1f} times")
 
 
 def whole_command(epochs: int = 200) -> None:
@@ -133,5 +151,7 @@ def main(datasets: list[str]) -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["tasks"]:
         other_tasks()
+    elif sys.argv[1:] == ["esol"]:
+        molecules()
     else:
         main(sys.argv[1:] or list(BENCHMARKS))
