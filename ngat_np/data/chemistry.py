@@ -7,6 +7,8 @@ rely on them, and so they must not change. Hydrogens are no nodes: an atom count
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ngat_np.arrays import Array
 from ngat_np.errors import InputError
 
@@ -47,8 +49,7 @@ BOND = (
 )
 
 
-def column_names(traits: tuple[Trait, ...]) -> list[str]:
-    """Such as "element is C" and "aromatic"."""
+def _names(traits: tuple[Trait, ...]) -> list[str]:
     return [
         name if value is True else f"{name} is {value}"
         for name, _, values in traits
@@ -56,13 +57,34 @@ def column_names(traits: tuple[Trait, ...]) -> list[str]:
     ]
 
 
-def features_of(item: Any, traits: tuple[Trait, ...]) -> bytes:
-    """The 0s and 1s of one atom or bond."""
-    row = []
-    for _, of, values in traits:
-        found = value if (value := of(item)) in values else OTHER
-        row += [found == value for value in values]
-    return bytes(row)
+ATOM_COLUMNS = [*_names(ATOM), "share of log P", "share of refractivity", "share of polar surface"]
+BOND_COLUMNS = _names(BOND)
+
+
+def atom_features(molecule: Any) -> Array:
+    """(N, F). The last three are looked up by the kind of atom, and divided by a usual size.
+
+    They are the tables of Wildman & Crippen 1999 and of Ertl, Rohde & Selzer 2000.
+    """
+    from rdkit.Chem.rdMolDescriptors import _CalcCrippenContribs, _CalcTPSAContribs
+
+    shares = np.column_stack([_CalcCrippenContribs(molecule), _CalcTPSAContribs(molecule)])
+    return np.hstack([_one_hot(molecule.GetAtoms(), ATOM), shares / (0.3, 5, 15)], dtype=np.float32)
+
+
+def bond_features(molecule: Any) -> Array:
+    """(B, F)."""
+    return _one_hot(molecule.GetBonds(), BOND).reshape(-1, len(BOND_COLUMNS))
+
+
+def _one_hot(items: Any, traits: tuple[Trait, ...]) -> Array:
+    rows: list[list[bool]] = []
+    for item in items:
+        rows.append(row := [])
+        for _, of, values in traits:
+            found = value if (value := of(item)) in values else OTHER
+            row += [found == value for value in values]
+    return np.array(rows, bool)
 
 
 def rdkit() -> Any:

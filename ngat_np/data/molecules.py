@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array
 from ngat_np.data import chemistry, sources
-from ngat_np.data.chemistry import ATOM, BOND, column_names, features_of
 from ngat_np.data.column_scaling import unscaled
 from ngat_np.data.dataset import Split
 from ngat_np.data.download import fetch
@@ -49,8 +48,8 @@ class Molecule(NamedTuple):
     parent: str
     atoms: list[str]  # their names: C1, C2, O3
     bonds: Array  # (B, 2)
-    atom_features: bytes
-    bond_features: bytes
+    atom_features: Array
+    bond_features: Array
 
     @classmethod
     def of(cls, smiles: str) -> "Molecule":
@@ -62,8 +61,8 @@ class Molecule(NamedTuple):
             chemistry.parent_of(parsed),
             [f"{atom.GetSymbol()}{k}" for k, atom in enumerate(atoms, start=1)],
             np.array([(b.GetBeginAtomIdx(), b.GetEndAtomIdx()) for b in bonds], int).reshape(-1, 2),
-            b"".join(features_of(atom, ATOM) for atom in atoms),
-            b"".join(features_of(bond, BOND) for bond in bonds),
+            chemistry.atom_features(parsed),
+            chemistry.bond_features(parsed),
         )
 
 
@@ -84,13 +83,13 @@ class Molecules(GraphSet):
         names = np.array(list(_distinct(ids)), object)
         starts = np.cumsum([0, *(len(one.atoms) for one in found)])
         ends = np.vstack([one.bonds + start for one, start in zip(found, starts)])
-        atoms = _rows([one.atom_features for one in found], len(column_names(ATOM)))
-        bonds = _rows([one.bond_features for one in found], len(column_names(BOND)))
+        atoms = np.vstack([one.atom_features for one in found])
+        bonds = np.vstack([one.bond_features for one in found])
         graph = Graph.from_edges(ends[:, 0], ends[:, 1], starts[-1], edge_features=bonds)
         atom_ids = [f"{g}:{atom}" for g, one in enumerate(found, start=1) for atom in one.atoms]
         nodes = OwnData(
             name, graph, csr_array(atoms), np.full(starts[-1], -1), NO_SPLIT,
-            np.array(atom_ids, object), [], column_names(ATOM), unscaled(atoms.shape[1]),
+            np.array(atom_ids, object), [], chemistry.ATOM_COLUMNS, unscaled(atoms.shape[1]),
         )  # fmt: skip
         smiles, parents = (np.array([one[k] for one in found], object) for k in (0, 1))
         more = {"labels": np.full(len(found), -1), "smiles": smiles, "parents": parents} | more
@@ -157,10 +156,6 @@ def load_molecules(name: str, data_dir: str | PathLike[str] | None) -> Molecules
         labels=np.array([as_label(row[source.label]) for row in rows]),
         label_kind=source.label_kind, splits_by_seed=True,
     ).split_anew()  # fmt: skip
-
-
-def _rows(parts: list[bytes], width: int) -> Array:
-    return np.frombuffer(b"".join(parts), np.uint8).reshape(-1, width)
 
 
 def _distinct(names: Iterable[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 from ngat_np.arrays import Array, Sparse
-from ngat_np.data.chemistry import ATOM, column_names
+from ngat_np.data.chemistry import ATOM_COLUMNS
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_lists import with_degrees
 from ngat_np.data.graph_set import GraphSet
@@ -132,11 +132,11 @@ def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> 
 def _of_molecules(new: Molecules, trained: Molecules) -> Notes:
     """The notes. A feature that no training atom had still has its first, random weights."""
     notes = Notes(note for note in new.notes if note[0] != "Split by")
-    seen = trained.batch(trained.split.train)[0].features.sum(axis=0)
-    if len(strange := np.flatnonzero((new.nodes.features.sum(axis=0) > 0) & (seen == 0))):
-        atoms = np.flatnonzero(new.nodes.features[:, strange].sum(axis=1))
+    seen = trained.batch(trained.split.train)[0].features.indices
+    if len(strange := np.setdiff1d(new.nodes.features.indices, seen)):
+        atoms = new.nodes.features[:, strange].nonzero()[0]
         ids = new.ids[np.unique(np.searchsorted(new.starts, atoms, "right") - 1)]
-        traits = some([column_names(ATOM)[k] for k in strange], 3)
+        traits = some([ATOM_COLUMNS[k] for k in strange], 3)
         names = some([quote(name) for name in ids], 3)
         notes.add("Check", f"training saw no such atom ({traits}), so doubt: {names}")
     return notes

@@ -37,8 +37,10 @@ def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
 
 
 def model_for(model: str | type[Model] | None, task: str | None, data: Any) -> type[Model]:
-    """The class of the named model, or else of the one that the task usually trains."""
-    return model_class(task_class(task, NGAT, data).usual_model if model is None else model)
+    """The class of the named model, or else of the one that suits the data or its task."""
+    if model is None:
+        model = getattr(data, "usual_model", task_class(task, NGAT, data).usual_model)
+    return model_class(model)
 
 
 def tasks_with(method: str) -> str:

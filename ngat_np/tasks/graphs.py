@@ -38,7 +38,7 @@ TUNED: Table = {
 FOR_MOLECULES: Table = {
     "*": PAPER | {
         "depth": 4, "hidden": 64, "embedding_size": 64, "init_scale": 0.3, "batch_size": 64,
-        "lr": 0.002, "schedule": "cosine", "weight_decay": 1e-3, "epochs": 100, "patience": 100,
+        "lr": 0.002, "schedule": "cosine", "weight_decay": 1e-3, "epochs": 60, "patience": 1000,
         "monitor": "loss",
     },
 }

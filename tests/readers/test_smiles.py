@@ -9,7 +9,8 @@ import pytest
 from molecule_tables import molecule_table
 
 import ngat_np as ng
-from ngat_np.data.chemistry import ATOM, BOND, column_names
+from ngat_np.data.chemistry import ATOM_COLUMNS as ATOM
+from ngat_np.data.chemistry import BOND_COLUMNS as BOND
 from ngat_np.data.splits import grouped_split
 
 TABLE = molecule_table()
@@ -27,8 +28,8 @@ def part_of(data):
     return parts
 
 
-def named(row, traits):
-    return {name for name, value in zip(column_names(traits), row) if value}
+def named(row, names):
+    return {name for name, value in zip(names, row, strict=True) if value == 1}
 
 
 def test_atoms_and_bonds_have_their_features():
@@ -39,6 +40,7 @@ def test_atoms_and_bonds_have_their_features():
         "charge is 0", "smallest ring is 6", "aromatic",
     }  # fmt: skip
     assert {"element is O", "charge is -1", "hydrogens is 0"} <= named(atoms[8], ATOM)
+    assert np.flatnonzero(atoms[:, ATOM.index("share of polar surface")]).tolist() == [7, 8]
     bonds = dict(zip(zip(graph.sources, graph.targets), graph.edge_features))
     assert named(bonds[0, 1], BOND) == {"bond is aromatic", "conjugated", "in a ring"}
     assert named(bonds[7, 6], BOND) == {"bond is double", "conjugated"}
@@ -49,7 +51,7 @@ def test_salts_single_atoms_and_rare_elements_are_molecules():
     odd = ng.from_smiles(["C", "[Na+].[Cl-]", "[U+6]", "[H][H]", "[H]OC([H])([H])[H]", "*C"])
     assert np.diff(odd.starts).tolist() == [1, 2, 1, 2, 2, 2]
     assert {"element is other", "charge is other"} <= named(odd.nodes.features.toarray()[3], ATOM)
-    assert ng.from_smiles(["O"]).nodes.graph.edge_features.shape == (1, len(column_names(BOND)))
+    assert ng.from_smiles(["O"]).nodes.graph.edge_features.shape == (1, len(BOND))
 
 
 def test_spellings_salts_and_mirror_images_are_repeats():
