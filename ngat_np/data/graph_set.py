@@ -7,8 +7,9 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ngat_np.arrays import Array
+from ngat_np.arrays import Array, Sparse
 from ngat_np.block import ranges
 from ngat_np.data.column_scaling import UNUSED, Scaling, fit_scaling, unscaled
 from ngat_np.data.dataset import Dataset, Split, as_split
@@ -17,7 +18,7 @@ from ngat_np.data.notes import Notes
 from ngat_np.data.own import OwnData
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
-from ngat_np.graph import Graph
+from ngat_np.graph import Graph, Transpose
 
 VALIDATION = 0.1  # the share of the training folds that picks the epoch
 
@@ -39,6 +40,20 @@ class GraphBatch(Graph):
     def parts(self) -> Array:
         """(N,) the graph of each node."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    @cached_property
+    def transpose(self) -> Transpose:
+        """A graph's edges lie together in both orders, so the set's sorting holds here too."""
+        indptr, targets, edges = self.whole.transpose
+        counts = indptr[self.nodes + 1] - indptr[self.nodes]
+        there = ranges(indptr[self.nodes], counts)
+        shifts = np.repeat(np.arange(self.n_nodes) - self.nodes, counts)
+        here = (
+            np.concatenate([[0], np.cumsum(counts)]),
+            targets[there] + shifts,
+            edges[there] + np.arange(self.n_edges) - there,
+        )
+        return Transpose(*(x.astype(np.int32) for x in here))
 
     def _fault_of_edges(self) -> str:
         return ""
@@ -113,7 +128,7 @@ class GraphSet:
             whole=whole,
             nodes=nodes,
         )
-        return unlabelled(self.name, graph, self.nodes.features[nodes]), starts
+        return unlabelled(self.name, graph, _rows(self.nodes.features, nodes)), starts
 
     def folds(self, count: int = 10, seed: int = 0) -> list["GraphSet"]:
         """The same graphs with `count` splits, so that each labelled graph is tested on once.
@@ -191,6 +206,16 @@ class GraphSet:
         text = "{name}: {graphs:,} graphs, {nodes:,} nodes, {edges:,} edges, "
         labels = FORMS[self.label_kind].wording.format(self.n_classes)
         return (text + "{features:,} features, ").format(**self.summary()) + labels
+
+
+def _rows(matrix: Sparse, rows: Array) -> Sparse:
+    """matrix[rows], in a fraction of the time that SciPy takes for so few."""
+    first = matrix.indptr[rows]
+    counts = matrix.indptr[rows + 1] - first
+    entries, indptr = ranges(first, counts), np.zeros(len(rows) + 1, matrix.indptr.dtype)
+    np.cumsum(counts, out=indptr[1:])
+    parts = matrix.data.take(entries), matrix.indices.take(entries), indptr
+    return csr_array(parts, shape=(len(rows), matrix.shape[1]))
 
 
 def _is_fitted(nodes: Dataset) -> bool:
