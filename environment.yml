@@ -21,6 +21,7 @@ dependencies:
   - scikit-learn>=1.4
   - joblib>=1.5
   - ipython>=8.12
+  - rdkit>=2023.9
   - distributed>=2024.5
   - pytest>=8
   - pytest-xdist>=3.5

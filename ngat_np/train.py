@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     add = parser.add_argument
     add("dataset", nargs="?", help=f"{', '.join(DATASETS)} (the first)")
     models = f"{', '.join(MODELS)}, auto to choose on validation data, or your FILE.py:CLASS"
-    add("--model", metavar="NAME", help=f"{models} (the first; lightgcn for users and items)")
+    add("--model", metavar="NAME", help=f"{models} (p-ngat, or what suits the data)")
     add("--task", metavar="NAME", help=f"{', '.join(TASKS)} (what the data and the model are for)")
     add("--recipe", default="tuned", metavar="NAME", help=f"{', '.join(RECIPES)} (tuned)")
     add("--seed", type=int, default=0, metavar="S", help="seed of the first run (0)")

@@ -93,7 +93,10 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     if isinstance(trained, Molecules):
         if not args.graphs:
             raise InputError("the model was trained on molecules: pass new ones with --graphs")
-        return _read_molecules(args, split="none", for_training=False, label_kind=kind)
+        before = {"label_kind": kind, "smiles_before": with_names(trained.nodes).reading.get("smiles")}
+        return _read_molecules(args, split="none", for_training=False, **before)
+    if _of_molecules(args):
+        raise InputError("the model was not trained on SMILES, so it cannot read these")
     if isinstance(trained, GraphSet) != bool(args.graphs):
         many = "many graphs, so pass the new ones with" if not args.graphs else "one graph, not"
         raise InputError(f"the model was trained on {many} --graphs")

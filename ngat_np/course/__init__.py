@@ -11,6 +11,7 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.data import Dataset, load
+from ngat_np.data.chemistry import rdkit
 from ngat_np.data.graph_set import GraphSet, unlabelled
 from ngat_np.data.splits import stratified_split
 from ngat_np.errors import InputError
@@ -41,6 +42,24 @@ def load_cora() -> Dataset:
 def load_mutag() -> GraphSet:
     """MUTAG or, where it cannot be had, a line that says so and made-up molecules."""
     return _load("MUTAG", "a made-up set", _made_up_molecules)
+
+
+def load_esol() -> Any:
+    """ESOL or, where it cannot be had, a line that says so and made-up solubilities."""
+    rdkit()  # nothing can stand in for that
+    return _load("ESOL", "a made-up set", _made_up_solubilities)
+
+
+def _made_up_solubilities() -> Any:
+    """Two groups on a ring, joined by a chain. Carbon lowers the label, and O and N raise it."""
+    from ngat_np.readers.smiles import from_smiles
+
+    rings = [f"C1{'C' * n}{atom}C1" for n in range(5) for atom in ("C", "N", "O", "S", "C=C")]
+    ends = "C", "O", "N", "Cl"
+    smiles = [f"{a}{'C' * n}{r}{b}" for r in rings for n, a in enumerate(ends) for b in ends]
+    counts = np.array([[text.count(atom) for atom in "CON"] for text in smiles])
+    noise = np.random.default_rng(0).normal(0, 0.3, len(smiles))
+    return from_smiles(smiles, label=counts @ (-0.6, 1, 0.8) + noise)
 
 
 def load_movielens() -> Any:

@@ -4,6 +4,7 @@ import argparse
 
 from ngat_np import cli, data
 from ngat_np.data.download import data_folder
+from ngat_np.data.molecules import MOLECULES, fetch_molecules
 from ngat_np.errors import choose
 
 
@@ -18,7 +19,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _fetch(args: argparse.Namespace) -> None:
     for name in [choose("data set", name, data.DATASETS) for name in args.names or data.DATASETS]:
-        data.load(name, args.data_dir)
+        (fetch_molecules if name in MOLECULES else data.load)(name, args.data_dir)
         print(f"{name} is ready", flush=True)
     if (folder := data_folder(args.data_dir)).is_dir():
         print(f"Copy {folder} to each machine, and name it with NGAT_DATA or --data-dir.")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ngat_np.data.column_scaling import unscaled
 from ngat_np.data.dataset import Split
 from ngat_np.data.download import fetch
 from ngat_np.data.graph_set import VALIDATION, GraphSet
-from ngat_np.data.labels import strata
+from ngat_np.data.labels import FORMS, strata
 from ngat_np.data.own import OwnData
 from ngat_np.data.splits import grouped_split
 from ngat_np.errors import InputError
@@ -126,6 +127,16 @@ class Molecules(GraphSet):
         seen = {trained.parents[g]: g for g in np.concatenate(trained.split[:2])}
         return np.array([seen.get(parent, -1) for parent in self.parents])
 
+    def summary(self) -> dict[str, str | int]:
+        """Also the kind of split, if it is the harder one."""
+        return super().summary() | ({"split": "scaffold"} if len(self.scaffolds) else {})
+
+    def __repr__(self) -> str:
+        text = "{name}: {graphs:,} molecules, {nodes:,} atoms, {edges:,} bonds, "
+        labels = FORMS[self.label_kind].wording.format(self.n_classes)
+        split = ", split by scaffold" if len(self.scaffolds) else ""
+        return text.format(**self.summary()) + labels + split
+
     def _fold_splits(self, classes: Array, count: int, seed: int) -> Iterator[Split]:
         from sklearn.model_selection import StratifiedGroupKFold
 
@@ -139,12 +150,16 @@ class Molecules(GraphSet):
             yield grouped_split(others, groups, seed, VALIDATION, 0)._replace(test=known[test])
 
 
+def fetch_molecules(name: str, data_dir: str | PathLike[str] | None) -> Path:
+    """The set's table, which can be had without RDKit."""
+    return fetch([MOLECULES[name].file], sources.MOLECULES_URL, data_dir)[0]
+
+
 def load_molecules(name: str, data_dir: str | PathLike[str] | None) -> Molecules:
     """Eleven of BBBP's SMILES have an impossible atom, and are left out."""
     chemistry.rdkit()  # before anything is downloaded
     source, found, rows = MOLECULES[name], [], []
-    (path,) = fetch([source.file], sources.MOLECULES_URL, data_dir)
-    for row in csv.DictReader(path.read_text("latin-1").splitlines()):
+    for row in csv.DictReader(fetch_molecules(name, data_dir).read_text("latin-1").splitlines()):
         try:
             found.append(Molecule.of(row["smiles"].strip()))
         except ValueError:

@@ -41,12 +41,12 @@ def lines_side_by_side(panels: Mapping[str, Series], **axis: Any) -> Figure:
     return figure
 
 
-def runs_as_dots(runs: Series, label: str) -> Figure:
+def runs_as_dots(runs: Series, label: str, digits: int = 1) -> Figure:
     """A row for each method: a dot for each of its runs, and their mean and standard deviation."""
     figure, ax = new_figure(size=(7.4, 0.9 + 0.42 * len(runs)))
     for row, values in enumerate(runs.values()):
         ax.plot(values, np.full(len(values), row), "o", color=BLUE, alpha=0.55)
-        summary = f"  {np.mean(values):.1f} ± {np.std(values, ddof=1):.1f}"
+        summary = f"  {np.mean(values):.{digits}f} ± {np.std(values, ddof=1):.{digits}f}"
         ax.text(1, row, summary, va="center", transform=ax.get_yaxis_transform())
     ax.set_yticks(range(len(runs)), list(runs))
     ax.set(xlabel=label, ylim=(len(runs) - 0.5, -0.5))

@@ -74,7 +74,7 @@ def from_graphs(
     notes.add("Graphs", f"{graphs.title}: {count(len(graphs), 'graph')} of {span}")
 
     ignored = graphs.find_all([n for n in _names(given.ignore) if _has(graphs, n)], "")
-    labels, classes, split, is_marked = _labels(graphs, ignored, given, notes)
+    labels, classes, split, is_marked = labels_of(graphs, [0, *ignored], given, notes)
     mine = [n for n in _names(given.ignore) if not _has(graphs, n) or _has(found.nodes, n)]
     # An edge's columns describe a bond, and the split is that of the graphs.
     plain = replace(given, label=None, split="none", ignore=mine, linked=given.linked or "none")
@@ -147,7 +147,7 @@ def _has(table: Table, name: str) -> bool:
     return table.look_up(name) is not None
 
 
-def _labels(
+def labels_of(
     graphs: Table, ignored: list[int], choices: Choices, notes: Notes
 ) -> tuple[Array, list[str], Split, bool]:
     """The labels, the classes, the split, and whether that is the user's own."""
@@ -155,7 +155,7 @@ def _labels(
         notes.add("Label", "none is read, so these graphs can be predicted but not trained on")
         return np.full(len(graphs), -1), [], Split(*np.empty((3, 0), int)), False
     labels, classes = read_labels(graphs, label, choices, notes)
-    free = [c for c in range(1, len(graphs.header)) if c not in (*label, *ignored)]
+    free = [c for c in range(len(graphs.header)) if c not in (*label, *ignored)]
     columns = find_split_columns(graphs, free, choices)
     if others := [graphs.name(column) for column in free if column not in columns]:
         notes.add("Ignored", f"of the graphs: {some(others)}")

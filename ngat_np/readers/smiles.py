@@ -17,7 +17,8 @@ from ngat_np.data.notes import Notes, count, quote, some
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats.workbooks import sheet_of
-from ngat_np.readers.graph_sets import _labels
+from ngat_np.readers.graph_sets import labels_of
+from ngat_np.readers.labels import find_labels
 from ngat_np.readers.limits import require_memory
 from ngat_np.readers.one_graph import as_choices
 from ngat_np.readers.table import Table, from_frame, loosely, named_like_an_id
@@ -38,29 +39,38 @@ def from_smiles(
     table: Any, smiles: str | None = None, label: Any = None, *, scaffold_split: bool = False,
     skip_bad_smiles: bool = False, **choices: Any,
 ) -> Molecules:  # fmt: skip
-    """Molecules, with the usual features of atoms and bonds. It needs RDKit.
+    """A set of molecules, with features for their atoms and bonds. It needs RDKit.
 
-    table: a file, a data frame, or a list of SMILES.
-    smiles: their column; by default the one with that word in its name.
-    label: the column to predict, or for a list the values. Without it they can only be predicted.
-    scaffold_split: test on ring systems that training never sees, and not on a random tenth.
-    skip_bad_smiles: leave out the rows that cannot be read.
-    The other keywords are as for `from_tables`: id, label_kind, split, split_seed and so on.
+    Args:
+        table: A file, a data frame, or a list of SMILES.
+        smiles: Their column; by default the one with that word in its name.
+        label: The column to predict, or several, or for a list of SMILES the values. Without it
+            the molecules can only be predicted.
+        scaffold_split: Test on ring systems that training never sees, and not on a random tenth.
+        skip_bad_smiles: Leave out the rows that cannot be read.
+        **choices: As for `ng.from_tables`: `id`, `label_kind`, `split`, `split_seed` and so on.
 
-    Returns a set of graphs for `fit` or `Predictor.on`. Raises InputError, with the line, for a
-    SMILES that cannot be read.
+    Returns:
+        A data set for `ng.fit` or `Predictor.on`, whose `notes` say what was understood.
 
-    >>> from_smiles(["CCO", "c1ccccc1", "[Na+].[Cl-]"]).starts
-    array([ 0,  3,  9, 11])
+    Raises:
+        InputError: If a SMILES cannot be read; the message names its line.
+
+    Example:
+        >>> ng.from_smiles(["CCO", "c1ccccc1", "[Na+].[Cl-]"]).starts.tolist()
+        [0, 3, 9, 11]
     """
     chemistry.rdkit()
     table, label = _as_frame(table, label)
+    before = choices.pop("smiles_before", None)  # the column that a saved run was trained with
     given, notes = as_choices(label=label, **choices), Notes()
     for item in fields(Choices):
         if item.name not in _USED and getattr(given, item.name) is not item.default:
             raise InputError(f"{option(item.name)} has no use: a SMILES gives nodes and edges")
-    rows = replace(_table(table, smiles, given, notes), thing="molecule")
-    column = _smiles_column(rows, smiles)
+    if scaffold_split and given.label is None:
+        raise InputError(f"{option('scaffold_split', True)} needs {option('label')}")
+    rows = replace(_table(table, smiles or before, given, notes), thing="molecule")
+    column = _smiles_column(rows, smiles, before)
     rows, found = _parsed(rows, column, skip_bad_smiles, given, notes)
     ids = _id_column(rows, column, given)
     names = [name or one.smiles for name, one in zip(rows.text(ids), found)]
@@ -69,7 +79,7 @@ def from_smiles(
     _describe(data, rows, column, ids)
 
     ignored = [column, ids, *rows.find_all(given.ignore or [], option("ignore"))]
-    labels, classes, split, marks_test = _labels(rows, ignored, given, notes)
+    labels, classes, split, marks_test = labels_of(rows, ignored, given, notes)
     data = replace(data, labels=labels, label_kind=label_kind_of(labels), classes=classes)
     data = replace(data, split=split, marks_test=marks_test)
     if given.label is not None and given.for_training:
@@ -100,7 +110,7 @@ def _table(source: Any, smiles: str | None, choices: Choices, notes: Notes) -> T
         return from_frame(source.reset_index(drop=not named), "the table")
 
     def is_header(row: list[str]) -> bool:
-        return any(loosely(smiles or "") == name or "smiles" in name for name in map(loosely, row))
+        return any((smiles and loosely(smiles) == name) or "smiles" in name for name in map(loosely, row))
 
     path = Path(source).expanduser()
     if kind_of(path) == ".smi":
@@ -116,9 +126,11 @@ def _table(source: Any, smiles: str | None, choices: Choices, notes: Notes) -> T
     return table.with_header()
 
 
-def _smiles_column(rows: Table, name: str | None) -> int:
+def _smiles_column(rows: Table, name: str | None, before: str | None) -> int:
     if name is not None:
         return rows.find(name, option("smiles"))
+    if before and (same := rows.look_up(before)) is not None:
+        return same
     found = [c for c, name in enumerate(rows.header) if "smiles" in loosely(name)]
     if len(found) == 1:
         return found[0]
@@ -161,9 +173,9 @@ def _id_column(rows: Table, smiles: int, choices: Choices) -> int:
     """The chosen one, or one that is named like an id, or else that of the SMILES."""
     if choices.id is not None:
         return rows.find(choices.id, option("id"))
-    labels = loosely(str(choices.label))
+    taken = *find_labels(rows, choices), *rows.find_all(choices.ignore or [], option("ignore"))
     named = (c for c, name in enumerate(rows.header) if named_like_an_id(name))
-    return next((c for c in named if loosely(rows.header[c]) != labels), smiles)
+    return next((c for c in named if c not in taken), smiles)
 
 
 def _describe(data: Molecules, rows: Table, smiles: int, ids: int) -> None:

@@ -55,6 +55,9 @@ def explain_molecule(model: Any, data: Molecules, row: int) -> MoleculeExplanati
         nodes = pd.DataFrame({"id": [], "weight": []})
         caption = f"{model_name(type(model.encoder))} has no attention, and weighs all atoms alike."
     nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+    if len(data) == 1:  # it was given by its SMILES, so nobody has seen the notes
+        doubts = [f"Check: {text}" for topic, text in data.notes if topic == "Check"]
+        caption = "\n\n".join([*doubts, caption])
     answer = model.label_kind.decode(logits)[0]
     return MoleculeExplanation(
         data.ids[row], data.classes, answer, caption, nodes, np.empty(0), model.label_kind,

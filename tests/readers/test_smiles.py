@@ -125,7 +125,7 @@ def test_only_a_named_set_has_a_split_for_each_seed(data):
 
 def test_a_given_split_loses_the_repeats_that_would_leak():
     table = pd.DataFrame({"smiles": ["CO", "CC", "CN", "OC", "CF", "NC"], "y": list("ababab")})
-    table["split"] = ["train", "train", "val", "test", "test", "test"]
+    table.insert(0, "split", ["train", "train", "val", "test", "test", "test"])
     found = ng.from_smiles(table, label="y")
     assert [part.tolist() for part in found.split] == [[0, 1], [2], [4]]
     assert "'OC', 'NC'" in str(found.notes)
