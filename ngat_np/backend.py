@@ -57,6 +57,8 @@ from ngat_np.ops.graph_pooling import (
     max_pool_backward,
     mean_pool,
     mean_pool_backward,
+    mixed_pool,
+    mixed_pool_backward,
     sum_pool,
     sum_pool_backward,
 )
@@ -195,6 +197,8 @@ class Backend:
     sum_pool_backward: Op = sum_pool_backward
     mean_pool: Op = mean_pool
     mean_pool_backward: Op = mean_pool_backward
+    mixed_pool: Op = mixed_pool
+    mixed_pool_backward: Op = mixed_pool_backward
     max_pool: Op = max_pool
     max_pool_backward: Op = max_pool_backward
     attention_pool: Op = attention_pool

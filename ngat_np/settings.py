@@ -81,7 +81,10 @@ class Recipe:
     length: float = setting(0.0, "if above 0, scale each vector to this before scoring links")
     link_dropout: float = setting(0.0, "share of links that a step hides, and learns from", below=1)
     negatives: int = setting(1, "items drawn against each link of a user", low=1)
-    pooling: str = option("how a graph's nodes are merged", "sum", "mean", "max", "attention")
+    pooling: str = option(
+        "how a graph's nodes are merged; mixed is half sums and half means",
+        *("sum", "mean", "mixed", "max", "attention"),
+    )
 
     epochs: int = setting(500, "most epochs to train", low=1)
     patience: int = setting(20, "stop after this many epochs without improvement", low=1)

@@ -54,7 +54,7 @@ USED_BY = {
     **dict.fromkeys(("rescale", "pair_scores", "binary_cross_entropy"), {"task": "links"}),
     **{
         f"{name}_pool": {"data": small_graph_set(), "pooling": name}
-        for name in ("sum", "mean", "max", "attention")
+        for name in ("sum", "mean", "mixed", "max", "attention")
     },
     **{f"segment_{name}": {"data": small_graph_set(), "pooling": name} for name in ("sum", "max")},
 }

@@ -93,7 +93,10 @@ def read_like(args: argparse.Namespace, trained: OwnData | GraphSet) -> Any:
     if isinstance(trained, Molecules):
         if not args.graphs:
             raise InputError("the model was trained on molecules: pass new ones with --graphs")
-        before = {"label_kind": kind, "smiles_before": with_names(trained.nodes).reading.get("smiles")}
+        before = {
+            "label_kind": kind,
+            "smiles_before": with_names(trained.nodes).reading.get("smiles"),
+        }
         return _read_molecules(args, split="none", for_training=False, **before)
     if _of_molecules(args):
         raise InputError("the model was not trained on SMILES, so it cannot read these")

@@ -126,7 +126,7 @@ def op_arguments(
         "lanczos": (graph, normal(e), 4),
         "matrix_powers": (normal(d, d) / 2, (2, 5)),
         "filter_bank": (normal(2, 3, 3), normal(3, 5), normal(2, 5, d)),
-        **{f"{name}_pool": (starts, normal(8, d)) for name in ("sum", "mean", "max")},
+        **{f"{name}_pool": (starts, normal(8, d)) for name in ("sum", "mean", "mixed", "max")},
         "attention_pool": (starts, normal(8, d), normal(d)),
         "gin_sum": (graph, normal(n, d), normal(1)),
         "batch_norm": (normal(8, d), normal(d), normal(d)),

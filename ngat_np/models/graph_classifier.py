@@ -88,6 +88,13 @@ class GraphClassifier(Head):
         # The head's come last: an encoder may start from a 0 for each of the shared `params`.
         return self.encoder.backward(d_h, cache.encoder) | grads
 
+    def node_shares(self, cache: GraphCache) -> Array | None:
+        """(N,) each node's share in its graph's vector, unless the pooling weighs all alike."""
+        if self.recipe.pooling == "max":  # the share of the columns that it won
+            ones = np.ones((cache.n_graphs, self.recipe.embedding_size), self.dtype)
+            return self.ops.max_pool_backward(ones, cache.pool).mean(axis=1)
+        return cache.pool.shares[:, 0] if self.recipe.pooling == "attention" else None
+
     def pieces(self, data: GraphSet, graphs: Array) -> Iterator[GraphInputs]:
         """The inputs for these graphs, in their order, in batches that are small enough."""
         for some in runs_of(graphs, self.encoder.evaluation_load(np.diff(data.starts)), PIECE):

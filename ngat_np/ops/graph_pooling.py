@@ -67,6 +67,37 @@ def mean_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
     return cache.shares * spread(starts, floats(d_out, (len(starts) - 1, cache.width)))
 
 
+USUAL_SIZE = 10  # nodes; a sum over so many is as large as their mean
+
+
+class MixedPoolCache(NamedTuple):
+    total: SegmentSumCache
+    factors: Array  # (G, d)
+
+
+def mixed_pool(
+    starts: Array, h: Array, *, segment_sum: Op = segment_sum
+) -> tuple[Array, MixedPoolCache]:
+    """Add up the first half of the columns, and average the others: (N, d) -> (G, d).
+
+    Sums tell how much of something a graph has, and means in what proportion. The sums are divided
+    by a constant, or they would drown the means.
+    """
+    starts, h = _batch(starts, h)
+    totals, cache = segment_sum(starts, h)
+    is_summed = np.arange(h.shape[1]) < h.shape[1] / 2
+    factors = (1 / np.where(is_summed, USUAL_SIZE, np.diff(starts)[:, None])).astype(h.dtype)
+    return factors * totals, MixedPoolCache(cache, factors)
+
+
+def mixed_pool_backward(
+    d_out: Array, cache: MixedPoolCache, *, segment_sum_backward: Op = segment_sum_backward
+) -> Array:
+    """Every node gets its graph's gradient, times each column's factor: d_h (N, d)."""
+    total, factors = cache
+    return segment_sum_backward(factors * floats(d_out, factors.shape), total)
+
+
 class AttentionPoolCache(NamedTuple):
     starts: Array  # (G + 1,)
     shares: Array  # (N, 1) the attention a

@@ -110,7 +110,9 @@ def _table(source: Any, smiles: str | None, choices: Choices, notes: Notes) -> T
         return from_frame(source.reset_index(drop=not named), "the table")
 
     def is_header(row: list[str]) -> bool:
-        return any((smiles and loosely(smiles) == name) or "smiles" in name for name in map(loosely, row))
+        return any(
+            (smiles and loosely(smiles) == name) or "smiles" in name for name in map(loosely, row)
+        )
 
     path = Path(source).expanduser()
     if kind_of(path) == ".smi":

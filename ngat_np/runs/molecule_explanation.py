@@ -42,10 +42,9 @@ def explain_molecule(model: Any, data: Molecules, row: int) -> MoleculeExplanati
     logits, cache = model.forward(model.prepare(data, np.array([row])), ALL)
     attention = {f"layer {k}": layer for k, layer in enumerate(weights, start=1)}
     shares = {name: graph.sum_by_source(layer) / graph.n_nodes for name, layer in attention.items()}
-    caption, pooling = "Atoms by their share of the attention", None
-    if model.recipe.pooling not in ("sum", "mean"):
-        pooling = cache.pool.shares.mean(axis=1) / cache.pool.shares.mean(axis=1).sum()
-        caption = caption if shares else f"Atoms by their share in {model.recipe.pooling} pooling"
+    pooling = model.node_shares(cache)
+    measure = "of the attention" if shares else f"in {model.recipe.pooling} pooling"
+    caption = f"Atoms by their share {measure}"
     if shares or pooling is not None:
         ids = [name.partition(":")[2] for name in data.nodes.ids[slice(*data.starts[row:][:2])]]
         weight = np.mean(list(shares.values()), axis=0) if shares else pooling

@@ -150,10 +150,9 @@ class Graphs(Labelled):
     def explain(model: GraphClassifier, data: Any, outputs: Outputs, graph: int) -> Reasons:
         """The graph's nodes by their weight in the pooling. For max, that is the columns won."""
         _, cache = model.forward(model.prepare(data, np.array([graph])), ALL)
-        if (pooling := model.recipe.pooling) in ("sum", "mean"):
-            advice = "Attention pooling and max pooling weigh them differently."
-            return Reasons(f"A {pooling} weighs all nodes alike. {advice}", {})
+        shares, pooling = model.node_shares(cache), model.recipe.pooling
+        if shares is None:
+            alike = f"A {pooling.replace('mixed', 'sum or mean')} weighs all nodes alike."
+            return Reasons(f"{alike} Attention pooling and max pooling weigh them differently.", {})
         ids = data.nodes.ids[data.starts[graph] : data.starts[graph + 1]]
-        shares = cache.pool.shares.mean(axis=1)
-        nodes = {"id": ids, "weight": shares / shares.sum()}
-        return Reasons(f"Nodes by their share in {pooling} pooling", nodes)
+        return Reasons(f"Nodes by their share in {pooling} pooling", {"id": ids, "weight": shares})

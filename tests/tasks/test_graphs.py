@@ -12,7 +12,7 @@ from ngat_np.gradcheck.cases import small_graph_set
 from ngat_np.models import graph_classifier
 
 SMALL, NUMPY = small_graph_set(), ng.get_backend("numpy")
-POOLINGS = ("sum", "mean", "max", "attention")
+POOLINGS = ("sum", "mean", "mixed", "max", "attention")
 
 
 def test_a_batch_is_its_graphs_on_the_diagonal():
@@ -116,3 +116,10 @@ def test_gin_validates_well_on_a_small_set_that_it_has_fitted(seed):
     graphs = ng.from_graphs(shapes, ["ring", "chain"] * 30)
     run = ng.fit(graphs, "gin", seed=seed, backend="numpy", epochs=60)
     assert run.history.train_loss[-1] < 0.01 and run.val_accuracy == run.test_accuracy == 1
+
+
+@pytest.mark.parametrize("pooling", POOLINGS)
+def test_every_pooling_can_be_explained(pooling):
+    model = ng.fit(SMALL, "gcn", backend=NUMPY, epochs=1, pooling=pooling).model
+    weights = ng.Predictor(model, SMALL).explain(0).nodes.weight
+    assert weights.sum() == pytest.approx(float(pooling in ("max", "attention")))
