@@ -87,8 +87,8 @@ def molecules() -> None:
     seconds = in_turn({"ours": ours(data, 8, recipe="tuned", model="ngat-plus")} | timers, 5)
     mine = seconds.pop("ours")
     print(f"esol: loss and gradients agree to {error:.0e}; {1e3 * mine:.1f} ms")
-    for name, theirs in seconds.items():
-        print(f"peer with {name}: {1e3 * theirs:.1f} ms, {theirs / mine:.1f} times")
+    for form, theirs in seconds.items():
+        print(f"peer with {form}: {1e3 * theirs:.1f} ms, {theirs / mine:.1f} times")
 
 
 def whole_command(epochs: int = 200) -> None:

@@ -18,6 +18,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         "labels.md",
         "edge-features.md",
         "embeddings.md",
+        "molecules.md",
     ],
 )
 def test_the_example_trains(page):

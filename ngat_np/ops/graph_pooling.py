@@ -67,7 +67,7 @@ def mean_pool_backward(d_out: Array, cache: GraphPoolCache) -> Array:
     return cache.shares * spread(starts, floats(d_out, (len(starts) - 1, cache.width)))
 
 
-USUAL_SIZE = 10  # nodes; a sum over so many is as large as their mean
+SUM_DIVISOR = 4  # chosen on molecules; see docs/molecules.md
 
 
 class MixedPoolCache(NamedTuple):
@@ -86,7 +86,7 @@ def mixed_pool(
     starts, h = _batch(starts, h)
     totals, cache = segment_sum(starts, h)
     is_summed = np.arange(h.shape[1]) < h.shape[1] / 2
-    factors = (1 / np.where(is_summed, USUAL_SIZE, np.diff(starts)[:, None])).astype(h.dtype)
+    factors = (1 / np.where(is_summed, SUM_DIVISOR, np.diff(starts)[:, None])).astype(h.dtype)
     return factors * totals, MixedPoolCache(cache, factors)
 
 

@@ -35,12 +35,9 @@ TUNED: Table = {
     "csl": {"depth": 3, "norm": "batch", "pooling": "mean", "epochs": 100, "patience": 50},
 }
 # For `Molecules`; docs/molecules.md says how these were chosen.
-FOR_MOLECULES: Table = {
-    "*": PAPER | {
-        "depth": 4, "hidden": 64, "embedding_size": 64, "init_scale": 0.3, "batch_size": 64,
-        "lr": 0.002, "schedule": "cosine", "weight_decay": 1e-3, "epochs": 60, "patience": 1000,
-        "monitor": "loss",
-    },
+FOR_MOLECULES = PAPER | {
+    "depth": 4, "embedding_size": 64, "pooling": "mixed", "init_scale": 0.35, "lr": 0.003,
+    "schedule": "cosine", "weight_decay": 1e-3, "epochs": 100, "patience": 100, "monitor": "loss",
 }
 # A sum over the nodes starts far from a scaled number, and squared error punishes that hard.
 BY_LABEL: Table = {"number": {"init_scale": 0.1}}
@@ -75,9 +72,12 @@ class Graphs(Labelled):
         """Every model gets the same training, so that a comparison shows the models."""
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
-        table = FOR_MOLECULES if isinstance(data, Molecules) else TUNED
-        recipe = Recipe(**BY_LABEL.get(data.label_kind, {}) | table["*"] | table.get(data.name, {}))
-        if table is FOR_MOLECULES and issubclass(model, GAT):  # whose `hidden` is one head's width
+        if not isinstance(data, Molecules):
+            by_label = BY_LABEL.get(data.label_kind, {})
+            return Recipe(**by_label | TUNED["*"] | TUNED.get(data.name, {}))
+        # A small table gets small batches, so that an epoch still has a few steps.
+        recipe = Recipe().changed(**FOR_MOLECULES | {"batch_size": np.clip(len(data) // 8, 8, 128)})
+        if issubclass(model, GAT):  # whose `hidden` is one head's width
             return recipe.changed(hidden=recipe.hidden // recipe.heads)
         return recipe
 

@@ -18,7 +18,7 @@ def test_poolings(ops):
     for name in ("sum", "mean", "max"):
         expected = [getattr(h, name)(axis=0) for h in graphs]
         assert_allclose(getattr(ops, f"{name}_pool")(STARTS, H)[0], expected)
-    expected = [[*h.sum(axis=0)[:2] / 10, *h.mean(axis=0)[2:]] for h in graphs]
+    expected = [[*h.sum(axis=0)[:2] / 4, *h.mean(axis=0)[2:]] for h in graphs]
     assert_allclose(ops.mixed_pool(STARTS, H)[0], expected)
     for query in (QUERY, 1e4 * QUERY):
         expected = [softmax(h @ query) @ h for h in graphs]
