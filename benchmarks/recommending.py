@@ -19,8 +19,8 @@ SHARES, SEEDS = (1.0, 0.3, 0.1), 3
 TRIALS = {
     "`lightgcn`": {},
     "with one rival (BPR)": {"negatives": 1},
-    "`gae`": {"model": "gae", "epochs": 30, "patience": 10},
-    "`p-ngat`": {"model": "p-ngat"},
+    "`gae`": {"model": "gae", "epochs": 20},
+    "`p-ngat`": {"model": "p-ngat", "epochs": 20},
 }
 remembered = Memory(kept("recommending"), verbose=0).cache
 

@@ -14,6 +14,7 @@ DOCS = Path(__file__).parents[1] / "docs"
     [
         "sampling.md",
         "links.md",
+        "recommending.md",
         "whole-graphs.md",
         "labels.md",
         "edge-features.md",

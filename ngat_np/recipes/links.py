@@ -27,7 +27,7 @@ TUNED: Table = {
 RANKING = {"negatives": 8, "length": 0, "epochs": 60, "patience": 10}
 LIGHTGCN = {
     "depth": 3, "embedding_size": 64, "scaling": "length", "negatives": 8, "lr": 0.1,
-    "averaging": 0.95, "epochs": 60, "patience": 10, "monitor": "auc",
+    "averaging": 0.95, "epochs": 60, "patience": 15, "monitor": "auc",
 }
 # fmt: on
 

@@ -91,18 +91,11 @@ class Links(Task):
         A held-out link may be among those. Avoiding it would use what the model must not know.
         """
         seen, train, _, _ = self.split
-        for links in self.parts(rng, 1):
-            inputs = self.inputs_for(links)
-            unlinked = draw_unlinked(train, seen.graph.n_nodes, len(links), rng, repeats=True)
-            yield inputs, true_and_false(links, unlinked)
-
-    def parts(self, rng: Generator, steps: int) -> list[Array]:
-        """The links that each step learns from: all of them in turn, or `link_dropout` of them."""
-        train = self.split.train
+        links = train
         if share := self.model.recipe.link_dropout:
-            size = max(round(share * len(train)), 1)
-            return [rng.choice(train, size, replace=False) for _ in range(steps)]
-        return np.array_split(rng.permutation(train), steps) if steps > 1 else [train]
+            links = rng.choice(train, max(round(share * len(train)), 1), replace=False)
+        unlinked = draw_unlinked(train, seen.graph.n_nodes, len(links), rng, repeats=True)
+        yield self.inputs_for(links), true_and_false(links, unlinked)
 
     def inputs_for(self, links: Array) -> Any:
         """With `link_dropout` the encoder does not see the links that the step learns from.

@@ -1,5 +1,6 @@
 """Links between users and items: rank the items that a user will take above all the others."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -47,11 +48,17 @@ class Ranking(Links):
         return recipe.changed(monitor="ndcg", **({} if as_it_is else RANKING))
 
     def batches(self, rng: Generator) -> Iterator[tuple[Any, Array]]:
-        """The training links in a few parts, each link with its rivals."""
-        for links in self.parts(rng, STEPS):
-            pairs = user_first(pairs_of(np.sort(links)), self.sides)
-            if len(contests := self.contests(pairs, rng)):
-                yield self.inputs_for(links), contests
+        """Drawn training links, each with its rivals.
+
+        Every user is drawn equally often, since the metrics count a light user as a heavy one.
+        """
+        train, share = self.split.train, self.model.recipe.link_dropout
+        pairs, size = user_first(pairs_of(train), self.sides), (share or 1 / STEPS) * len(train)
+        chances = 1 / np.bincount(pairs[:, 0])[pairs[:, 0]]
+        for _ in range(STEPS):
+            drawn = rng.choice(len(train), math.ceil(size), not share, chances / chances.sum())
+            if len(contests := self.contests(pairs[np.sort(drawn)], rng)):
+                yield self.inputs_for(train[drawn]), contests
 
     def contests(self, links: Array, rng: Generator) -> Array:
         """(P, 1 + K, 2): each link (user, item), then that user with K items that it lacks."""

@@ -52,8 +52,17 @@ def test_non_links_and_rivals_cross_the_sides_and_are_unknown(run):
     seen = task.split.seen.graph
     contests = np.vstack([found for _, found in task.batches(np.random.default_rng(0))])
     shown = seen.matrix(np.ones(seen.n_edges)).toarray()[contests[..., 0], contests[..., 1]]
-    assert (DATA.sides[contests] == [0, 1]).all() and len(contests) == seen.n_links
+    assert (DATA.sides[contests] == [0, 1]).all()
     assert shown[:, 0].all() and not shown[:, 1:].any()
+
+
+def test_a_heavy_user_is_drawn_no_more_often_than_a_light_one():
+    data = ng.from_arrays(
+        [(0, k) for k in range(200)] + [(1, k) for k in range(200, 210)], bipartite=True
+    )
+    task = Ranking(ng.fit(data, **QUICK | {"epochs": 1}).model, data, 0)
+    users = np.concatenate([found[:, 0, 0] for _, found in task.batches(np.random.default_rng(0))])
+    assert 0.35 < np.mean(data.ids[users] == "1") < 0.65
 
 
 def test_every_item_that_a_user_lacks_can_be_drawn_and_no_other():
