@@ -62,7 +62,7 @@ WITH_EDGE_FEATURES = {"depth": 3, "sharpness": 2, "dropout": 0.2, "weight_decay"
 # The training of `ngat-plus`, with a small network on the two large graphs, to keep it quick.
 _NARROW = {"hidden": 16, "heads": 2}
 TRANSFORMER: Table = PLUS | {
-    "*": _BY_LOSS | {"depth": 3, "weight_decay": 5e-4},
+    "*": _BY_LOSS | {"depth": 3, "weight_decay": 5e-4, "monitor": "accuracy"},
     "minesweeper": PLUS["minesweeper"] | _NARROW | {"depth": 6, "epochs": 150},
     "tolokers": PLUS["tolokers"] | _NARROW | {"depth": 3, "epochs": 80},
     "lookalikes": _BY_LOSS | DEEP | {"depth": 3},
