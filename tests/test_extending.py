@@ -54,7 +54,8 @@ def test_the_page_runs_without_a_private_name(capsys):
     again = ng.Predictor.load("plain", model=names["Neighbours"])
     assert again.predictions().equals(plain.predictions())
     with pytest.raises(ng.InputError, match="Neighbours has no attention"):
-        again.explain(0)
+        again.attention()
+    assert again.explain(0).nodes.effect.abs().max() > 0
 
 
 def test_the_pages_commands_run(capsys):

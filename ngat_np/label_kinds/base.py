@@ -108,6 +108,11 @@ class LabelKind(ABC):
     def headline(cls, answer: Array, names: Sequence[str]) -> str:
         """One row (C,) of the answers, in words."""
 
+    def lead(self, logits: Array, names: Sequence[str]) -> tuple[Array, str]:
+        """The factors (C,) of the sum of logits that stands for this prediction, and its name."""
+        top = logits.argmax()
+        return 1.0 * (np.arange(len(logits)) == top), f"the logit of {names[top]}"
+
     @staticmethod
     @abstractmethod
     def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:

@@ -81,6 +81,10 @@ class Number(LabelKind):
         """The number."""
         return f"{answer[0]:,.2f}" if abs(answer[0]) >= 1000 else f"{answer[0]:.5g}"
 
+    def lead(self, logits: Array, names: Sequence[str]) -> tuple[Array, str]:
+        """The number itself, in the user's units."""
+        return np.array([self.unit]), "the predicted number"
+
     @staticmethod
     def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """Up to five ranges, with as many labels each."""

@@ -85,6 +85,12 @@ class OneClass(LabelKind):
         order = np.argsort(-answer, kind="stable")[:2]
         return ", then ".join(f"{names[k]} ({answer[k]:.1%})" for k in order)
 
+    def lead(self, logits: Array, names: Sequence[str]) -> tuple[Array, str]:
+        """The top logit less the runner-up. A probability hardly moves when the model is sure."""
+        factors, order = np.zeros(len(logits)), np.argsort(-logits, kind="stable")[:2]
+        factors[order] = 1, -1
+        return factors, f"the lead of class {names[order[0]]} over {names[order[-1]]}"
+
     @staticmethod
     def groups(labels: Array, names: Sequence[str]) -> tuple[Array, Sequence[str]]:
         """The classes."""

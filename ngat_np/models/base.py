@@ -88,6 +88,7 @@ class Model(ABC):
 
     uses_features = True
     uses_edge_features = False  # a user's class need not say so, if its own code reads them
+    tied_to_graph = False  # if so, it learns a vector for each node, and answers on no other graph
     needs_symmetry = False  # if so, it refuses a directed graph
     nodes_only = False  # if so, it refuses to be the encoder of another task
     # If a class says so itself, training skips the nodes that cannot affect the loss. It is not

@@ -28,6 +28,7 @@ class WalkInputs(NamedTuple):
 
 class DeepWalk(Embedder):
     uses_features = False
+    tied_to_graph = True
 
     walk_length = 40  # nodes
     window = 10  # steps on either side of a centre

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -69,13 +70,34 @@ def neighbours_and_layers(
         names = [f"predicted {short(classes[k])}" for k in present]
         figure.legend(marks, names, loc="outside lower left", ncols=3, frameon=False, fontsize=9)
     if len(layers):
-        ax = figure.axes[-1]
-        ax.bar(range(len(layers)), layers, color=BLUE)
-        ax.axhline(1 / len(layers), color=GREY, linestyle="--", linewidth=1)
-        ax.set(xlabel="layer (edges away)", xticks=range(0, len(layers), 1 + len(layers) // 12))
-        ax.set_title("weight of each layer (dashed: equal)", size=10)
-        ax.grid(False, axis="x")
+        _layer_bars(figure.axes[-1], layers)
     return with_fonts(figure)
+
+
+def effects_and_layers(
+    title: str, caption: str, ids: Sequence[str], effects: Array, layers: Array
+) -> Figure:
+    """A bar for the effect of leaving each node out, and the layers' weights if there are any."""
+    ratios = [2, 1] if len(layers) else [2]
+    figure, _ = new_figure(1, len(ratios), size=(3.1 * sum(ratios) + 0.4, 4.6), width_ratios=ratios)
+    figure.suptitle(short(title, 32 * sum(ratios)), size=11)
+    ax = figure.axes[0]
+    ax.barh(range(len(ids)), effects, color=[BLUE if x > 0 else GREY for x in effects])
+    ax.set_yticks(range(len(ids)), [short(name) for name in ids])
+    ax.set_xlabel(fill(short(caption, 240), 60), size=9)
+    ax.invert_yaxis()
+    ax.grid(False, axis="y")
+    if len(layers):
+        _layer_bars(figure.axes[-1], layers)
+    return with_fonts(figure)
+
+
+def _layer_bars(ax: Axes, layers: Array) -> None:
+    ax.bar(range(len(layers)), layers, color=BLUE)
+    ax.axhline(1 / len(layers), color=GREY, linestyle="--", linewidth=1)
+    ax.set(xlabel="layer (edges away)", xticks=range(0, len(layers), 1 + len(layers) // 12))
+    ax.set_title("weight of each layer (dashed: equal)", size=10)
+    ax.grid(False, axis="x")
 
 
 def _fan(ax: Axes, names: list[str], kinds: list[int], weights: Array) -> None:

@@ -9,9 +9,9 @@ import pandas as pd
 from ngat_np.arrays import ALL, Array
 from ngat_np.data.molecules import Molecules
 from ngat_np.graph import Graph
-from ngat_np.models import model_name
 from ngat_np.runs.explanation import Explanation
 from ngat_np.tasks.base import attention_of
+from ngat_np.tasks.leaving_out import GraphLead
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,15 +45,17 @@ def explain_molecule(model: Any, data: Molecules, row: int) -> MoleculeExplanati
     pooling = model.node_shares(cache)
     measure = "of the attention" if shares else f"in {model.recipe.pooling} pooling"
     caption = f"Atoms by their share {measure}"
+    ids = [name.partition(":")[2] for name in data.nodes.ids[slice(*data.starts[row:][:2])]]
     if shares or pooling is not None:
-        ids = [name.partition(":")[2] for name in data.nodes.ids[slice(*data.starts[row:][:2])]]
         weight = np.mean(list(shares.values()), axis=0) if shares else pooling
         more = {"pooling": pooling} if shares and pooling is not None else {}
         nodes = pd.DataFrame({"id": ids, "weight": weight, **shares, **more})
+        nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
     else:
-        nodes = pd.DataFrame({"id": [], "weight": []})
-        caption = f"{model_name(type(model.encoder))} has no attention, and weighs all atoms alike."
-    nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+        lead = GraphLead(model, data, row)
+        found = lead.of_nodes()
+        nodes = pd.DataFrame({"id": np.take(ids, found.items), "effect": found.values})
+        caption = lead.caption(found, "atom")
     if len(data) == 1:  # it was given by its SMILES, so nobody has seen the notes
         doubts = [f"Check: {text}" for topic, text in data.notes if topic == "Check"]
         caption = "\n\n".join([*doubts, caption])

@@ -176,8 +176,9 @@ class Predictor:
         data, explain, row = self.data, self._question("explain"), self._row(id)
         with use_threads(None):
             caption, columns, layers = explain(self.model, data, self._outputs, row)
-        nodes = pd.DataFrame(columns or {"id": [], "weight": []})
-        nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+        nodes = pd.DataFrame(columns)
+        if "weight" in nodes:  # effects come sorted
+            nodes = nodes.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
         chances = self._outputs.probabilities[row]
         kind = self.model.label_kind
         return Explanation(data.ids[row], data.classes, chances, caption, nodes, layers, kind)

@@ -33,7 +33,7 @@ class Reasons(NamedTuple):
     """What one prediction rests on."""
 
     caption: str
-    nodes: Columns  # "id", "weight" and any others; empty if no weights are learned
+    nodes: Columns  # "id", then "weight" or else "effect", and any others
     layers: Array = np.empty(0)  # (K,) the weight of layers 0 to K - 1
 
 

@@ -18,6 +18,7 @@ from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Reasons, shuffled_batches, without_consistency
 from ngat_np.tasks.labelled import Labelled
+from ngat_np.tasks.leaving_out import GraphLead
 
 FEW_STEPS = 10  # in an epoch; a running mean remembers about as many
 
@@ -148,11 +149,15 @@ class Graphs(Labelled):
 
     @staticmethod
     def explain(model: GraphClassifier, data: Any, outputs: Outputs, graph: int) -> Reasons:
-        """The graph's nodes by their weight in the pooling. For max, that is the columns won."""
+        """The graph's nodes by their weight in the pooling. For max, that is the columns won.
+
+        A sum or a mean weighs all alike, so there they go by their effect.
+        """
+        ids = data.nodes.ids[data.starts[graph] : data.starts[graph + 1]]
         _, cache = model.forward(model.prepare(data, np.array([graph])), ALL)
         shares, pooling = model.node_shares(cache), model.recipe.pooling
         if shares is None:
-            alike = f"A {pooling.replace('mixed', 'sum or mean')} weighs all nodes alike."
-            return Reasons(f"{alike} Attention pooling and max pooling weigh them differently.", {})
-        ids = data.nodes.ids[data.starts[graph] : data.starts[graph + 1]]
+            lead = GraphLead(model, data, graph)
+            found = lead.of_nodes()
+            return Reasons(lead.caption(found), {"id": ids[found.items], "effect": found.values})
         return Reasons(f"Nodes by their share in {pooling} pooling", {"id": ids, "weight": shares})

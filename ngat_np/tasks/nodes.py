@@ -21,8 +21,9 @@ from ngat_np.recipes.own_data import FEATURES_ONLY, feature_kind, recipe_for
 from ngat_np.samplers import SAMPLERS, Sampler
 from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.settings import Recipe
-from ngat_np.tasks.base import Outputs, Reasons, attention_of, no_attention, shuffled_batches
+from ngat_np.tasks.base import Outputs, Reasons, attention_of, shuffled_batches
 from ngat_np.tasks.labelled import Labelled
+from ngat_np.tasks.leaving_out import NodeLead
 from ngat_np.tasks.objective import loss_and_gradients
 
 UNLABELLED = 4  # random nodes for each labelled one in a sample, for the consistency loss
@@ -144,20 +145,21 @@ class Nodes(Labelled):
 
     @staticmethod
     def explain(model: Model, data: Any, outputs: Outputs, node: int) -> Reasons:
-        """The node's neighbours by their mean attention over the layers, and its layers."""
+        """The node's layers, and its neighbours by mean attention or else the nodes by effect."""
         of_edges, of_layers = attention_of(model, data)
+
+        def named(nodes: Array) -> dict[str, Any]:
+            predicted = model.label_kind.predicted(outputs.probabilities[nodes], data.classes)
+            return {"id": data.ids[nodes], "predicted": predicted}
+
         if not len(of_edges):
-            if not len(of_layers):
-                raise no_attention(model)
-            caption = "The model reports no attention over neighbours."
-            return Reasons(caption, {}, of_layers[:, node])
+            lead = NodeLead(model, data, node)
+            found = lead.of_nodes()
+            effects = {"effect": found.values, "edges away": lead.hops[found.items]}
+            return Reasons(lead.caption(found), named(found.items) | effects, of_layers[:, node])
         edges = data.graph.edges_into(node)
         sources, weights = data.graph.sources[edges], of_edges[:, edges]
-        columns = {
-            "id": data.ids[sources],
-            "predicted": model.label_kind.predicted(outputs.probabilities[sources], data.classes),
-            "weight": weights.mean(axis=0),
-        }
+        columns = named(sources) | {"weight": weights.mean(axis=0)}
         if data.graph.weights is not None:
             columns["edge_weight"] = data.graph.weights[edges]
         columns |= {f"layer {k}": row for k, row in enumerate(weights, 1)}

@@ -38,3 +38,51 @@ def visit(chromium):
     for context in contexts:
         context.close()
     assert not faults
+
+
+class Firefox:
+    """Playwright needs a build of Firefox of its own. Mozilla's Marionette drives any."""
+
+    def __init__(self, driver):
+        from marionette_driver.keys import Keys
+
+        self.driver, self.keys = driver, Keys
+
+    def open(self, path):
+        self.driver.navigate(path.resolve().as_uri())
+        self.evaluate("() => addEventListener('error', (e) => (window.fault = e.message))")
+
+    def evaluate(self, function):
+        return self.driver.execute_script(f"return ({function})()", sandbox=None)
+
+    def find(self, css):
+        return self.driver.find_element("css selector", css)
+
+    def type(self, css, text):
+        """Over what the field holds, key by key."""
+        self.find(css).click()
+        self.evaluate("() => document.activeElement.select()")
+        self.find(css).send_keys(text + self.keys.TAB)
+
+
+@pytest.fixture(scope="module")
+def firefox_process(tmp_path_factory):
+    if not os.environ.get("NGAT_NOTEBOOKS"):
+        pytest.skip("set NGAT_NOTEBOOKS=1 to run the tests in a browser")
+    from marionette_driver.marionette import Marionette
+
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert program, "these tests need firefox-esr or firefox on PATH"
+    log = str(tmp_path_factory.mktemp("firefox") / "gecko.log")
+    driver = Marionette(bin=os.path.realpath(program), port=0, headless=True, gecko_log=log)
+    driver.start_session()
+    yield driver
+    driver.cleanup()
+
+
+@pytest.fixture
+def firefox(firefox_process):
+    """The test fails if the page's script raises."""
+    browser = Firefox(firefox_process)
+    yield browser
+    assert not browser.evaluate("() => window.fault")

@@ -101,4 +101,4 @@ def test_runs_of_the_first_release(name):
     folder = ROOT / "tests/released/0.1.0" / name
     node = json.loads((folder / "ids.json").read_text())[1]
     assert main([str(folder), "--node", node, "--backend", "numpy"]) == 0
-    assert '"margin"' in Path("playground.html").read_text("utf-8")
+    assert '"hops"' in Path("playground.html").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""The page in Chromium, used as a student would, against the Python ops."""
+"""The page in Chromium and in Firefox, used as a student would, against the Python ops."""
 
 from dataclasses import dataclass, field
 
@@ -104,6 +104,10 @@ def page(visit, file):
 
 @pytest.fixture
 def problem(page):
+    return problem_on(page)
+
+
+def problem_on(page):
     numbers, _ = page.evaluate(READ)
     shapes = {"x": (5, 3), "w0": (3, 2), "w1": (2, 2), "theta": (2, 1), "wc": (2, 2)}
     return Problem(
@@ -160,6 +164,8 @@ def test_zero_vectors_huge_logits_and_no_edges(page, problem):
     page.fill("#given", "100")
     problem.given["x"][2], problem.given["x"][0, 0], problem.given["w0"][0, 0] = 0, 100, 100
     assert assert_agrees(page, problem)["loss:"] > 1000
+    page.click("#to-loss")
+    assert "logit" in page.inner_text("#filled")  # in place of −ln(0)
     page.click("#to-softmax-back")  # where the chosen number is on an edge that is about to go
     while problem.links:
         page.uncheck("#link-{}-{}".format(*problem.links.pop()))
@@ -177,6 +183,86 @@ def test_bad_edits_are_refused_and_lose_nothing(page, problem):
     assert page.input_value("#label-3") == "1"
     problem.labels = [-1, -1, -1, 1, -1]
     assert_agrees(page, problem)
+
+
+@pytest.mark.parametrize("field", ["#x-0-0", "#given"])
+def test_typing_key_by_key(page, field):
+    def after(text):
+        page.locator(field).select_text()
+        page.keyboard.type(text)
+        page.locator(field).blur()
+        return page.input_value(field)
+
+    assert after("1,5") == "1.5"
+    loss = page.inner_text("#loss-now")
+    for refused in ("250", "1,000", "3x", "0x1"):
+        assert after(refused) == "1.5" and page.inner_text("#loss-now") == loss
+    assert after("-.5") == "-0.5"
+
+
+# Click each number of a step's tables, and read its sum as it is written.
+SUMS = """() => {
+  const text = (node) =>
+    node.nodeType === Node.TEXT_NODE ? node.data
+    : node.matches(".term") ? `(${node.lastChild.data})`
+    : node.matches(".fraction") ? `((${[...node.children].map(text).join(")/(")}))`
+    : [...node.childNodes].map(text).join("");
+  const [get, sums] = [(id) => document.getElementById(id), {}];
+  for (const step of ["loss", "loss-back", "layers-back", "softmax-back", "cosine-back", "adam"]) {
+    get(`to-${step}`).click();
+    for (const {id, value} of document.querySelectorAll("#tables section:last-child .number")) {
+      get(id).click();
+      sums[id] = [text(get("filled")), Number(value)];
+    }
+  }
+  return sums;
+}"""
+
+
+@pytest.mark.parametrize("count", ["2", "90"])  # the larger makes probabilities of nearly 0 and 1
+def test_the_digits_of_a_sum_give_its_value_by_hand(page, count):
+    page.fill("#x-0-1", count)
+    words = {"−": "-", "×": "*", "σ′": "slope", "√2": "√(2)", "√": "sqrt", "ε": "1e-8"}
+    names = {"sqrt": np.sqrt, "exp": np.exp, "ln": np.log, "slope": lambda x: 1 if x > 0 else 0.2}
+    sums = page.evaluate(SUMS)
+    assert len(sums) > 100
+    for key, (text, value) in sums.items():
+        for written, python in words.items():
+            text = text.replace(written, python)
+        if abs(value) >= 1e-14:
+            assert eval(text.removeprefix("= "), names) == pytest.approx(value, 0.0051, 0), key
+
+
+# Use a number of each table, the boxes of the edges and the nodes, and list those that then move.
+MOVED = """() => {
+  const [get, moved] = [(id) => document.getElementById(id), []];
+  const controls = ".number:is([tabindex='0'], [id$='0,1']), [id^=link-0], [id^=link-1], .node";
+  for (const step of ["softmax-back", "layers-back"]) {
+    get(`to-${step}`).click();
+    for (const {id} of document.querySelectorAll(controls)) {
+      if (!get(id)) continue;
+      get(id).focus();
+      const before = get(id).getBoundingClientRect();
+      get(id).dispatchEvent(new MouseEvent("click", {bubbles: true}));
+      const after = get(id).getBoundingClientRect();
+      if (Math.hypot(after.x - before.x, after.y - before.y) > 2) moved.push(`${step} ${id}`);
+    }
+  }
+  return moved;
+}"""
+
+
+@pytest.mark.parametrize("size", [(360, 700), (768, 1024), (1280, 720)])
+def test_no_control_moves_when_it_is_used(visit, file, size):
+    page = visit(file, *size)
+    assert page.evaluate(MOVED) == []
+
+
+def test_the_graphs_numbers_can_be_read_on_a_phone(visit, file):
+    page = visit(file, 360, 700)
+    page.click("#to-softmax-back")
+    size = "parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a"
+    assert min(page.locator("#picture text").evaluate_all(f"all => all.map(text => {size})")) >= 12
 
 
 def test_adam_equals_the_optimiser(page, problem):
@@ -270,7 +356,17 @@ def test_a_nudge_runs_the_forward_pass_again(page, problem):
 )  # fmt: skip
 def test_a_mistake_marks_just_the_numbers_that_go_wrong(page, problem, mistake, first):
     page.select_option("#mistake", mistake)
+    chosen, right = page.get_attribute(".number[aria-pressed=true]", "id"), problem.numbers()
+    promised, happened = read(page, "#promised"), read(page, "#happened")
+    assert page.is_visible("#nudge") and "which is nearer" in page.inner_text("#remark")
+    assert abs(0.05 * right[chosen] - happened) < abs(promised - happened) / 3
+    for _ in range(4):
+        page.click("#next", force=True)
+        assert not page.is_visible("#nudge") or "nudge less" not in page.inner_text("#remark")
+
     numbers, wrong = page.evaluate(READ)
+    errors = {key: abs(numbers[key] - right[key]) for key in right if key.startswith(f"{first}:")}
+    assert errors[chosen] == pytest.approx(max(errors.values()))
     differ = {key for key, x in problem.numbers().items() if abs(numbers[key] - x) > 1e-9}
     assert differ == {key for key in wrong if not key.startswith(("m_", "v_", "new_"))}
     assert wrong[0].startswith(f"{first}:")
@@ -294,14 +390,16 @@ def test_by_keyboard_alone(page):
         keys.press("ArrowRight")
     keys.press("ArrowLeft")
     assert page.url.endswith("#softmax")
-    for goal, key, chosen in (("edge-D-C", "Enter", "aC←D"), ("s:0,0", "ArrowDown", "sA←B")):
+    for goal, key, chosen in (("edge-D-C", "Enter", "aC←D"), ("s:0,0", "ArrowDown", "sB←A")):
         for _ in range(80):
             keys.press("Tab")
             if page.evaluate("document.activeElement.id") == goal:
                 break
         keys.press(key)
         assert page.inner_text("#chosen-name").startswith(chosen)
-    assert page.evaluate("document.activeElement.id") == "s:0,1"
+    for key, goal in (("Up", "0,0"), ("Right", "0,1"), ("Right", "0,2"), ("Down", "2,2")):
+        keys.press(f"Arrow{key}")  # the last one passes over B←C, which is no edge
+        assert page.evaluate("document.activeElement.id") == f"s:{goal}"
     page.focus("#x-0-0")
     keys.press("ArrowRight")  # moves the cursor, not the step
     page.reload()
@@ -326,3 +424,25 @@ def test_light_and_dark(visit, file):
     assert light.evaluate(colour) != dark.evaluate(colour)
     dark.click("#theme")
     assert light.evaluate(colour) == dark.evaluate(colour)
+
+
+def test_in_firefox(firefox, file):
+    firefox.open(file)
+    problem = problem_on(firefox)
+    firefox.type("#x-1-2", "-2,75")
+    firefox.type("#x-0-0", "250")
+    firefox.find("#link-3-1").click()
+    problem.given["x"][1, 2] = -2.75
+    problem.links.append((1, 3))
+    assert_agrees(firefox, problem)
+
+    firefox.find("#to-softmax").click()
+    firefox.find('[id="s:0,0"]').send_keys(firefox.keys.ARROW_DOWN)
+    assert firefox.find("#chosen-name").text.startswith("sB←A")
+    firefox.find("#mistake [value=transpose]").click()
+    assert "which is nearer" in firefox.find("#remark").text
+    firefox.find("#reset").click()
+    for width in (1280, 500):
+        firefox.driver.set_window_rect(width=width, height=800)
+        assert firefox.evaluate(MOVED) == []
+        assert firefox.evaluate("() => document.body.scrollWidth <= innerWidth")

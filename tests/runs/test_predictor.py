@@ -85,10 +85,13 @@ def test_the_kernels_explain_as_the_plain_ops_do(tmp_path):
 
 def test_models_with_less_to_show():
     explanation = trained("lgcn").explain("n004")
-    assert "Layers by weight" in str(explanation) and "Neighbours" not in str(explanation)
-    assert len(explanation.plot().axes) == 1
+    assert "Layers by weight" in str(explanation) and "by attention" not in str(explanation)
+    assert len(explanation.plot().axes) == 2
+    gcn = trained("gcn")
+    assert "n004 (itself)" in str(gcn.explain("n004")) and "effect" in gcn.explain("n004").nodes
+    assert len(gcn.explain("n004").plot().axes) == 1
     with pytest.raises(ng.InputError, match="gcn has no attention"):
-        trained("gcn").explain("n004")
+        gcn.attention()
 
 
 @pytest.mark.filterwarnings("error")

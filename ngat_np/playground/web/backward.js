@@ -1,7 +1,7 @@
 // The steps of forward.js from the last to the first, and Adam. d_x is ∂loss/∂x.
 
 import { around, DIMS, each, eachEdge, LAYERS, NODES, TOPICS, WEIGHTS, WORDS } from "./example.js";
-import { call, constant, dot, keyOf, minus, over, root, sum, times } from "./formula.js";
+import { call, constant, dot, keyOf, minus, over, root, rounded, sum, times } from "./formula.js";
 import { forward, leakySlope, NO_DIRECTION, ROOT_D } from "./forward.js";
 
 /** @import {Problem} from "./example.js" */
@@ -23,7 +23,12 @@ function backward(sheet, problem, mistake) {
   const put = sheet.put.bind(sheet);
   /** @type {(gradient: Term, x: Term) => Term} */
   const throughRelu = (gradient, x) =>
-    mistake === "gate" ? gradient : times(gradient, call("relu′", x, x.value > 0 ? 1 : 0));
+    mistake === "gate"
+      ? gradient
+      : times(
+          gradient,
+          call("relu′", x, (value) => Number(value > 0)),
+        );
 
   // Loss, and classifier
   const labelled = constant(problem.labels.filter((y) => y >= 0).length);
@@ -57,7 +62,7 @@ function backward(sheet, problem, mistake) {
   });
   each(NODES, LAYERS, (i, l) => {
     const mean = dot(LAYERS, (q) => [at("c", i, q), at("d_c", i, q)]);
-    const slope = call("σ′", at("t", i, l), leakySlope(at("t", i, l)));
+    const slope = call("σ′", at("t", i, l), leakySlope);
     put("d_t", [i, l], times(slope, at("c", i, l), minus(at("d_c", i, l), mean)));
     for (const k of DIMS) {
       const asValue = times(at("c", i, l), at("d_out", i, k));
@@ -164,11 +169,11 @@ function adam(sheet, problem) {
     /** A running mean, without its bias to 0. @type {(kind: string, beta: number, news: Term[]) => Term} */
     const running = (kind, beta, news) => {
       const old = problem.adam.means[keyOf({ name: `${kind}_${name}`, index })] ?? 0;
-      const kept = times(constant(beta), constant(old, old ? old.toPrecision(3) : "0"));
+      const kept = times(constant(beta), rounded(old));
       const rest = constant(1 - beta, (1 - beta).toPrecision(1));
       sheet.put(`${kind}_${name}`, index, sum([kept, times(rest, ...news)]));
       const bias = 1 - beta ** step;
-      return over(sheet.at(`${kind}_${name}`, ...index), constant(bias, bias.toPrecision(3)));
+      return over(sheet.at(`${kind}_${name}`, ...index), rounded(bias));
     };
     const gradient = sheet.at(`d_${name}`, ...index);
     const m = running("m", 0.9, [gradient]);

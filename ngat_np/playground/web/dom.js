@@ -1,5 +1,6 @@
 // Making elements and writing numbers. A string always becomes text, never markup.
 
+/** @import {Formula} from "./formula.js" */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => void)>} Attributes */
 /** @typedef {Node | string | false | undefined} Child */
 
@@ -56,23 +57,47 @@ export function short(x) {
   return x.toFixed(size < 10 ? 3 : size < 1000 ? 1 : 0).replace("-", "−");
 }
 
-/** At least three digits that count, for a sum that the reader may check. @param {number} x */
-export function exact(x) {
+/** At least three digits that count. Whoever asks for more also gets rounding's leftovers. @param {number} x */
+export function exact(x, digits = 3) {
   const size = Math.abs(x);
-  if (size < 1e-14) return "0";
-  const text = size < 1e-4 ? x.toExponential(2) : String(+x.toPrecision(size < 1 ? 3 : 4));
+  if (size === 0 || (size < 1e-14 && digits === 3)) return "0";
+  const text =
+    size < 1e-4
+      ? x.toExponential(digits - 1)
+      : String(+x.toPrecision(size < 1 ? digits : digits + 1));
   return text.replaceAll("-", "−");
 }
 
 /** @param {number} x */
-export const signed = (x) => (x >= 1e-14 ? "+" : "") + exact(x);
+export const signed = (x, digits = 3) =>
+  (x > 0 && exact(x, digits) !== "0" ? "+" : "") + exact(x, digits);
 
-/** Let ← and → move on, except in a field that needs them. @param {(by: number) => void} move */
+/** How many digits a reader needs of a formula's numbers to get its value by hand. @param {Formula} formula */
+export function digitsFor({ value, redo }) {
+  for (let digits = 3; digits < 17; digits++) {
+    const byHand = redo((x) => Number(exact(x, digits).replaceAll("−", "-")));
+    const allowed = exact(value) === "0" ? 1 : 0.005 * Math.abs(value); // no digits make up a 0
+    if (Math.abs(byHand - value) <= allowed) return digits;
+  }
+  return 17;
+}
+
+/** Make a change, and scroll so that the control in use stays where it is. @param {() => void} change */
+export function keepingStill(change) {
+  const id = document.activeElement?.id ?? "";
+  const top = () => document.getElementById(id)?.getBoundingClientRect().top;
+  const before = id ? top() : undefined;
+  change();
+  if (before !== undefined) window.scrollBy(0, (top() ?? before) - before);
+}
+
+/** Let ← and → move on, except in a field or a table that needs them. @param {(by: number) => void} move */
 export function onArrows(move) {
   document.addEventListener("keydown", (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const typing = /** @type {Element} */ (event.target).matches("input:not([type=checkbox])");
-    if (!by || typing || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!by || typing || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey)
+      return;
     event.preventDefault();
     move(by);
   });

@@ -1,22 +1,45 @@
 // Fields for the features, the labels, the edges and the chosen weight.
 
-import { byId, field, fill, html } from "./dom.js";
+import { byId, exact, field, fill, html } from "./dom.js";
 import { AXES, linked, NODES, WORDS } from "./example.js";
 import { recompute, state } from "./state.js";
 
 const LIMIT = 100;
 
-/** Take what is typed, if it is a number. @type {(input: HTMLInputElement, name: string, index: number[]) => void} */
-function typed(input, name, [r, c]) {
-  const fits = Math.abs(input.valueAsNumber) <= LIMIT;
-  input.setAttribute("aria-invalid", String(!fits));
-  if (!fits)
-    return fill(
+/** With a decimal point or a decimal comma. "1,000" could be either, so it is no number. @param {string} text */
+function numberIn(text) {
+  const plain = text.trim().replaceAll("−", "-");
+  const isUnclear = !plain || /^[+-]?[1-9]\d*,\d{3}$|[box]/i.test(plain);
+  return isUnclear ? Number.NaN : Number(plain.replace(",", "."));
+}
+
+/** Let the page follow a field as it is typed in. While its entry is refused, the old value holds. @type {(input: HTMLInputElement, place: () => {name: string, index: number[]}) => HTMLInputElement} */
+function editing(input, place) {
+  let old = 0;
+  const row = () => state.problem.given[place().name][place().index[0]];
+  const begin = () => {
+    old = row()[place().index[1]];
+  };
+  input.addEventListener("focus", begin);
+  input.addEventListener("blur", () => drawEditor());
+  input.addEventListener("input", () => {
+    const number = numberIn(input.value);
+    const fits = Math.abs(number) <= LIMIT;
+    row()[place().index[1]] = fits ? number : old;
+    recompute();
+    if (fits) return;
+    input.setAttribute("aria-invalid", "true");
+    fill(
       "refusal",
-      `Type a number from −${LIMIT} to ${LIMIT}. Until then, the last one holds.`,
+      `Type a number from −${LIMIT} to ${LIMIT}, such as 1.5. Until then, it stays ${exact(old, 6)}.`,
     );
-  state.problem.given[name][r][c] = input.valueAsNumber;
-  recompute();
+  });
+  input.addEventListener("keydown", ({ key }) => {
+    if (key !== "Enter") return;
+    begin();
+    drawEditor(true);
+  });
+  return input;
 }
 
 /** @param {number} i @param {number} label */
@@ -41,14 +64,15 @@ function toggle(i, j) {
 function fieldsOf(i) {
   const name = AXES.node[i];
   const features = WORDS.map((f) =>
-    html("input", {
-      id: `x-${i}-${f}`,
-      type: "number",
-      step: "any",
-      "aria-label": `${AXES.word[f]} in ${name}`,
-      input: (event) => typed(event.target, "x", [i, f]),
-      blur: drawEditor,
-    }),
+    editing(
+      html("input", {
+        id: `x-${i}-${f}`,
+        type: "text",
+        autocomplete: "off",
+        "aria-label": `${AXES.word[f]} in ${name}`,
+      }),
+      () => ({ name: "x", index: [i, f] }),
+    ),
   );
   const label = html(
     "select",
@@ -79,16 +103,16 @@ export function buildEditor() {
     html("th", { scope: "col" }, text),
   );
   fill("fields", html("tr", {}, ...heads), ...NODES.map(fieldsOf));
-  const given = field("given");
-  given.addEventListener("input", () => typed(given, state.chosen.name, state.chosen.index));
-  given.addEventListener("blur", drawEditor);
+  editing(field("given"), () => state.chosen);
 }
 
-export function drawEditor() {
+/** The field that is being typed in is left as it is, until its entry is finished. */
+export function drawEditor(isFinished = false) {
   const { problem, chosen } = state;
   const show = (/** @type {string} */ id, /** @type {number} */ value) => {
     field(id).removeAttribute("aria-invalid");
-    if (field(id) !== document.activeElement) field(id).value = String(+value.toPrecision(6));
+    if (isFinished || field(id) !== document.activeElement)
+      field(id).value = String(+value.toPrecision(6));
   };
   for (const i of NODES) {
     for (const f of WORDS) show(`x-${i}-${f}`, problem.given.x[i][f]);

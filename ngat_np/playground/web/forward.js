@@ -1,26 +1,31 @@
 // P-NGAT with two layers and one head, a number at a time. An edge j → i has the index [i, j].
 
 import { around, DIMS, each, eachEdge, LAYERS, NODES, TOPICS, WORDS } from "./example.js";
-import { call, constant, dot, logShare, over, root, Sheet, share, sum } from "./formula.js";
+import { call, constant, dot, over, root, Sheet, share, sum, surprise } from "./formula.js";
 
 /** @import {Problem} from "./example.js" */
-/** @import {Cell, Term} from "./formula.js" */
+/** @import {Nudge, Term} from "./formula.js" */
 
 export const ROOT_D = constant(Math.sqrt(DIMS.length), `√${DIMS.length}`);
 export const NO_DIRECTION = constant(0, "0, since a zero vector has no direction");
 
+/** @param {number} x */
+export const leakySlope = (x) => (x > 0 ? 1 : 0.2);
 /** @param {Term} x */
-export const leakySlope = (x) => (x.value > 0 ? 1 : 0.2);
+const leaky = (x) => call("σ", x, (value) => leakySlope(value) * value);
 /** @param {Term} x */
-const leaky = (x) => call("σ", x, leakySlope(x) * x.value);
-/** @param {Term} x */
-const relu = (x) => call("relu", x, Math.max(x.value, 0));
+const relu = (x) => call("relu", x, (value) => Math.max(value, 0));
 
-/** @param {Problem} problem @param {{cell: Cell, by: number}} [nudge] */
+/** @param {Problem} problem @param {Nudge} [nudge] */
 export function forward(problem, nudge) {
   const sheet = new Sheet(nudge);
   const { at } = sheet;
   const put = sheet.put.bind(sheet);
+  // z and h0 are used twice, and each use has a gradient of its own, which a nudge can test.
+  /** @type {(use: string, name: string) => (i: number, k: number) => Term} */
+  const used = (use, name) => (i, k) => sheet.usedFor(use, at(name, i, k));
+  const [scored, message] = [used("score", "z"), used("message", "z")];
+  const merged = LAYERS.map((l) => used("merge", `h${l}`));
   for (const [name, rows] of Object.entries(problem.given)) {
     each([...rows.keys()], [...rows[0].keys()], (r, c) => put(name, [r, c], rows[r][c]));
   }
@@ -44,9 +49,9 @@ export function forward(problem, nudge) {
 
   // Cosine
   for (const i of NODES) {
-    put("norm", [i], root(dot(DIMS, (k) => [at("z", i, k), at("z", i, k)])));
+    put("norm", [i], root(dot(DIMS, (k) => [scored(i, k), scored(i, k)])));
     const norm = at("norm", i);
-    for (const k of DIMS) put("u", [i, k], norm.value ? over(at("z", i, k), norm) : NO_DIRECTION);
+    for (const k of DIMS) put("u", [i, k], norm.value ? over(scored(i, k), norm) : NO_DIRECTION);
   }
   eachEdge(problem, (i, j) =>
     put(
@@ -65,7 +70,7 @@ export function forward(problem, nudge) {
     put(
       "mix",
       [i, k],
-      dot(around(problem, i), (j) => [at("a", i, j), at("z", j, k)]),
+      dot(around(problem, i), (j) => [at("a", i, j), message(j, k)]),
     );
     put("h1", [i, k], relu(at("mix", i, k)));
   });
@@ -76,7 +81,7 @@ export function forward(problem, nudge) {
       "t",
       [i, l],
       over(
-        dot(DIMS, (k) => [at(`h${l}`, i, k), at("theta", k, 0)]),
+        dot(DIMS, (k) => [merged[l](i, k), at("theta", k, 0)]),
         ROOT_D,
       ),
     );
@@ -95,7 +100,7 @@ export function forward(problem, nudge) {
     put(
       "out",
       [i, k],
-      dot(LAYERS, (l) => [at("c", i, l), at(`h${l}`, i, k)]),
+      dot(LAYERS, (l) => [at("c", i, l), merged[l](i, k)]),
     );
   });
 
@@ -110,7 +115,7 @@ export function forward(problem, nudge) {
   const logits = NODES.map((i) => TOPICS.map((y) => at("logit", i, y)));
   each(NODES, TOPICS, (i, y) => put("p", [i, y], share(logits[i], y)));
   const surprises = problem.labels.flatMap((y, i) =>
-    y < 0 ? [] : [call("−ln", at("p", i, y), -logShare(logits[i], y))],
+    y < 0 ? [] : [surprise(at("p", i, y), logits[i], y)],
   );
   put("loss", [], over(sum(surprises), constant(surprises.length)));
   return sheet;

@@ -1,6 +1,6 @@
 // The chosen number: its equation, the same filled with numbers, and its line of Python.
 
-import { byId, classes, exact, fill, html, prose } from "./dom.js";
+import { byId, classes, digitsFor, exact, fill, html, prose } from "./dom.js";
 import { keyOf } from "./formula.js";
 import { isGradient, labelOf, meaningOf, QUANTITIES } from "./quantities.js";
 import { choose, goTo, inputs, isWrong, rightValue, state } from "./state.js";
@@ -18,6 +18,7 @@ export function drawInspector() {
   const mistaken = MISTAKES[state.mistake]?.at.includes(cell.name);
   // A mistaken sum does not equal its rule, so no "=" may join them.
   const [beforeRule, beforeSum] = mistaken ? ["The rule: ", "With the mistake: "] : ["= ", "= "];
+  const digits = cell.formula && "parts" in cell.formula ? digitsFor(cell.formula) : 3;
   byId("inspector").className = `panel ${isGradient(cell.name) ? "gradient" : "value"}`;
   fill(
     "chosen",
@@ -56,9 +57,9 @@ export function drawInspector() {
     cell.formula &&
       html(
         "div",
-        { id: "filled", class: inputs().length < 4 && "roomy" },
+        { id: "filled", class: inputs().length < 4 && digits < 6 && !isWrong(cell) && "roomy" },
         beforeSum,
-        ...written(cell.formula),
+        ...written(cell.formula, digits),
       ),
   );
   const code = PYTHON[cell.name];
@@ -69,9 +70,10 @@ export function drawInspector() {
   fill("function", code.before, html("mark", {}, code.line), code.after);
 }
 
-/** A formula, with a button for each number that it reads. @type {(term: Term | string) => (Node | string)[]} */
-function written(term) {
+/** A formula, with a button for each number that it reads. @type {(term: Term | string | number, digits: number) => (Node | string)[]} */
+function written(term, digits) {
   if (typeof term === "string") return [term];
+  if (typeof term === "number") return [exact(term, digits)];
   if ("name" in term) {
     const gradient = isGradient(term.name);
     const click = () => {
@@ -81,14 +83,19 @@ function written(term) {
     const look = classes({ term: true, wrong: isWrong(term), gradient, value: !gradient });
     const label = html("small", {}, ...prose(labelOf(term)));
     return [
-      html("button", { class: look, "data-key": keyOf(term), click }, label, exact(term.value)),
+      html(
+        "button",
+        { class: look, "data-key": keyOf(term), click },
+        label,
+        exact(term.value, digits),
+      ),
     ];
   }
   if (term.shape === "fraction") {
-    const halves = term.parts.map((half) => html("span", {}, ...written(half)));
+    const halves = term.parts.map((half) => html("span", {}, ...written(half, digits)));
     return [html("span", { class: "fraction" }, ...halves)];
   }
   // Lines break between the terms of a sum, and within one only if it is too long.
-  const parts = term.parts.flatMap(written);
+  const parts = term.parts.flatMap((part) => written(part, digits));
   return term.shape === "sum" ? parts : [html("span", { class: "together" }, ...parts)];
 }

@@ -3,21 +3,28 @@
 import { byId, exact, field, fill, html, prose, signed, svg } from "./dom.js";
 import { forward } from "./forward.js";
 import { labelOf } from "./quantities.js";
-import { isWrong, state } from "./state.js";
+import { isWrong, rightValue, state } from "./state.js";
 
 const REACH = Number(field("delta").max);
+/** The gradients that come from one use of a number, which is then nudged in that use alone. @type {Record<string, string[]>} */
+const USES = {
+  d_z_message: ["z", "message"],
+  d_z_score: ["z", "score"],
+  d_h0_merge: ["h0", "merge"],
+};
 
 field("delta").addEventListener("input", drawNudge);
 
 export function drawNudge() {
   const { chosen, sheet, problem } = state;
-  const name = chosen.name.replace(/^d_/, "");
-  const [cell, gradient] = [name, `d_${name}`].map((one) => sheet.find(one, ...chosen.index));
+  const [name, use] = USES[chosen.name] ?? [chosen.name.replace(/^d_/, "")];
+  const names = [name, use ? chosen.name : `d_${name}`];
+  const [cell, gradient] = names.map((one) => sheet.find(one, ...chosen.index));
   byId("nudge").hidden = !cell || !gradient;
   if (!cell || !gradient) return;
 
   const moved = (/** @type {number} */ by) =>
-    forward(problem, { cell, by }).at("loss").value - sheet.at("loss").value;
+    forward(problem, { cell, by, use }).at("loss").value - sheet.at("loss").value;
   const delta = field("delta").valueAsNumber;
   const [promised, happened] = [gradient.value * delta, moved(delta)];
   // To the left and to the right of a corner, the slopes differ however near we look.
@@ -29,9 +36,20 @@ export function drawNudge() {
   if (exact(gradient.value) === "0")
     remark = "The loss does not feel a small change of this number.";
   if (corner) remark = "The loss has a corner or a jump here: no one slope fits both sides.";
-  if (isWrong(gradient)) remark = "✗ A wrong gradient misses the slope, however small the nudge.";
+  if (isWrong(gradient)) {
+    const right = rightValue(gradient) * delta;
+    remark = `✗ The right gradient promises ${signed(right)}`;
+    const isLucky = Math.abs(promised - happened) < Math.abs(right - happened);
+    remark += isLucky ? ". The curve bends: nudge less." : ", which is nearer.";
+    if (!delta) remark = "✗ Move the slider to see the wrong gradient miss.";
+  }
 
-  fill("nudged", html("b", {}, "Nudge "), ...prose(labelOf(cell)), ` by ${signed(delta)}`);
+  fill(
+    "nudged",
+    html("b", {}, "Nudge "),
+    ...prose(labelOf(cell)),
+    `${use ? ` in the ${use}` : ""} by ${signed(delta)}`,
+  );
   fill("promise", `╌ promised: gradient ${exact(gradient.value)} × ${exact(delta)}`);
   field("promised").value = signed(promised);
   field("happened").value = signed(happened);

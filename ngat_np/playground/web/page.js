@@ -18,7 +18,7 @@ import { drawInspector } from "./inspector.js";
 import { drawNudge } from "./nudge.js";
 import { drawPicture } from "./picture.js";
 import { drawRivals } from "./rivals.js";
-import { goTo, isWrong, recompute, reset, state, train, views } from "./state.js";
+import { goTo, goToMistake, isWrong, recompute, reset, state, train, views } from "./state.js";
 import { listed, MISTAKES, STEPS } from "./steps.js";
 import { drawTables } from "./tables.js";
 
@@ -100,8 +100,9 @@ function drawMistake() {
   fill(
     "verdict",
     ...prose(
-      `${MISTAKES[state.mistake].why}${unseen} The forward pass is unharmed. ${verdicts.join(" · ")}`,
+      `${MISTAKES[state.mistake].why}${unseen} The forward pass is unharmed. ${verdicts.join(" · ")} `,
     ),
+    html("button", { class: "link", click: goToMistake }, "Go to the mistake"),
   );
 }
 
@@ -134,6 +135,7 @@ for (const [value, { name }] of Object.entries(MISTAKES)) {
 byId("mistake").addEventListener("change", () => {
   state.mistake = field("mistake").value;
   recompute();
+  if (state.mistake) goToMistake();
 });
 window.addEventListener("hashchange", followAddress);
 onArrows(move);

@@ -1,6 +1,6 @@
 // The graph, with the step's numbers on its nodes and edges.
 
-import { classes, exact, fill, html, short, svg } from "./dom.js";
+import { byId, classes, exact, fill, html, short, svg } from "./dom.js";
 import { AXES, NODES } from "./example.js";
 import { isGradient, onEdges, onNodes } from "./quantities.js";
 import { choose, firstCell, inputs, isWrong, state } from "./state.js";
@@ -16,9 +16,17 @@ const PLACES = [
   [364, 322],
   [440, 178],
 ];
-const [HALF_WIDTH, HALF_HEIGHT] = [56, 22];
+const HALF_WIDTH = 56;
+
+// Where the picture is small, its letters are drawn larger, and a node's numbers one below the other.
+const SMALL = matchMedia("(max-width: 1150px)");
+const halfHeight = () => (SMALL.matches ? 35 : 22);
+const zoom = () => (SMALL.matches ? 1.5 : 1);
+SMALL.addEventListener("change", drawPicture);
 
 export function drawPicture() {
+  byId("picture").setAttribute("viewBox", SMALL.matches ? "0 -14 500 428" : "0 0 500 400");
+  byId("picture").style.fontSize = `${14 * zoom()}px`;
   const step = STEPS[state.step];
   const inPlay = [state.chosen, ...inputs()];
   const name = inPlay.find((cell) => onEdges(cell.name))?.name ?? step.edges ?? "a";
@@ -53,17 +61,23 @@ function route([i, j], bow = 16) {
   const [[x0, y0], [x1, y1]] = [PLACES[j], PLACES[i]];
   const length = Math.hypot(x1 - x0, y1 - y0);
   const outward = y0 > 250 ? 1 : -1;
+  const aside = SMALL.matches ? (x0 - 250) / 10 : 0; // so that a loop's large number covers no other
   const points = Array.from({ length: 101 }, (_, k) => {
     const t = k / 100;
     const turn = 2 * Math.PI * t;
-    if (i === j) return [x0 - 23 * Math.sin(turn), y0 + outward * (38 - 23 * Math.cos(turn))];
+    if (i === j)
+      return [
+        x0 + aside - 23 * Math.sin(turn),
+        y0 + outward * (halfHeight() + 16 - 23 * Math.cos(turn)),
+      ];
     const bend = (4 * bow * t * (1 - t)) / length;
     return [x0 + (x1 - x0) * t + (y1 - y0) * bend, y0 + (y1 - y0) * t - (x1 - x0) * bend];
   });
   return points.filter(([x, y]) =>
     [i, j].every(
       (k) =>
-        Math.abs(x - PLACES[k][0]) > HALF_WIDTH + 3 || Math.abs(y - PLACES[k][1]) > HALF_HEIGHT + 3,
+        Math.abs(x - PLACES[k][0]) > HALF_WIDTH + 3 ||
+        Math.abs(y - PLACES[k][1]) > halfHeight() + 3,
     ),
   );
 }
@@ -105,7 +119,7 @@ function edgeOf(cell, size, front) {
 
 /** The number on an edge, or beside it if the edge back has one too. @param {Cell} cell @param {boolean} beside */
 function tagOf(cell, beside) {
-  const points = beside ? route(cell.index, 27) : route(cell.index);
+  const points = beside ? route(cell.index, 27 * zoom()) : route(cell.index);
   const [x, y] = points[Math.floor(points.length / 2)];
   const [chosen, wrong, gradient] = [cell === state.chosen, isWrong(cell), isGradient(cell.name)];
   return svg(
@@ -115,8 +129,8 @@ function tagOf(cell, beside) {
       transform: `translate(${x},${y})`,
       click: () => choose(cell),
     },
-    svg("rect", { x: -27, y: -10, width: 54, height: 20, rx: 10 }),
-    svg("text", { y: 4.5 }, short(cell.value)),
+    svg("rect", { x: -27, y: -10, width: 54, height: 20, rx: 10, transform: `scale(${zoom()})` }),
+    svg("text", { y: 4.5 * zoom() }, short(cell.value)),
   );
 }
 
@@ -125,6 +139,9 @@ function nodeOf(i, inPlay) {
   const { nodes, main } = STEPS[state.step];
   const cells = state.sheet.table(nodes).filter(({ index }) => index[0] === i);
   const numbers = cells.map(({ value }) => (nodes === "x" ? exact(value) : short(value)));
+  const lines = SMALL.matches && nodes !== "x" ? numbers : [numbers.join("\u2002")];
+  const lineAt = (/** @type {number} */ k) =>
+    (SMALL.matches ? 21 : 18) * (k - lines.length / 2) + 5 * zoom();
   const topic = AXES.topic[state.problem.labels[i]] ?? "no label";
   const isHere = (/** @type {Cell} */ cell) =>
     onNodes(cell.name) && !onEdges(cell.name) && cell.index[0] === i;
@@ -140,16 +157,18 @@ function nodeOf(i, inPlay) {
     },
     svg("rect", {
       x: -HALF_WIDTH,
-      y: -HALF_HEIGHT,
+      y: -halfHeight(),
       width: 2 * HALF_WIDTH,
-      height: 2 * HALF_HEIGHT,
+      height: 2 * halfHeight(),
       rx: 11,
     }),
-    svg("text", { y: -4 }, svg("tspan", { class: "name" }, AXES.node[i]), ` ${topic}`),
-    svg(
-      "text",
-      { y: 14, class: classes({ numbers: true, wrong: cells.some(isWrong) }) },
-      numbers.join("\u2002"),
+    svg("text", { y: lineAt(0) }, svg("tspan", { class: "name" }, AXES.node[i]), ` ${topic}`),
+    ...lines.map((line, k) =>
+      svg(
+        "text",
+        { y: lineAt(k + 1), class: classes({ numbers: true, wrong: cells.some(isWrong) }) },
+        line,
+      ),
     ),
   );
 }

@@ -1,7 +1,8 @@
 // The softmax of one node, close up: raise a score, and follow every weight that moves.
 
-import { byId, exact, field, fill, html, prose, signed } from "./dom.js";
-import { AXES, around } from "./example.js";
+import { byId, digitsFor, exact, field, fill, html, prose, signed } from "./dom.js";
+import { AXES, around, NODES } from "./example.js";
+import { minus, rounded, sum } from "./formula.js";
 import { forward } from "./forward.js";
 import { labelOf, onEdges } from "./quantities.js";
 import { firstCell, isWrong, state } from "./state.js";
@@ -26,15 +27,21 @@ export function drawRivals() {
   });
 
   const heads = back ? ["∂a/∂s", "× d_a", "= cost"] : ["was", "is now", "change"];
-  const rows = edges.map(({ k, before, after, slope, dA }) => {
+  const cost = sum(edges.map(({ slope, dA }) => rounded(slope * dA)));
+  const changes = edges.map(({ before, after }) => minus(rounded(after), rounded(before)));
+  const digits = Math.max(...(back ? [cost] : changes).map(digitsFor));
+  // Every node has a row, so that the panel keeps its size.
+  const rows = NODES.map((k) => {
+    const [name, edge] = [`${AXES.node[i]}←${AXES.node[k]}`, edges.find((one) => one.k === k)];
+    if (!edge) return rivalRow(name, html("span", { class: "quiet" }, "no edge"), []);
+    const { before, after, slope, dA } = edge;
     const numbers = back
-      ? [signed(slope), exact(dA), signed(slope * dA)]
-      : [exact(before), exact(after), signed(after - before)];
+      ? [signed(slope, digits), exact(dA, digits), signed(slope * dA, digits)]
+      : [exact(before, digits), exact(after, digits), signed(after - before)];
     const bar = html("div", { class: "share", style: `--before: ${before}; --after: ${after}` });
-    return rivalRow(`${AXES.node[i]}←${AXES.node[k]} ${k === j ? "own" : "rival"}`, bar, numbers);
+    return rivalRow(`${name} ${k === j ? "own" : "rival"}`, bar, numbers);
   });
-  const cost = edges.reduce((total, { slope, dA }) => total + slope * dA, 0);
-  const sums = back ? ["0", "", signed(cost)] : ["1", "1", "0"];
+  const sums = back ? ["0", "", signed(cost.value)] : ["1", "1", "0"];
   const dS = at("d_s", i, j);
   const verb = isWrong(dS) ? "is the right" : "is";
   const name = back ? html("span", {}, ...prose(`${verb} ${labelOf(dS)}`)) : "";

@@ -14,22 +14,22 @@ import {
 
 /**
  * @typedef {{name: string, value: number}} Item
- * @typedef {{top: Item[], more: number, rest: number}} Ranking The largest, and the others' number and sum.
- * @typedef {Item & {hops: number, features: Ranking}} Influence
+ * @typedef {{top: Item[], more: number, grouped?: number}} Ranking The largest, how many are smaller, and how many were left out only in groups.
+ * @typedef {Item & {hops: number, features?: Ranking}} Influence
  * @typedef {{name: string, itself: boolean, predicted: string, weight: number | null, attention: number[]}} Edge
  * @typedef {object} Run
  * @property {string} id
+ * @property {string} predicted
  * @property {string} about
  * @property {string} truth
  * @property {Ranking} classes
  * @property {number[]} layers
  * @property {{top: Edge[], more: number, rest: number[], order: string}} edges
- * @property {{margin: number, nodes: {top: Influence[], more: number, rest: number}, features: Ranking} | string} gradient Or why there is none.
+ * @property {{lead: string, nodes: Omit<Ranking, "top"> & {top: Influence[]}, features: Ranking, hasConstant: boolean}} effects
  */
 
 /** @type {Run} */
 const RUN = JSON.parse(byId("data").textContent ?? "");
-const [WINNER, RUNNER_UP] = RUN.classes.top;
 const DEPTH = RUN.edges.rest.length; // layers with attention over neighbours
 
 /** @param {number} n @param {string} noun */
@@ -44,7 +44,7 @@ const theirs = (text) => html("bdi", {}, text);
 const labelled = (name, note) =>
   html(
     "span",
-    { class: "label", title: `${name} ${note}`.trim() },
+    { class: "label" },
     theirs(name),
     " ",
     html("small", {}, note && `(${note})`), // or node 2, 1 edge away, would read as 21
@@ -68,28 +68,29 @@ function signedBar({ value }, all) {
 }
 
 /** @param {Ranking} ranking @param {string} noun */
-const leftOut = ({ more, rest }, noun) =>
-  more ? `Left out: ${counted(more, `other ${noun}`)}, with ${signed(rest)} in all.` : "";
+const notShown = ({ top, more, grouped }, noun) =>
+  (top.length ? "" : `No single ${noun} has an effect. `) +
+  (more ? `Not shown: ${counted(more, noun)} with a smaller effect. ` : "") +
+  (grouped
+    ? `To save time, ${counted(grouped, `other ${noun}`)} were left out only in groups.`
+    : "");
 
 function drawPrediction() {
   const { classes, layers } = RUN;
-  document.title = `${RUN.id}: predicted ${WINNER.name}`;
+  document.title = `${RUN.id}: predicted ${RUN.predicted}`;
   fill("about", RUN.about);
   fill(
     "headline",
     html("span", {}, "Node "),
     theirs(RUN.id),
-    html("span", {}, " is predicted to be in class "),
-    theirs(WINNER.name),
+    html("span", {}, " is predicted to be "),
+    theirs(RUN.predicted),
   );
   fill("truth", RUN.truth);
   const row = (/** @type {Element} */ label, /** @type {number} */ share) =>
     html("div", { class: "bar" }, label, ...bar(0, share, percent(share)));
   fill("classes", ...classes.top.map(({ name, value }) => row(labelled(name, ""), value)));
-  fill(
-    "classes-note",
-    classes.more ? `Left out: ${classes.more} more, with ${percent(classes.rest)} in all.` : "",
-  );
+  fill("classes-note", classes.more ? `Not shown: ${classes.more} less likely.` : "");
   const reach = (/** @type {number} */ k) =>
     k ? `up to ${counted(k, "edge")} away` : "its own features";
   fill("layers", ...layers.map((share, k) => row(labelled(`layer ${k}`, reach(k)), share)));
@@ -121,23 +122,22 @@ function showLayer(k) {
       html("span", { class: "amount" }, DEPTH ? portion(inLayer(attention)) : ""),
     );
   });
-  const curves = top.map(({ attention }, n) => {
-    const [from, to] = [n + 0.5, top.length / 2];
-    const width = DEPTH ? 0.5 + (9 * inLayer(attention)) / largest : 1.5;
-    return svg("path", { d: `M0,${from}C0.55,${from} 0.4,${to} 1,${to}`, "stroke-width": width });
-  });
+  const curves = top.map(({ attention }) =>
+    svg("path", { "stroke-width": DEPTH ? 0.5 + (9 * inLayer(attention)) / largest : 1.5 }),
+  );
   fill("switch", ...buttons);
   fill(
     "fan",
     html("div", {}, ...sources),
     svg(
       "svg",
-      { viewBox: `0 0 1 ${top.length}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
       ...curves,
     ),
     html("div", { class: "arrow" }),
     html("div", { class: "target label" }, theirs(RUN.id)),
   );
+  bendCurves();
   const degree = top.length + more;
   fill(
     "edges-note",
@@ -145,32 +145,37 @@ function showLayer(k) {
       ? `Equal shares would be ${portion(1 / degree)} each. `
       : "This model reports no attention over neighbours. ",
     more > 0 &&
-      `These are the strongest by ${order}. Left out: ${more.toLocaleString("en")} of ${counted(degree, "edge")}`,
+      `These are the strongest by ${order}. Not shown: ${more.toLocaleString("en")} of ${counted(degree, "edge")}`,
     more > 0 && (DEPTH ? `, with ${portion(inLayer(rest))} of the attention.` : "."),
   );
 }
 
+/** Each curve starts at its row, whose height depends on how its name wraps. */
+function bendCurves() {
+  const [rows, curves] = [".source", "path"].map((css) => byId("fan").querySelectorAll(css));
+  const whole = byId("fan").getBoundingClientRect();
+  rows.forEach((row, n) => {
+    const { top, height } = row.getBoundingClientRect();
+    const from = (top + height / 2 - whole.top) / whole.height;
+    curves[n].setAttribute("d", `M0,${from}C0.55,${from} 0.4,0.5 1,0.5`);
+  });
+}
+
 /** @param {Influence} [only] The node whose features to show, if not those of all. */
-function showGradient(only) {
-  const { gradient } = RUN;
-  if (typeof gradient === "string") {
-    byId("features-panel").hidden = true;
-    return fill("method", gradient);
-  }
-  const { margin, nodes } = gradient;
-  const features = only?.features ?? gradient.features;
+function showEffects(only) {
+  const { lead, nodes, hasConstant } = RUN.effects;
+  const features = only?.features ?? RUN.effects.features;
   fill(
     "method",
-    "The logit of class ",
-    html("b", {}, theirs(WINNER.name)),
-    " leads that of ",
-    html("b", {}, theirs(RUNNER_UP.name)),
-    ` by ${exact(margin)}. A bar is features × that lead's gradient: + widens the lead, and − narrows it. Click a node for its features.`,
+    "Each node in turn is left out, and the model runs again. A bar is how much ",
+    html("b", {}, theirs(lead)),
+    " falls then, so + marks a node that raises it. The node itself loses only its features.",
+    nodes.top.some((node) => node.features) && " Click a framed node for its features.",
   );
   const rows = nodes.top.map((node, n) => {
     const where = node.hops ? `${counted(node.hops, "edge")} away` : "itself";
     const click = () => {
-      showGradient(node === only ? undefined : node);
+      showEffects(node === only ? undefined : node);
       revealOnPhone("features-panel");
     };
     const attributes = {
@@ -180,22 +185,23 @@ function showGradient(only) {
       click,
     };
     return html(
-      "button",
-      attributes,
+      node.features ? "button" : "div",
+      node.features ? attributes : { class: "bar" },
       labelled(node.name, node.hops < 0 ? "no path leads here" : where),
       ...signedBar(node, nodes.top),
     );
   });
   fill("nodes", ...rows);
-  fill(
-    "nodes-note",
-    rows.length ? leftOut(nodes, "node") : "The gradient is 0 for every feature that a node has.",
-  );
+  fill("nodes-note", notShown(nodes, "node"));
   fill(
     "whose",
     ...(only
-      ? ["In node ", html("b", {}, theirs(only.name)), " alone. Click it again for all nodes."]
-      : ["Added up over all nodes."]),
+      ? [
+          "Each feature in turn is set to 0 in node ",
+          html("b", {}, theirs(only.name)),
+          " alone. Click it again for all nodes.",
+        ]
+      : ["Each feature in turn is set to 0 in all nodes."]),
   );
   fill(
     "features",
@@ -203,11 +209,13 @@ function showGradient(only) {
       html("div", { class: "bar" }, labelled(item.name, ""), ...signedBar(item, features.top)),
     ),
   );
-  fill("features-note", leftOut(features, "feature"));
+  fill("features-note", notShown(features, "feature"));
+  byId("constant").hidden = !hasConstant || !features.top.some(({ name }) => name === "constant");
 }
 
 themeButton();
 onArrows((by) => showLayer(layer + by));
 drawPrediction();
 showLayer(0);
-showGradient();
+new ResizeObserver(bendCurves).observe(byId("fan"));
+showEffects();

@@ -1,10 +1,11 @@
 // What the reader has chosen, and the numbers that follow from it.
 
 import { takeStep, wholePass } from "./backward.js";
+import { keepingStill } from "./dom.js";
 import { example } from "./example.js";
 import { cellsIn, keyOf } from "./formula.js";
 import { axesOf, onEdges, onNodes } from "./quantities.js";
-import { STEPS } from "./steps.js";
+import { listed, MISTAKES, STEPS } from "./steps.js";
 
 /** @import {Cell} from "./formula.js" */
 
@@ -29,7 +30,9 @@ export const views = [];
 export function choose(cell) {
   state.chosen = cell;
   if (onNodes(cell.name)) state.node = cell.index[0];
-  for (const draw of views) draw();
+  keepingStill(() => {
+    for (const draw of views) draw();
+  });
 }
 
 /** A number of this table to start with, about this node; if an edge, then from a neighbour. @param {string} name */
@@ -43,9 +46,27 @@ export function firstCell(name, node = state.node) {
 export function goTo(step, cell) {
   if (!STEPS[step]) return;
   state.step = step;
-  const { main } = STEPS[step];
+  const { main, makes } = STEPS[step];
   const sameEdge = onEdges(main) && onEdges(state.chosen.name);
-  choose(cell ?? (sameEdge ? state.sheet.at(main, ...state.chosen.index) : firstCell(main)));
+  const usual = sameEdge ? state.sheet.at(main, ...state.chosen.index) : firstCell(main);
+  choose(cell ?? mostWrong(listed(makes)) ?? usual);
+}
+
+/** The number that is farthest off, in the first of these tables that has a wrong one. @param {string[]} names */
+function mostWrong(names) {
+  const error = (/** @type {Cell} */ cell) => Math.abs(cell.value - rightValue(cell));
+  const wrong = names.flatMap((name) => state.sheet.table(name).filter(isWrong));
+  return wrong.filter(({ name }) => name === wrong[0].name).sort((a, b) => error(b) - error(a))[0];
+}
+
+/** Go to where the mistake is made, and there to the number that shows it best. */
+export function goToMistake() {
+  const { at } = MISTAKES[state.mistake];
+  const cell = mostWrong(at);
+  goTo(
+    STEPS.findIndex(({ makes }) => listed(makes).includes(cell?.name ?? at[0])),
+    cell,
+  );
 }
 
 /** Work everything out again, after an edit. */

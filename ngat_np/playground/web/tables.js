@@ -9,19 +9,21 @@ import { listed, STEPS } from "./steps.js";
 
 /** @import {Cell} from "./formula.js" */
 
+// The tables from other steps. Within a step they only gain, so that none moves under the pointer.
+let borrowed = { step: 0, names: /** @type {string[]} */ ([]) };
+
 export function drawTables() {
   const { reads, makes } = STEPS[state.step];
   const shown = listed(`${reads} ${makes}`);
-  const needed = new Set([state.chosen, ...inputs()].map((cell) => cell.name));
+  const earlier = borrowed.step === state.step ? borrowed.names : [];
+  const needed = new Set([...earlier, ...[state.chosen, ...inputs()].map((cell) => cell.name)]);
+  borrowed = { step: state.step, names: [...needed].filter((name) => !shown.includes(name)) };
   fill(
     "tables",
     group("This step reads", listed(reads)),
     group(state.step ? "and makes" : "The weights, which training will change", listed(makes)),
-    group(
-      "For the chosen number",
-      [...needed].filter((name) => !shown.includes(name)),
-    ),
   );
+  fill("borrowed", group("From other steps, for the numbers that you chose", borrowed.names));
 }
 
 /** @param {string} heading @param {string[]} names */
@@ -80,13 +82,22 @@ function numberButton(cell, largest, isTabStop) {
   );
 }
 
-/** A table is one stop for Tab, and ↑ and ↓ choose within it. @param {KeyboardEvent} event */
+/** A table is one stop for Tab. The arrows choose within it, and Esc leaves it. @param {KeyboardEvent} event */
 function moveInTable(event) {
-  const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!by) return;
+  const button = /** @type {HTMLElement} */ (event.target);
+  if (event.key === "Escape") return button.blur();
+  const by = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
+    event.key
+  ];
+  if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const buttons = [.../** @type {Element} */ (event.currentTarget).querySelectorAll("button")];
-  const next = buttons[buttons.indexOf(/** @type {HTMLButtonElement} */ (event.target)) + by];
+  const { rows } = /** @type {HTMLTableElement} */ (event.currentTarget);
+  let [r, c] = [button.closest("tr")?.rowIndex ?? 0, button.closest("td")?.cellIndex ?? 0];
+  let next;
+  do {
+    [r, c] = [r + by[0], c + by[1]];
+    next = rows[r]?.cells[c]?.querySelector("button"); // null where there is no edge
+  } while (next === null);
   next?.focus();
   next?.click();
 }
