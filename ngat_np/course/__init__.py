@@ -3,8 +3,11 @@
 import inspect
 import logging
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -191,6 +194,34 @@ def _advice_and_style(stills: int) -> str:
         f" {', '.join([dead, *covered])} {{display: none}}</style>"
         f'<small class="ngat-advice">{SLIDER_ADVICE}</small>'
     )
+
+
+@contextmanager
+def questions() -> Iterator[None]:
+    """Within it, Jupyter shows an InputError as its message alone, which speaks of `options`."""
+    from ngat_np.readers.wording import worded
+
+    try:
+        with worded("options"):
+            yield
+    except InputError as error:
+        lines = [str(error)]
+        vars(error)["_render_traceback_"] = lambda: lines  # IPython asks an error for this
+        raise
+
+
+def is_unchanged_run(folder: str | Path) -> bool:
+    """Whether the folder holds a run whose predictions.csv is just as the run wrote it."""
+    from ngat_np.runs.predictor import Predictor
+
+    saved = Path(folder).expanduser() / "predictions.csv"
+    try:
+        write = Predictor.load(folder).by_products()[saved.name]
+    except (InputError, KeyError):
+        return False
+    with TemporaryDirectory() as elsewhere:
+        write(again := Path(elsewhere, saved.name))
+        return not saved.exists() or saved.read_bytes() == again.read_bytes()
 
 
 def filled_equation(graph: Graph, z: Array, node: int) -> Any:

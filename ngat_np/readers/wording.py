@@ -12,7 +12,10 @@ _STYLE = ContextVar("style", default="")
 
 @contextmanager
 def worded(style: str) -> Iterator[None]:
-    """Speak of "keywords" or of "flags". The outermost caller decides, and the default is flags."""
+    """Speak of "flags", of "keywords", or of the entries of a notebook's dict "options".
+
+    The outermost caller decides, and the default is flags.
+    """
     token = _STYLE.set(_STYLE.get() or style)
     try:
         yield
@@ -22,13 +25,15 @@ def worded(style: str) -> Iterator[None]:
 
 def in_python() -> bool:
     """Whether the user called a function, and not a command."""
-    return _STYLE.get() == "keywords"
+    return _STYLE.get() in ("keywords", "options")
 
 
 def option(name: str, value: Any = None) -> str:
     """--unlisted add, or unlisted="add". Without a value, only its name."""
     if isinstance(value, str) and (in_python() or not re.fullmatch(r"[\w.,-]+", value)):
         value = json.dumps(value, ensure_ascii=False)
+    if _STYLE.get() == "options" and name not in ("label", "nodes"):  # those are arguments
+        return f'options["{name}"]' + ("" if value is None else f" = {value}")
     if in_python():
         return f"{name}={'' if value is None else value}"
     if value is None or value is True:

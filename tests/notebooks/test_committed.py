@@ -1,5 +1,6 @@
 """Every notebook as it is committed."""
 
+import ast
 import json
 import re
 
@@ -9,6 +10,7 @@ from cells import (
     FALLBACK,
     FOLDER,
     NOTEBOOKS,
+    changed_in_place,
     code_cells,
     each_notebook,
     outputs,
@@ -43,6 +45,14 @@ def test_is_committed_small_and_cleanly_run(path):
 
 
 @each_notebook
+def test_a_sliders_picture_is_saved_apart_from_the_widget(path):
+    """JupyterLab prefers an output's widget to its picture, also when the widget is gone."""
+    for output in outputs(code_cells(read(path))):
+        if "application/vnd.jupyter.widget-view+json" in output.get("data", {}):
+            assert len(output.data) == 2 and not output.data["text/plain"], "run it again"
+
+
+@each_notebook
 def test_names_no_folder_of_the_machine_that_ran_it(path):
     text = re.sub(r"[A-Za-z0-9+/]{200,}", "", json.dumps(read(path)))  # without the pictures
     assert not re.findall(r"(?<![\w.])/(?:home|root|tmp|usr|work|Users)/|site-packages", text)
@@ -60,6 +70,16 @@ def test_its_links_lead_to_files(path):
 @each_notebook
 def test_no_cell_takes_over_what_another_made(path):
     assert shared_names(map(script, code_cells(read(path)))) == []
+
+
+@each_notebook
+def test_an_interrupted_training_leaves_no_half_filled_dict_to_other_cells(path):
+    trees = [ast.parse(script(cell)) for cell in code_cells(read(path))]
+    for tree in trees:
+        loops = [n for n in tree.body if isinstance(n, ast.For) and "fit(" in ast.unparse(n)]
+        others = [n for other in trees if other is not tree for n in ast.walk(other)]
+        read_elsewhere = {n.id for n in others if isinstance(n, ast.Name)}
+        assert not any(changed_in_place(loop) & read_elsewhere for loop in loops)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,19 @@ import re
 
 import nbformat
 import pytest
-from cells import FALLBACK, code_cells, each_notebook, outputs, printed, read, slow
+from cells import (
+    FALLBACK,
+    NOTEBOOKS,
+    code_cells,
+    each_notebook,
+    outputs,
+    printed,
+    read,
+    script,
+    slow,
+    solution_in,
+    tagged,
+)
 from offline import offline  # noqa: F401
 from running import execute
 
@@ -64,3 +76,15 @@ def test_runs_offline_and_then_any_cell_again(path, tmp_path):
     assert printed(first, "stdout").count(FALLBACK) == wants_data
     if not any("timeit" in cell.source for cell in first):
         assert list(map(shown, again)) == list(map(shown, first))
+
+
+@slow
+def test_without_the_keys_attention_loses_its_lead():
+    notebook, names = read(NOTEBOOKS[12]), {}
+    (solution,) = map(solution_in, tagged(notebook, "solution"))
+    wanted = "%matplotlib", "clubs = ", "scrambled = "
+    for cell in code_cells(notebook):
+        if cell.source.startswith(wanted):
+            exec(script(cell).replace("scrambled = None", solution), names)
+    assert names["after"].test_accuracy < names["runs"]["mean-plus"][0].test_accuracy + 0.05
+    assert names["after"].test_accuracy < names["before"].test_accuracy - 0.1
