@@ -18,6 +18,7 @@ from ngat_np.gradcheck.cases import (
     small_graph,
     small_graph_set,
     small_labels,
+    with_edge_features,
 )
 from ngat_np.gradcheck.checker import Report, check
 from ngat_np.graph import Graph
@@ -195,10 +196,15 @@ def all_checks() -> dict[str, Callable[[Backend], Report]]:
     def of_model(name: str, ops: Backend, task: str = "nodes", **settings: Any) -> Report:
         return check_task(small_task(ops, name, task, SMALL.changed(**settings)))
 
+    def on_edge_features(name: str, ops: Backend) -> Report:
+        data = small_dataset(with_edge_features(small_graph()))
+        return check_task(small_task(ops, name, "nodes", SMALL.changed(depth=2), data))
+
     return {
         **{name: partial(check_op, name=name) for name in op_arguments(small_graph())},
         **{f"{name}+heads": partial(check_op, name=name, heads=(3,)) for name in WITH_HEADS},
         **{name: partial(of_model, name) for name in MODELS if name != "label-propagation"},
+        **{f"{name}+edges": partial(on_edge_features, name) for name in ("ngat-plus", "gin")},
         "links": partial(of_model, "p-ngat", task="links", length=2),
         "graphs": partial(of_model, "gin", task="graphs", pooling="attention"),
         **{f"{kind}-loss": partial(check_label_kind, kind=kind) for kind in LABEL_KINDS},
