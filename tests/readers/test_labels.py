@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -191,3 +192,14 @@ def test_a_wrong_split_is_named(parts, message):
 
 def test_none_is_a_class_beside_mild_and_severe():
     assert labelled(["none", "mild", "severe"] * 2).classes == ["mild", "none", "severe"]
+
+
+def test_whole_graphs_take_numbers_and_several_labels(tmp_path):
+    files = {"A": "1, 2\n3, 4", "graph_indicator": "1\n1\n2\n2\n3\n4\n5"}
+    files |= {"graph_labels": "0\n1\n0\n1\n0", "graph_attributes": "1.5\n-1\n2\n7\n3"}
+    for name, text in files.items():
+        (tmp_path / f"S_{name}.txt").write_text(text)
+    assert ng.from_graphs(tmp_path).label_kind == "class"
+    assert ng.from_graphs(tmp_path, label_kind="number").labels.tolist() == [1.5, -1, 2, 7, 3]
+    matrix = np.eye(5, 2) + np.eye(5, 2, 1)
+    assert_array_equal(ng.from_graphs([nx.path_graph(3)] * 5, matrix).labels, matrix)
