@@ -110,7 +110,7 @@ class LabelKind(ABC):
 
     def lead(self, logits: Array, names: Sequence[str]) -> tuple[Array, str]:
         """The factors (C,) of the sum of logits that stands for this prediction, and its name."""
-        top = logits.argmax()
+        top = int(logits.argmax())
         return 1.0 * (np.arange(len(logits)) == top), f"the logit of {names[top]}"
 
     @staticmethod

@@ -38,8 +38,8 @@ class Effects(NamedTuple):
 def search(items: Array, effect: Callable[[Array], float], passes: int) -> Effects:
     """Leave out each item, or with too many for that, find the strongest by halving groups.
 
-    The likeliest items come first, so the first groups are the smallest. A group's effect counts
-    over the root of its size, as that of many small effects with either sign would grow.
+    The likeliest items come first, so those are left out singly, and the rest in growing groups.
+    A group's effect is divided by the root of its size, as a sum of small, random effects grows.
     """
     singles: dict[int, float] = {}
     groups: list[tuple[float, int, int]] = []
@@ -51,8 +51,10 @@ def search(items: Array, effect: Callable[[Array], float], passes: int) -> Effec
             else:
                 heapq.heappush(groups, (-abs(value) / (stop - start) ** 0.5, start, stop))
 
-    n = len(items)
-    ends = np.arange(1, n + 1) if n <= passes else np.geomspace(1, n, passes // 2).round()
+    n, first = len(items), passes // 4
+    ends = np.arange(1, (n if n <= passes else first) + 1)
+    if n > passes:
+        ends = np.r_[ends, np.geomspace(first, n, first).round()]
     cuts = np.unique([0, *ends]).astype(int).tolist()
     for start, stop in zip(cuts, cuts[1:]):
         leave_out(start, stop)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from graph_sets import rings_and_cliques
 
@@ -90,3 +91,13 @@ def test_a_graph_under_sum_pooling_is_explained_by_effects():
     explanation = ng.Predictor(model, data).explain(1)
     assert sorted(explanation.nodes.id) == list("56789") and "left out" in str(explanation)
     assert explanation.nodes.effect.std() < 1e-4 < explanation.nodes.effect.abs().min()  # all alike
+
+
+def test_a_molecule_without_attention_is_explained_by_its_atoms_effects():
+    pytest.importorskip("rdkit")
+    smiles = [f"{'C' * k}{end}" for k in range(1, 11) for end in "ON"]
+    table = pd.DataFrame({"smiles": smiles, "kind": ["alcohol", "amine"] * 10})
+    data = ng.from_smiles(table, smiles="smiles", label="kind")
+    model = ng.fit(data, "gin", backend="numpy", epochs=1, pooling="sum").model
+    explanation = ng.Predictor(model, data).explain("OCCN")
+    assert len(explanation.nodes.effect) == 4 and "one atom is left out" in str(explanation)
