@@ -1,4 +1,4 @@
-"""Settings for predicting links. docs/links.md says how ours were chosen."""
+"""Settings for links. docs/links.md and docs/recommending.md say how ours were chosen."""
 
 from ngat_np.graph import Graph
 from ngat_np.recipes.published import Table
