@@ -89,6 +89,7 @@ DAGNN: Table = PUBLISHED["dagnn"] | {
     "cs": _COAUTHOR | {"lr": 0.02, "weight_decay": 1e-4},
     "physics": _COAUTHOR,
 }
+# Of the tables by features for DAGNN and the residual GCN, only "counts" was searched.
 _HOPS = {"depth": 10, "hidden": 32, "input_dropout": 0.5, "lr": 0.02, "epochs": 300, "patience": 50}
 DAGNN_BY_FEATURES: Table = {
     "counts": _HOPS | {"scaling": "length", "weight_decay": 2e-2},

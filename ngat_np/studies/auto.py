@@ -27,14 +27,14 @@ FEW_COLUMNS = 200  # these can feed a deep network, which many words would overf
 
 # The model and the recipe with the best mean validation score in `reproduce beyond`.
 BEST = {
-    "cora": ("p-ngat", "consistency"),
+    "cora": ("dagnn", "tuned"),
     "citeseer": ("p-ngat", "consistency"),
     "pubmed": ("grand-linear", "tuned"),
     "cs": ("p-ngat", "consistency"),
-    "physics": ("p-ngat", "consistency"),
+    "physics": ("dagnn", "tuned"),
     "wisconsin": ("mean-plus", "tuned"),
     "actor": ("mean-plus", "tuned"),
-    "chameleon": ("mean-plus", "tuned"),
+    "chameleon": ("resgcn", "tuned"),
     "minesweeper": ("mean-plus", "tuned"),
     "tolokers": ("mean-plus", "tuned"),
     "lookalikes": ("ngat-plus", "tuned"),
@@ -44,7 +44,7 @@ BEST = {
 # stays under six, even where `epoch_cost` is a little off.
 BUDGET = 4
 # Relative to P-NGAT's.
-LAYER_COSTS = {"p-ngat": 1, "ngat-plus": 2.5, "transformer": 4, "resgcn": 1.5, "dagnn": 0.3}
+LAYER_COSTS = {"p-ngat": 1, "ngat-plus": 2.5, "transformer": 4, "resgcn": 1.5, "dagnn": 0.5}
 
 
 class Candidate(NamedTuple):

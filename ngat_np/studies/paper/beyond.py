@@ -10,7 +10,7 @@ from ngat_np.claims import BENCHMARKS
 from ngat_np.recipes.own_data import FEATURES_ONLY, KINDS, named_recipe
 from ngat_np.settings import Recipe
 from ngat_np.studies.auto import BEST
-from ngat_np.studies.paper.grid import AS_WIDE, Cells, Grid
+from ngat_np.studies.paper.grid import AS_WIDE, Arm, Cells, Grid
 from ngat_np.studies.paper.tables import Runs, axis, cell, markdown, name
 
 # fmt: off
@@ -49,16 +49,26 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "grand-linear": ("pubmed",),
     "mean-plus": (*KINDS,),
     "ngat-plus": ("cs", *KINDS),
+    "dagnn": ("cora", "physics"),
+    "resgcn": ("wisconsin", "chameleon"),
 }
+MORE_SEEDS = {("cora", "dagnn"): 20}  # it is level with the paper's claim, so ten would not tell
+RANDOM = "random splits"
+DAGNN_CLAIMS = {"cs": 92.8, "physics": 94.0}  # Liu, Gao & Ji 2020, over 100 such splits
 
 
 def cells(grid: Grid) -> Cells:
-    """(data set, model)."""
-    return {
-        (dataset, model): grid.seeded(dataset, *_candidate(model, dataset), 10)
+    """(data set, model), and (RANDOM, data set) for DAGNN on its authors' kind of split."""
+    found: Cells = {
+        (dataset, model): grid.seeded(
+            dataset, *_candidate(model, dataset), MORE_SEEDS.get((dataset, model), 10)
+        )
         for dataset, model in product(grid.datasets(tuple(BEST)), COLUMNS)
         if dataset in COLUMNS[model]
     }
+    for dataset in grid.datasets(tuple(DAGNN_CLAIMS)):
+        found[RANDOM, dataset] = grid.jobs(dataset, Arm("dagnn"), split="balanced")
+    return found
 
 
 def _candidate(model: str, dataset: str) -> tuple[str, Recipe]:
@@ -80,7 +90,7 @@ def scores(runs: list[dict], part: str) -> Array:
 
 
 def table(runs: Runs) -> str:
-    """From cells (data set, model)."""
+    """From the runs of `cells`."""
 
     def entry(dataset: str, model: str) -> str:
         if not (found := runs.get((dataset, model))):
@@ -94,9 +104,18 @@ def table(runs: Runs) -> str:
         [name(dataset) if dataset in BENCHMARKS else f"`{dataset}`"]
         + [entry(dataset, model) for model in COLUMNS]
         for dataset in axis(runs, 0)
+        if dataset != RANDOM
+    ]
+    random = [
+        [name(dataset), cell(scores(found, "test"), DAGNN_CLAIMS.get(dataset)), len(found)]
+        for (key, dataset), found in runs.items()
+        if key == RANDOM
     ]
     header = ["Data set", *(key if key in (FEATURES, BASELINE) else f"`{key}`" for key in COLUMNS)]
     return (
         "Test accuracy in %, or AUC on `minesweeper` and `tolokers`: mean ± standard deviation of "
         "10 runs [the mean on validation]. `auto` runs the bold one.\n\n"
-    ) + markdown(header, rows)
+        f"{markdown(header, rows)}\n"
+        "DAGNN with the recipe `paper` on random splits, each with 20 training and 30 validation "
+        "nodes of every class, and all other nodes for the test.\n\n"
+    ) + markdown(["Data set", "Test accuracy in % (its authors' claim)", "Splits"], random)
