@@ -62,7 +62,7 @@ def label_kind_of(labels: Array) -> str:
 def is_labelled(labels: Array) -> Array:
     """(R,) whether anything is known of each row."""
     known = ~np.isnan(labels) if labels.dtype.kind == "f" else labels >= 0
-    return known if known.ndim == 1 else known.any(axis=1)
+    return known if known.ndim == 1 else np.asarray(known.any(axis=1))
 
 
 def unknown(like: Array, rows: int) -> Array:
