@@ -33,7 +33,7 @@ class ChebNet(GCN):
         """Σ_k T_k z_k, where z_k = h W_k is the k-th part of z: (N, (order + 1) d) -> (N, d)."""
         parts = np.hsplit(z, self.order + 1)
         terms, caches = zip(*(self.ops.chebyshev(graph, z_k, k) for k, z_k in enumerate(parts)))
-        return sum(of_part[-1] for of_part in terms), caches
+        return np.sum([of_part[-1] for of_part in terms], axis=0), caches
 
     def propagate_backward(self, d_out: Array, cache: Any) -> Array:
         """Of each part's terms only the last was used, and it gets d_out: d_z, shaped like z."""
