@@ -11,6 +11,7 @@ from torch_geometric.nn import MessagePassing, global_add_pool
 from torch_geometric.utils import softmax
 
 import ngat_np as ng
+from ngat_np.ops.graph_pooling import SUM_DIVISOR
 from ngat_np.tasks.graphs import Graphs
 
 
@@ -65,7 +66,8 @@ class MoleculePeer(TaskPeer):
             from_self = torch.addmm(w["bias"], x, w["own"])
             h = h + torch.addmm(from_self, self.layer(x, edges, bonds, w), w["heard"]).relu()
         vectors = torch.addmm(p["bias"], functional.layer_norm(h, width), p["classifier"])
-        pooled = global_add_pool(vectors, member, len(graphs))
+        sums, means = global_add_pool(vectors, member, len(graphs)).chunk(2, dim=1)
+        pooled = torch.cat([sums / SUM_DIVISOR, means / member.bincount()[:, None]], dim=1)
         hidden = torch.addmm(p["head_b1"], pooled, p["head_w1"]).relu()
         answers = torch.addmm(p["head_b2"], hidden, p["head_w2"])
         return functional.mse_loss(answers[:, 0], self.targets[graphs])
