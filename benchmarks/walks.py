@@ -23,7 +23,7 @@ import ngat_np as ng
 from ngat_np.models.deepwalk import DeepWalk
 from ngat_np.threads import thread_count
 
-SEEDS = {"blogcatalog": 3, "cora": 5, "citeseer": 5, "pubmed": 2}
+SEEDS = {"blogcatalog": 2, "cora": 3, "citeseer": 3, "pubmed": 2}
 SHUFFLES = 5
 FOLDER = kept("walks")
 remembered = Memory(FOLDER, verbose=0).cache
