@@ -55,7 +55,12 @@ def attention_on(
     for ax in figure.axes:
         ax.axis("off")
     if panels:
-        options = {"location": "bottom", "extend": "max", "aspect": 50, "shrink": 0.8}
+        options: dict[str, Any] = {
+            "location": "bottom",
+            "extend": "max",
+            "aspect": 50,
+            "shrink": 0.8,
+        }
         figure.colorbar(scale, ax=figure.axes, label=_LEGEND, **options)
     figure.suptitle(title, size=12, parse_math=False, wrap=True)
     return figure

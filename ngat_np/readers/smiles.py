@@ -14,6 +14,7 @@ from ngat_np.data.dataset import Split
 from ngat_np.data.labels import label_kind_of
 from ngat_np.data.molecules import Molecule, Molecules
 from ngat_np.data.notes import Notes, count, quote, some
+from ngat_np.data.own import with_names
 from ngat_np.errors import InputError
 from ngat_np.readers.choices import Choices
 from ngat_np.readers.formats.workbooks import sheet_of
@@ -75,7 +76,7 @@ def from_smiles(
     ids = _id_column(rows, column, given)
     names = [name or one.smiles for name, one in zip(rows.text(ids), found)]
     data = Molecules.of(NAME, found, names, notes=notes)
-    data.nodes.reading["smiles"] = rows.name(column)
+    with_names(data.nodes).reading["smiles"] = rows.name(column)
     _describe(data, rows, column, ids)
 
     ignored = [column, ids, *rows.find_all(given.ignore or [], option("ignore"))]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ngat_np.arrays import ALL, Array
 from ngat_np.data.molecules import Molecules
+from ngat_np.data.own import with_names
 from ngat_np.graph import Graph
 from ngat_np.runs.explanation import Explanation
 from ngat_np.tasks.base import attention_of
@@ -45,7 +46,8 @@ def explain_molecule(model: Any, data: Molecules, row: int) -> MoleculeExplanati
     pooling = model.node_shares(cache)
     measure = "of the attention" if shares else f"in {model.recipe.pooling} pooling"
     caption = f"Atoms by their share {measure}"
-    ids = [name.partition(":")[2] for name in data.nodes.ids[slice(*data.starts[row:][:2])]]
+    names = with_names(data.nodes).ids[data.starts[row] : data.starts[row + 1]]
+    ids = [name.partition(":")[2] for name in names]
     if shares or pooling is not None:
         weight = np.mean(list(shares.values()), axis=0) if shares else pooling
         more = {"pooling": pooling} if shares and pooling is not None else {}

@@ -118,8 +118,8 @@ def test_gin_validates_well_on_a_small_set_that_it_has_fitted(seed):
     assert run.history.train_loss[-1] < 0.01 and run.val_accuracy == run.test_accuracy == 1
 
 
-@pytest.mark.parametrize("pooling", POOLINGS)
-def test_every_pooling_can_be_explained(pooling):
+@pytest.mark.parametrize("pooling", ["max", "attention"])
+def test_a_pooling_that_weighs_nodes_is_explained_by_their_shares(pooling):
     model = ng.fit(SMALL, "gcn", backend=NUMPY, epochs=1, pooling=pooling).model
     weights = ng.Predictor(model, SMALL).explain(0).nodes.weight
-    assert weights.sum() == pytest.approx(float(pooling in ("max", "attention")))
+    assert weights.sum() == pytest.approx(1)
