@@ -27,14 +27,14 @@ if TYPE_CHECKING:
         from_tables,
     )
     from ngat_np.readers.smiles import from_smiles
-    from ngat_np.runs.influence import sensitivity
     from ngat_np.runs.predictor import Predictor
     from ngat_np.runs.scores import assess
+    from ngat_np.runs.sensitivity import sensitivity
     from ngat_np.studies.comparing import compare
     from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 IMPORTED_AT = time.time()  # a file that was edited since may not be the code that runs
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",
@@ -57,7 +57,7 @@ _HOMES = {
     "optim": ("Adam",),
     "plots.mean_curves": ("plot_curves",),
     "plots.watch": ("plot_watch",),
-    "runs.influence": ("sensitivity",),
+    "runs.sensitivity": ("sensitivity",),
     "runs.predictor": ("Predictor",),
     "runs.scores": ("assess",),
     "studies.comparing": ("compare",),

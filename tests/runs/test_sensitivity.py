@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from small_models import ring, small, untrained
 
 import ngat_np as ng
 from ngat_np.gradcheck.cases import SMALL, small_dataset, small_graph_set
 from ngat_np.models import MODELS
-from ngat_np.runs.influence import influence
+from ngat_np.models.inputs import Inputs
 from ngat_np.training.checks import small_model, small_task
 
 OPS = ng.get_backend("numpy")
@@ -41,11 +43,45 @@ def test_every_model_with_features_has_it(name):
     assert ng.sensitivity(model, small_dataset(), 2)[[0, 1, 3]].any()
 
 
-def test_the_influence_of_the_features_leaves_out_the_positions():
-    data, (model, _) = small_dataset(), small_model(OPS, "sgc", positions="walk", position_size=2)
-    model.params["w0"][:2], model.params["b"][:] = 0, 0
-    logit = model.forward(model.prepare(data), np.array([2]))[0][0, 0]
-    assert influence(model, data, 2, np.eye(3)[0]).sum() == pytest.approx(logit)
+class TwoWeights(ng.Model):
+    """Calls no op, and keeps one of its weights the other way round."""
+
+    def initial_params(self, rng):
+        return {"own": np.ones((self.n_features, 3)), "theirs": np.ones((3, self.n_features))}
+
+    def forward(self, inputs, rows, rng=None):
+        graph, x = inputs
+        own, theirs = x[rows], (graph.matrix(np.ones(graph.n_edges)) @ x)[rows]
+        return own @ self.params["own"] + theirs @ self.params["theirs"].T, (own, theirs)
+
+    def backward(self, d_logits, cache):
+        return {"own": cache[0].T @ d_logits, "theirs": (cache[1].T @ d_logits).T}
+
+
+def test_a_model_from_nothing_has_it():
+    data = small(ring())
+    identities = np.zeros(data.graph.n_nodes)  # how many 3 × 3 identities are in each Jacobian
+    identities[[1, 2, 3]] = 1, 2, 1
+    found = ng.sensitivity(untrained(TwoWeights, data), data, 2)
+    np.testing.assert_allclose(found, np.sqrt(3 * identities), atol=1e-6)
+
+
+class Bent(TwoWeights):
+    def prepare(self, data):
+        return Inputs(data.graph, csr_array(np.log1p(data.features.toarray())))
+
+
+class Skip(ng.NGAT):
+    def forward(self, inputs, rows, rng=None):
+        logits, cache = super().forward(inputs, rows, rng)
+        return logits + inputs.features[rows].toarray()[:, :3], cache
+
+
+@pytest.mark.parametrize("kind", [Bent, Skip])
+def test_no_gradient_is_better_than_a_wrong_one(kind):
+    data = small(ring())
+    with pytest.raises(ng.InputError, match="does more with its features"):
+        ng.sensitivity(untrained(kind, data), data, 2)
 
 
 def test_in_a_set_it_stays_inside_the_nodes_graph():

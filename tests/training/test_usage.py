@@ -8,6 +8,7 @@ import pytest
 
 import ngat_np as ng
 from ngat_np.gradcheck.cases import SMALL, small_dataset, small_graph_set
+from ngat_np.label_kinds import LabelKind
 from ngat_np.models import MODELS
 from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS
@@ -26,7 +27,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("name", "task", "settings"), CASES, ids=str)
-def test_the_declared_settings_are_those_that_a_training_reads(name, task, settings):
+def test_the_declared_settings_are_those_that_a_training_reads(name, task, settings, monkeypatch):
+    monkeypatch.setattr(LabelKind, "check", lambda recipe: None)  # it reads all, only to refuse
     read = set()
 
     class Noting(Recipe):

@@ -1,7 +1,7 @@
-"""The gradient of a prediction with respect to the features, from any model's own `backward`.
+"""The gradient of one node's output by every node's first state, from any model's own `backward`.
 
-`backward` gives the gradients of weights only. But nearly every model starts with z = X W, so
-d_X = d_z Wᵀ, and all that is missing is d_z. There are two ways to get it.
+`backward` gives the gradients of weights only. But nearly every model starts with z = X W, and
+there are two ways to get d_z.
 
 1. Listen: d_z is what the model passes to `ops.embed_backward`.
 2. If it does not go through that op, mark the nodes: give each one more feature that no other has,
@@ -25,28 +25,6 @@ from ngat_np.errors import InputError
 from ngat_np.models.base import Inputs, Model
 
 _MARK = 0.375  # in place of 1, at which a square or a threshold would pass for linear
-_CHUNK = 50_000  # stored features at a time, so that no (stored, d) array is made
-_NO_FEATURES = "This model reads no features, so there is no gradient to follow."
-
-Products = tuple[Sparse, list[tuple[Array, Array]]]  # X, and W and d_z for each z = X W
-
-
-class NoGradient(InputError):
-    """The model does not read its features in a way that we can follow. The message says why."""
-
-
-def influence(model: Model, data: Dataset, node: int, d_logits: Array) -> Sparse:
-    """x × ∂(d_logits · the node's logits)/∂x, for the features x as scaled: (C,) -> (N, F)."""
-    if model.recipe.reads == "degrees":
-        raise NoGradient(_NO_FEATURES)
-    found = _products(model, data, node, d_logits)
-    x, first = found[0].tocoo(), model.n_positions
-    d_x = np.zeros(x.nnz)
-    for w, d_z in found[1]:
-        for start in range(0, x.nnz, _CHUNK):
-            part = slice(start, start + _CHUNK)
-            d_x[part] += np.einsum("kd,kd->k", d_z[x.row[part]], w[x.col[part]])
-    return csr_array((x.data * d_x, (x.row, x.col)), x.shape)[:, first : first + data.n_features]
 
 
 def sensitivity(model: Model, data: Any, node: int) -> Array:
@@ -79,20 +57,21 @@ def sensitivity(model: Model, data: Any, node: int) -> Array:
         graph = np.searchsorted(data.starts, [node], side="right") - 1
         first, data = data.starts[graph[0]], data.batch(graph)[0]
     for d_logits in np.eye(model.n_classes):  # one backward for each row of the Jacobian
-        for _, d_z in _products(model, data, node - first, d_logits)[1]:
+        for d_z in _first_gradients(model, data, node - first, d_logits):
             sizes[first : first + len(d_z)] += np.square(d_z, dtype=float).sum(axis=1)
     return np.sqrt(sizes)
 
 
-def _products(model: Model, data: Dataset, node: int, d_logits: Array) -> Products:
+def _first_gradients(model: Model, data: Dataset, node: int, d_logits: Array) -> list[Array]:
+    """d_z (N, any) for each product z = X W that the model starts with."""
     if not model.uses_features:
-        raise NoGradient(_NO_FEATURES)
+        raise InputError("This model reads no features, so there is no gradient to follow.")
     rows, d_logits = np.array([node]), d_logits[None].astype(model.dtype)
     inputs = model.prepare(data)
     task = rows, model.forward(inputs, rows)[0], d_logits
     if found := _by_listening(model, inputs, *task) or _by_marking(model, data, *task):
         return found
-    raise NoGradient(
+    raise InputError(
         f"{type(model).__name__} does more with its features than multiply them by weights, "
         "so their gradient cannot be read off its backward."
     )
@@ -100,23 +79,23 @@ def _products(model: Model, data: Dataset, node: int, d_logits: Array) -> Produc
 
 def _by_listening(
     model: Model, inputs: Any, rows: Array, logits: Array, d_logits: Array
-) -> Products | None:
+) -> list[Array] | None:
     fewest = 0 if model.recipe.reads == "degrees" else model.n_features
     if not isinstance(inputs, Inputs) or inputs.features.shape[1] < fewest:
         return None
     # Only `embed` sees the real features, so any other use of them changes the logits.
     x, blank = inputs.features, csr_array(inputs.features.shape, dtype=model.dtype)
-    weights, products = {}, []
+    caches, found = [], []
 
     def embed(features: Sparse, w: Array) -> tuple[Array, Any]:
         z, cache = model.ops.embed(x if features is blank else features, w)
         if features is blank:
-            weights[id(cache)] = w
+            caches.append(cache)
         return z, cache
 
     def embed_backward(d_z: Array, cache: Any) -> Array:
-        if id(cache) in weights:
-            products.append((weights[id(cache)], d_z.copy()))
+        if any(cache is one for one in caches):
+            found.append(d_z.copy())
         return model.ops.embed_backward(d_z, cache)
 
     listening = copy(model)
@@ -126,12 +105,12 @@ def _by_listening(
     if not _same(again, logits):
         return None
     listening.backward(d_logits, cache)
-    return (x, products) if 0 < len(products) == len(weights) else None
+    return found if 0 < len(found) == len(caches) else None
 
 
 def _by_marking(
     model: Model, data: Dataset, rows: Array, logits: Array, d_logits: Array
-) -> Products | None:
+) -> list[Array] | None:
     x = Model.prepare(model, data).features  # scaled, and behind the positions if there are any
     (n, width), own = x.shape, x[:, model.n_positions :]
     recipe, rng = replace(model.recipe, scaling="none"), np.random.default_rng(0)
@@ -150,19 +129,19 @@ def _by_marking(
     again, cache = wide.forward(wide.prepare(marked), rows)
     if not axes or not _same(again, logits):
         return None
-    grads, products = wide.backward(d_logits, cache), []
+    grads, found = wide.backward(d_logits, cache), []
     for name, axis in axes.items():
         d_w = np.moveaxis(grads[name], axis, 0).reshape(width + n, -1)
         d_z = d_w[width:] / _MARK
         if np.abs(d_w[:width] - x.T @ d_z).max() > 1e-3 * (abs(x).T @ np.abs(d_z)).max():
             return None
-        products.append((np.moveaxis(model.params[name], axis, 0).reshape(width, -1), d_z))
+        found.append(d_z)
 
     # With those weights at 0, the features must have no way left to reach the logits.
     wide.params |= {name: np.zeros_like(wide.params[name]) for name in axes}
     blank = replace(data, features=csr_array(marked.features.shape))
     ends = [wide.forward(wide.prepare(one), rows)[0] for one in (marked, blank)]
-    return (x, products) if _same(*ends) else None
+    return found if _same(*ends) else None
 
 
 def _same(a: Array, b: Array) -> bool:
