@@ -103,7 +103,7 @@ class GraphClassifier(Head):
     def require_room(self, data: GraphSet) -> None:
         """Let the encoder refuse the largest graph and the largest batch before training starts."""
         sizes, train = np.diff(data.starts), data.split.train
-        for graphs in sizes.argmax(keepdims=True), train[np.argsort(-sizes[train])]:
+        for graphs in np.array([sizes.argmax()]), train[np.argsort(-sizes[train])]:
             self.encoder.check_graph(data.batch(graphs[: self.recipe.batch_size])[0].graph)
 
     def require_independence(self, data: GraphSet) -> None:

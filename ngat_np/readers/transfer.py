@@ -157,8 +157,8 @@ def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
         return before
     # Ids are often just places in a file, which change when it is sorted or grows at the top.
     known, places, counts = np.unique(_signatures(trained), return_index=True, return_counts=True)
-    places = dict(zip(known[counts == 1].tolist(), places[counts == 1]))
-    return np.where(same, before, [places.get(x, -1) for x in _signatures(alike).tolist()])
+    place_of = dict(zip(known[counts == 1].tolist(), places[counts == 1]))
+    return np.where(same, before, [place_of.get(x, -1) for x in _signatures(alike).tolist()])
 
 
 def _signatures(graphs: GraphSet) -> Array:
