@@ -1,4 +1,4 @@
-"""No file imports itself by any way round. `lint-imports` checks the order of the floors."""
+"""No file imports itself by any way round. `lint-imports` checks the order of the levels."""
 
 from graphlib import TopologicalSorter
 
