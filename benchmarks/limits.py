@@ -1,6 +1,6 @@
 """The tables of docs/limits-of-attention.md: python benchmarks/limits.py [TABLE ...]
 
-Finished runs are kept, so it can be stopped and resumed.
+`real=3` takes three seeds in place of ten. Finished runs are kept, so it can be resumed.
 """
 
 import sys
@@ -49,8 +49,9 @@ class GATv2Mean(GATv2):
 
 
 class TransformerMean(Transformer):
-    """Likewise."""
+    """Likewise. Edge features still enter its values."""
 
+    uses_edge_features = True
     works_on_blocks = Transformer.works_on_blocks
 
     def score_params(self, rng):
@@ -85,7 +86,11 @@ def runs(dataset: str, model: str, seeds: range, recipe: Recipe | None = None, *
 def lookups() -> None:
     """One layer with one head."""
     rows = [
-        [f"`{model}`", *(cell(runs(one, model, SEEDS)[1]) for one in ("lookup", "successors"))]
+        [
+            f"`{model}`",
+            cell(runs("lookup", model, SEEDS if model.startswith("gat") else FEW)[1]),
+            cell(runs("successors", model, FEW)[1]),
+        ]
         for model in ("gat", "gatv2", "p-ngat", "transformer")
     ]
     print(markdown(["Model", "`lookup`", "`successors`"], rows))
@@ -115,17 +120,17 @@ def depth() -> None:
 
 def positions() -> None:
     """On `csl`."""
-    kinds = "none", "walk", "laplacian"
-    row = [cell(runs("csl", "gin", SEEDS, positions=kind)[1]) for kind in kinds]
+    kinds = {"none": SEEDS, "walk": SEEDS, "laplacian": FEW}
+    row = [cell(runs("csl", "gin", seeds, positions=kind)[1]) for kind, seeds in kinds.items()]
     print(markdown(["Model", *kinds], [["`gin`", *row]]))
 
 
-def real() -> None:
+def real(seeds: range = SEEDS) -> None:
     """Each attention beside the same network with the plain mean, paired by seed."""
     rows = []
     for dataset, model in product(REAL, ("gatv2", "transformer")):
         digits = 3 if REAL[dataset] == "rmse" else 1
-        both = [runs(dataset, name, SEEDS) for name in (model, f"{model}, mean")]
+        both = [runs(dataset, name, seeds) for name in (model, f"{model}, mean")]
         cells = [f"{cell(test, digits)} [{val.mean():.{digits}f}]" for val, test in both]
         p = ttest_rel(both[0][1], both[1][1]).pvalue
         rows.append([f"`{dataset}`, {REAL[dataset]}", f"`{model}`", *cells, f"{p:.2g}"])
@@ -141,4 +146,5 @@ TABLES = {table.__name__: table for table in (lookups, depth, positions, real)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:
-        TABLES[choose("table", name, TABLES)]()
+        name, _, count = name.partition("=")
+        TABLES[choose("table", name, TABLES)](*([range(int(count))] if count else []))
