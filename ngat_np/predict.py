@@ -170,6 +170,7 @@ def _typed_smiles(args: argparse.Namespace) -> Any:
         if args.label:
             raise InputError("--label needs a table: name it with --graphs")
         found = from_smiles(args.smiles, skip_bad_smiles=args.skip_bad_smiles)
+        found.notes[:] = [note for note in found.notes if note[0] == "Skipped"]  # it is no table
         args.smiles = args.skip_bad_smiles = None
         return found
     return None
@@ -177,7 +178,8 @@ def _typed_smiles(args: argparse.Namespace) -> Any:
 
 def _moved(predictor: "Predictor", data: Any) -> "Predictor":
     moved = predictor.on(data)
-    cli.note(str(moved.data.notes))
+    if moved.data.notes:
+        cli.note(str(moved.data.notes))
     return moved
 
 

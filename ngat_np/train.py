@@ -11,6 +11,7 @@ from ngat_np.backend import BACKENDS, get_backend
 from ngat_np.cli import data_flags, model_file, settings_flags
 from ngat_np.data import DATASETS, load
 from ngat_np.data.notes import Notes
+from ngat_np.data.own import without_edge_features
 from ngat_np.errors import InputError, choose
 from ngat_np.models import MODELS, is_auto, model_class
 from ngat_np.models.own_settings import with_settings
@@ -70,8 +71,11 @@ def _train(args: argparse.Namespace) -> int:
         check_not_input((path for name in FILES for path in args.out.glob(name)), inputs)
         check_free(args.out, FILES, args.overwrite)
 
+    if bare := args.dataset and says_none(" ".join(args.edge_features or ())):
+        args.edge_features = None  # the one choice of a reader that a named set takes too
     is_own = data_flags.names_own_graph(args)
     data = _own_data(args) if is_own else _named_data(args)
+    data = without_edge_features(data) if bare else data
     args.model = model_for(None if usual else args.model, args.task, data)
     candidates = candidates_for(data, args.recipe, args.task, given) if auto else {}
     if len(candidates) == 1:  # a named data set, whose race has been run

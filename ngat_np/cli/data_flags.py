@@ -62,7 +62,10 @@ def names_own_graph(args: argparse.Namespace) -> bool:
         raise InputError(f"{flag_of(name)} is for a table of molecules: name it with --graphs")
     for name in ("nodes", "features", *_given(args)):
         if getattr(args, name) is not None and name != "max_memory":
-            raise InputError(f"{flag_of(name)} is for your own graph, which {_NEEDS}")
+            raise InputError(
+                f"{flag_of(name)} is for your own graph, which {_NEEDS}.\n"
+                "Many graphs, or a table of SMILES, go in --graphs."
+            )
     return False
 
 
@@ -162,6 +165,7 @@ def _of_molecules(args: argparse.Namespace) -> dict[str, Any]:
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:
     values = {item.name: getattr(args, item.name, None) for item in fields(Choices)}
-    if isinstance(values["label"], list) and len(values["label"]) == 1:
-        (values["label"],) = values["label"]
+    for name in "label", "edge_features":
+        if isinstance(values[name], list) and len(values[name]) == 1:
+            (values[name],) = values[name]
     return {name: value for name, value in values.items() if value is not None}

@@ -87,9 +87,10 @@ class Several(LabelKind):
 
     @classmethod
     def shown(cls, labels: Array, names: Sequence[str]) -> Array:
-        """As in art|law."""
+        """As in art|law, or none. That is how they are read, and an empty cell is unknown."""
         texts = np.array(names, object)
-        return np.array(["|".join(texts[row]) for row in labels == 1], object)
+        cells = ["|".join(texts[row == 1]) if row.any() else "none" for row in labels]
+        return np.array(cells, object)
 
     @classmethod
     def headline(cls, answer: Array, names: Sequence[str]) -> str:

@@ -136,7 +136,7 @@ def read_edge_features(
     blocks = [encode(table, encoding, len(table)).toarray() for encoding in encodings]
     values = np.column_stack([*numbers.values(), *blocks])[kept]
     categories = {encoding["column"]: encoding["terms"] for encoding in encodings}
-    _note_numbers({name: x[kept] for name, x in numbers.items()}, notes)
+    _note_numbers({name: x[kept] for name, x in numbers.items()}, choices, notes)
     _note_repeats(ends, values, choices, notes)
     return EdgeColumns(list(numbers), categories, unscaled(width), ends, values).fitted()
 
@@ -170,14 +170,15 @@ def _are_whole(values: Array) -> bool:
     return bool((values == np.round(values)).all())
 
 
-def _note_numbers(numbers: dict[str, Array], notes: Notes) -> None:
+def _note_numbers(numbers: dict[str, Array], choices: Choices, notes: Notes) -> None:
     if not numbers:
         return
     notes.add(TOPIC, f"{count(len(numbers), 'column')} of numbers: {some(list(numbers))}")
     if gaps := sum(int(np.isnan(values).sum()) for values in numbers.values()):
         notes.add(TOPIC, f"{count(gaps, 'gap')}, filled with the column's median (0 for a flag)")
     kinds = {name: pd.unique(values[~np.isnan(values)]) for name, values in numbers.items()}
-    if codes := [name for name, x in kinds.items() if 2 < len(x) <= FEW and _are_whole(x)]:
+    codes = [name for name, x in kinds.items() if 2 < len(x) <= FEW and _are_whole(x)]
+    if codes and choices.for_training:  # a trained model has settled it
         advice = option("edge_categories", ",".join(codes[:8]))
         notes.add(TOPIC, f"if whole numbers stand for kinds of edge, pass {advice}")
 

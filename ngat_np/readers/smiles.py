@@ -14,9 +14,9 @@ from ngat_np.data.dataset import Split
 from ngat_np.data.labels import label_kind_of
 from ngat_np.data.molecules import Molecule, Molecules
 from ngat_np.data.notes import Notes, count, quote, some
-from ngat_np.data.own import with_names
+from ngat_np.data.own import with_names, without_edge_features
 from ngat_np.errors import InputError
-from ngat_np.readers.choices import Choices
+from ngat_np.readers.choices import Choices, says_none
 from ngat_np.readers.formats.workbooks import sheet_of
 from ngat_np.readers.graph_sets import labels_of
 from ngat_np.readers.labels import find_labels
@@ -50,6 +50,7 @@ def from_smiles(
         scaffold_split: Test on ring systems that training never sees, and not on a random tenth.
         skip_bad_smiles: Leave out the rows that cannot be read.
         **choices: As for `ng.from_tables`: `id`, `label_kind`, `split`, `split_seed` and so on.
+            `edge_features="none"` leaves out the features of the bonds.
 
     Returns:
         A data set for `ng.fit` or `Predictor.on`, whose `notes` say what was understood.
@@ -64,6 +65,8 @@ def from_smiles(
     chemistry.rdkit()
     table, label = _as_frame(table, label)
     before = choices.pop("smiles_before", None)  # the column that a saved run was trained with
+    if bare := says_none(choices.get("edge_features")):
+        del choices["edge_features"]
     given, notes = as_choices(label=label, **choices), Notes()
     for item in fields(Choices):
         if item.name not in _USED and getattr(given, item.name) is not item.default:
@@ -86,7 +89,7 @@ def from_smiles(
     if given.label is not None and given.for_training:
         data = _with_split(data, scaffold_split, given.split_seed)
     notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
-    return data
+    return without_edge_features(data) if bare else data
 
 
 def _as_frame(table: Any, label: Any) -> tuple[Any, Any]:

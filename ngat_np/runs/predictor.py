@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from difflib import get_close_matches
 from functools import cached_property, partial
@@ -201,19 +200,25 @@ class Predictor:
         return getattr(self.task, name)
 
     def _molecule(self, name: str) -> tuple[Molecules, int]:
-        if name not in self.data.ids:
-            rdkit()
-            with suppress(ValueError):  # it is no SMILES, so it was meant as an id
-                new = Molecules.of(self.data.name, [Molecule.of(name)], [name])
-                return like(new, self.model.trained_on), 0
-        return self.data, self._row(name)
+        if name in self.data.ids:
+            return self.data, self._row(name)
+        rdkit()
+        try:
+            new = Molecules.of(self.data.name, [Molecule.of(name)], [name])
+        except ValueError as error:
+            raise InputError(f"{self._unknown(name)}\nNor is it a valid SMILES: {error}.") from None
+        return like(new, self.model.trained_on), 0
 
     def _row(self, id: Any) -> int:
         name, ids = as_typed(id), self.data.ids.tolist()
         for known in (name, ITEM_PREFIX + name):  # a user goes before the item with the same id
             if known in ids:
                 return ids.index(known)
+        raise InputError(self._unknown(name))
+
+    def _unknown(self, name: str) -> str:
+        ids = self.data.ids.tolist()
         close = get_close_matches(name, ids[:20_000], n=1)
         hint = f"did you mean {quote(close[0])}?" if close else f"the first is {quote(ids[0])}"
         item = "node" if self.task.nodes_of(self.data) is self.data else self.task.item
-        raise InputError(f"no {item} has the id {quote(name)}; {hint}")
+        return f"no {item} has the id {quote(name)}; {hint}"

@@ -29,8 +29,8 @@ def fit(
     Args:
         data: A data set from `ng.load`, or from a reader such as `ng.from_tables`.
         model: A name from docs/models.md, a subclass of `ng.Model`, or "auto", which trains
-            several and keeps the one that validates best. By default it is p-ngat, for molecules
-            ngat-plus, and for links between users and items lightgcn.
+            several and keeps the one that validates best. By default it is p-ngat; for molecules
+            and other data with edge features ngat-plus; and for users and items lightgcn.
         recipe: The settings to start from: "tuned", "paper", "consistency" or "plain".
         seed: It fixes the first weights and the dropout, and the split if the data has several.
         task: What is scored, such as "nodes" or "links". By default the data and the model decide.

@@ -39,7 +39,10 @@ def task_class(name: str | None, kind: type[Model], data: Any) -> type[Task]:
 def model_for(model: str | type[Model] | None, task: str | None, data: Any) -> type[Model]:
     """The class of the named model, or else of the one that suits the data or its task."""
     if model is None:
-        model = getattr(data, "usual_model", task_class(task, NGAT, data).usual_model)
+        chosen = task_class(task, NGAT, data)
+        model = getattr(data, "usual_model", chosen.usual_model)
+        if model_class(model) is NGAT and chosen.nodes_of(data).graph.n_edge_features:
+            model = "ngat-plus"  # NGAT has no place for them
     return model_class(model)
 
 

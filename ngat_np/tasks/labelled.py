@@ -109,7 +109,7 @@ class Labelled(Task):
         if (decided != decided[0]).any():
             return ""
         (first,) = model.label_kind.predicted(answers[:1], class_names(data))
-        return f"{first:g}" if not isinstance(first, str) else quote(first) if first else "no label"
+        return quote(first) if isinstance(first, str) else f"{first:g}"
 
     @classmethod
     def tested(cls, model: Model, data: Any) -> tuple[Array, Array]:

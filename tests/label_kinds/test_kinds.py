@@ -65,6 +65,13 @@ def test_several_labels_are_learned_and_unknown_ones_are_left_out():
     assert run.test_macro_f1 == pytest.approx(np.mean(each)) and run.test_macro_f1 > 0.85
 
 
+def test_none_of_several_labels_is_written_apart_from_unknown():
+    labels = np.array([[1, 1], [0, 0], [np.nan, np.nan], [np.nan, 1]] * 5)
+    data = ng.from_arrays([[0, 1]], labels, np.cos(np.arange(20))[:, None])
+    table = ng.Predictor(ng.fit(data, epochs=1, backend="numpy").model, data).predictions()
+    assert table.label[:4].tolist() == ["0|1", "none", "", "1"] and all(table.predicted)
+
+
 @pytest.mark.filterwarnings("ignore:the setting epochs has no effect")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("model", MODELS)
@@ -135,8 +142,8 @@ def test_the_commands(labels, key, picture, tmp_path, monkeypatch, capsys):
     train.main(f"{files} --columns x --epochs 3 --backend numpy --json --out run".split())
     printed = json.loads(capsys.readouterr().out)
     assert printed["test_accuracy_mean"] is None and (tmp_path / "run" / picture).is_file()
-    expected = nodes.price if key == "rmse" else ["b", "a", "", "a|b"]
-    saved = pd.read_csv("run/predictions.csv").label.fillna("")
+    expected = nodes.price if key == "rmse" else ["b", "a", "none", "a|b"]
+    saved = pd.read_csv("run/predictions.csv").label
     assert list(saved[:4]) == list(expected[:4])
     predict.main(f"run {files}".split())
     assert METRICS[key].show(printed[f"test_{key}_mean"]) in capsys.readouterr().out

@@ -182,6 +182,12 @@ def test_a_graph_without_edges_needs_none(saved):
     assert len(saved.on(read(EDGES[:0], for_training=False)).predictions()) == N
 
 
+@pytest.mark.parametrize("task", ["nodes", "links"])
+def test_the_default_model_uses_them(task):
+    assert ng.fit(read(), task=task, **QUICK).model.encoder.n_edge_features == 4
+    assert type(ng.fit(read(edge_features=None), task=task, **QUICK).model.encoder) is ng.NGAT
+
+
 def test_a_model_that_ignores_them_says_so_and_never_asks_for_them():
     with pytest.warns(ng.InputWarning, match="gcn ignores the edge features.*ngat-plus"):
         run = ng.fit(read(), "gcn", **QUICK)
@@ -193,7 +199,7 @@ def test_the_commands_carry_them_from_training_to_new_tables(tmp_path, capsys):
     EDGES[::-1][["km", "kind", "target", "source"]].to_csv(tmp_path / "new.csv", index=False)
     NODES.to_csv(tmp_path / "n.csv", index=False)
     nodes, run = ["--nodes", str(tmp_path / "n.csv")], str(tmp_path / "run")
-    flags = "--label y --edge-features kind km --model ngat-plus --epochs 2 --backend numpy --json"
+    flags = "--label y --edge-features kind km --epochs 2 --backend numpy --json"
     assert not train.main(
         [*nodes, "--edges", str(tmp_path / "e.csv"), *flags.split(), "--out", run]
     )

@@ -103,11 +103,26 @@ def test_a_number_that_may_stand_for_a_gap_is_asked_about():
         ['"art, law"', "law", "[]", ""],
         ["['art' 'law']", "['law']", "[]", ""],
         ["[1 1]", "[0 1]", "[0 0]", ""],
+        ["\"['art, old', 'law']\"", "['law']", "[]", ""],
     ],
 )
 def test_ways_to_write_several_labels_in_a_cell(cells):
     data = labelled(cells * 3, label_kind="several")
     assert_array_equal(data.labels, [[1, 1], [0, 1], [0, 0], [np.nan] * 2] * 3)
+
+
+@pytest.mark.parametrize("separator", ["/", " + ", " ", "::", ";", ", "])
+def test_a_separator_counts_where_its_pieces_are_labels_too(separator):
+    first = "law|art" if separator in (";", ", ") else "art"
+    cells = [first, "art", "law", "c++", f'"art{separator}law{separator}c++"']
+    data = labelled(cells * 3, label_kind="several")
+    assert data.classes == ["art", "c++", "law"] and data.labels[4].all()
+
+
+@pytest.mark.parametrize("cell", ['"art|law, civil"', "civil law", "art/craft"])
+def test_a_label_keeps_a_separator_whose_pieces_are_no_labels(cell):
+    data = labelled(["art", "law", cell] * 3, label_kind="several")
+    assert set(data.classes) == {"art", "law", *cell.strip('"').split("|")}
 
 
 def test_several_labels_as_columns_a_matrix_or_lists():

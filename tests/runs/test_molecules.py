@@ -51,6 +51,17 @@ def test_the_command_trains_on_a_table_and_says_how_it_split(tmp_path, capsys):
     assert (printed["model"], printed["dataset"]["split"]) == ("ngat-plus", "scaffold")
 
 
+@pytest.mark.parametrize("source", ["--graphs m.csv --smiles Structure --label logS", "esol"])
+def test_the_features_of_the_bonds_can_be_left_out(source, data, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(train, "load", lambda *_: data)
+    TABLE.to_csv("m.csv", index=False)
+    flags = f"{source} --edge-features none --epochs 1 --depth 2 --backend numpy --out run"
+    assert train.main(flags.split()) == 0 and "ngat-plus" in capsys.readouterr().out
+    assert "edge1" not in ng.Predictor.load("run").model.params
+    assert len(predicted(capsys, "run", "--smiles", "CCO")) == 1
+
+
 def test_a_saved_run_answers_alike_for_any_spelling(run, data, saved, tmp_path, capsys):
     expected = run.model.predict(data)[:2]
     typed = predicted(capsys, saved, "--smiles", "c1ccc(CO)cc1", "C1=CC=CC=C1CCl", "[Xe]")
@@ -93,6 +104,8 @@ def test_a_model_without_attention_draws_what_it_has(data, model, pooling, panel
         (train, "--smiles x", "name it with --graphs"),
         (predict, "RUN --smiles C(", "--skip-bad-smiles"),
         (predict, "RUN --explain aspirin", "no graph has the id"),
+        (predict, "RUN --explain CC(", "Nor is it a valid SMILES"),
+        (train, "m.csv --label y", "a table of SMILES, go in --graphs"),
     ],
 )
 def test_mistakes_are_named(saved, capsys, command, flags, message):

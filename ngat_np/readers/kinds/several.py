@@ -22,6 +22,10 @@ MARKS = {
 }
 _RANGE = re.compile(r"\([^,]+,[^,]+\]|\[[^,]+,[^,]+\)")  # as pandas.cut names a class
 _BRACKETS = re.compile(r"\[.*\]|\(.*\)|\{.*\}|set\(\)", re.S)
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_BETWEEN_QUOTES = r"(?<=['\"])\s+(?=['\"])"
+# These are common within a label. So they need the user's word that there are lists, and proof.
+_OTHER_SEPARATORS = r"\n", "/", r"(?<=[^+])\+(?=[^+])", "::", r"\s+"
 
 
 def is_list(table: Table, column: int, choices: Choices) -> bool:
@@ -36,14 +40,19 @@ def is_list(table: Table, column: int, choices: Choices) -> bool:
     has_decimal_comma = table.separator == ";" or choices.decimal == "comma"
     if (numeric := all(map(is_number, texts))) and has_decimal_comma:
         return False
-    lists, places = _lists(texts), dict[str, set[int]]()
-    for parts in lists:
-        for place, part in enumerate(parts):
-            places.setdefault(part, set()).add(place if len(parts) > 1 else -1)
-    proven = [all(len(places[part]) > 1 for part in parts) for parts in lists if len(parts) > 1]
+    proven = _proven(_lists(texts, choices))
     if all(text.startswith("[") and text.endswith("]") for text in texts):
         return bool(proven)
     return sum(proven) > (0.9 * len(proven) if numeric else 0)  # decimals repeat by chance
+
+
+def _proven(lists: list[list[str]]) -> list[bool]:
+    """For each list of two or more, whether all its parts also stand alone or in another place."""
+    places = dict[str, set[int]]()
+    for parts in lists:
+        for place, part in enumerate(parts):
+            places.setdefault(part, set()).add(place if len(parts) > 1 else -1)
+    return [all(len(places[part]) > 1 for part in parts) for parts in lists if len(parts) > 1]
 
 
 def read_several(
@@ -92,7 +101,7 @@ def _of_lists(table: Table, column: int, choices: Choices) -> tuple[Array, list[
     codes, texts = table.distinct(column)
     words = np.array([text.casefold() for text in texts], object)
     unknown = (gaps(texts) & (words != "none")) | (words == as_typed(choices.unlabelled).casefold())
-    lists = _lists(np.where(unknown | (words == "none"), "", texts))
+    lists = _lists(np.where(unknown | (words == "none"), "", texts), choices)
     known = [parts for parts, hole in zip(lists, unknown) if not hole]
     entries = {part.casefold() for parts in known for part in parts}
     if len(set(map(len, known))) == 1 and len(known[0]) > 1 and entries <= {*MARKS, "nan"}:
@@ -112,11 +121,30 @@ def _of_lists(table: Table, column: int, choices: Choices) -> tuple[Array, list[
     return rows[codes], Listed(usual[name] for name in places)
 
 
-def _lists(texts: Array) -> list[list[str]]:
-    """One separator holds for the column, so that a label of art|law, civil keeps its comma."""
+def _lists(texts: Array, choices: Choices) -> list[list[str]]:
+    """The labels in each cell. One separator holds for the column.
+
+    So a label of art|law, civil keeps its comma, unless law and civil are labels themselves.
+    """
     inner = [x.removeprefix("set")[1:-1] if _BRACKETS.fullmatch(x) else x for x in texts]
+    if inner != list(texts) and not any(_QUOTED.sub("", x).strip(", \n") for x in inner):
+        return [_cleaned(_QUOTED.findall(text)) for text in inner]  # as Python and JSON write them
+
+    def split_at(separator: str) -> list[list[str]]:
+        return [_cleaned(re.split(separator, text)) for text in inner]
+
     whole = "\n".join(inner)
-    spaces = r"\s+" if re.fullmatch(r"[\d\s.]*", whole) else r"(?<=['\"])\s+(?=['\"])"
-    separator = next((re.escape(mark) for mark in "|;," if mark in whole), spaces)
-    parts = ([part.strip("'\" ") for part in re.split(separator, text)] for text in inner)
-    return [[spelling(part) for part in some_parts if part] for some_parts in parts]
+    if re.fullmatch(r"[\d\s.]*", whole):
+        return split_at(r"\s+")
+    if not (marks := [mark for mark in "|;," if mark in whole]):
+        tried = _BETWEEN_QUOTES, *(_OTHER_SEPARATORS if choices.label_kind else ())
+        return max(map(split_at, tried), key=lambda lists: sum(_proven(lists)))
+    lists = split_at(re.escape(marks[0]))
+    labels = {part for parts in lists for part in parts}
+    pieces = {label: _cleaned(re.split("[;,]", label)) for label in labels}
+    pieces = {label: found for label, found in pieces.items() if labels.issuperset(found)}
+    return [[x for part in parts for x in pieces.get(part, [part])] for parts in lists]
+
+
+def _cleaned(parts: list[str]) -> list[str]:
+    return [spelling(bare) for part in parts if (bare := part.strip("'\" "))]
