@@ -176,6 +176,7 @@ def _typed_smiles(args: argparse.Namespace) -> Any:
     return None
 
 
+@worded("flags")
 def _moved(predictor: "Predictor", data: Any) -> "Predictor":
     moved = predictor.on(data)
     if moved.data.notes:

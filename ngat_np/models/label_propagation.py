@@ -43,18 +43,24 @@ class LabelPropagation(Model):
     def prepare(self, data: Dataset) -> Array:
         """The answers (N, C), from the labels of the training nodes alone."""
         self.check_graph(data.graph)
-        train = data.split.train
+        train, weights = data.split.train, self.label_kind.weights
         if not len(train):
             raise InputError("label-propagation needs training nodes, whose labels it spreads")
         if data.labels.dtype.kind == "f":  # a number, or 1 and 0 for each of several labels
             values = np.ma.masked_invalid(data.labels[train].reshape(len(train), -1))
             mean = values.mean(axis=0).filled(0)  # stands in where nothing is known or reached
-            return mean + harmonic(data.graph, train, values.filled(mean) - mean)
+            answers = mean + harmonic(data.graph, train, values.filled(mean) - mean)
+            if weights is None:
+                return answers
+            no, yes = weights[:, 0] * (1 - answers), weights[:, 1] * answers
+            return yes / (no + yes)
         one_hot = (data.labels[train, None] == np.arange(self.n_classes)).astype(float)
         scores = np.maximum(harmonic(data.graph, train, one_hot), 0)
         # Class mass normalisation: the other nodes get each class as often as the training nodes.
         mass = np.delete(scores, train, axis=0).sum(axis=0)
         scores *= (one_hot.sum(axis=0) + 1) / (mass + FLOOR)
+        if weights is not None:  # the best answer under a weighted loss is weight × probability
+            scores[:, : len(weights)] *= weights
         scores[train] = one_hot
         totals = scores.sum(axis=1, keepdims=True)
         scores = scores / np.where(totals > 0, totals, 1) + FLOOR

@@ -41,7 +41,7 @@ FOR_MOLECULES = PAPER | {
     "schedule": "cosine", "weight_decay": 1e-3, "epochs": 100, "patience": 100, "monitor": "loss",
 }
 # A sum over the nodes starts far from a scaled number, and squared error punishes that hard.
-BY_LABEL: Table = {"number": {"init_scale": 0.1}}
+FOR_NUMBERS = {"init_scale": 0.1}
 # NGAT of depth 1 is its embedding alone, so it pools nodes that have heard from no neighbour.
 NO_EDGES = {"depth": 1, "aggregator": "none"}
 # fmt: on
@@ -73,11 +73,13 @@ class Graphs(Labelled):
         """Every model gets the same training, so that a comparison shows the models."""
         if without_consistency(name, cls.name) == "paper":
             return Recipe().changed(**PAPER)
+        eighth = max(len(data) // 8, 8)  # as a batch, so that a small set's epoch has a few steps
         if not isinstance(data, Molecules):
-            by_label = BY_LABEL.get(data.label_kind, {})
-            return Recipe(**by_label | TUNED["*"] | TUNED.get(data.name, {}))
-        # A small table gets small batches, so that an epoch still has a few steps.
-        recipe = Recipe().changed(**FOR_MOLECULES | {"batch_size": np.clip(len(data) // 8, 8, 128)})
+            recipe = Recipe(**TUNED["*"] | TUNED.get(data.name, {}))
+            if data.label_kind != "number":
+                return recipe
+            return recipe.changed(**FOR_NUMBERS, batch_size=min(eighth, recipe.batch_size))
+        recipe = Recipe().changed(**FOR_MOLECULES | {"batch_size": min(eighth, 128)})
         if issubclass(model, GAT):  # whose `hidden` is one head's width
             return recipe.changed(hidden=recipe.hidden // recipe.heads)
         return recipe

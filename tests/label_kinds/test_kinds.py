@@ -65,6 +65,10 @@ def test_several_labels_are_learned_and_unknown_ones_are_left_out():
     assert run.test_macro_f1 == pytest.approx(np.mean(each)) and run.test_macro_f1 > 0.85
 
 
+def test_a_small_set_of_graphs_with_a_number_gets_several_steps_an_epoch():
+    assert ng.fit(graphs("number"), epochs=1, backend="numpy").model.recipe.batch_size == 8
+
+
 def test_none_of_several_labels_is_written_apart_from_unknown():
     labels = np.array([[1, 1], [0, 0], [np.nan, np.nan], [np.nan, 1]] * 5)
     data = ng.from_arrays([[0, 1]], labels, np.cos(np.arange(20))[:, None])

@@ -39,6 +39,20 @@ def test_weights_are_kept_where_they_find_a_rare_class(fraud, labels, tmp_path):
     assert frame.test_macro_f1[0] == round(chosen.test_macro_f1, 4)
 
 
+@pytest.mark.parametrize("kind", ["class", "several"])
+def test_label_propagation_multiplies_its_odds_by_the_weights(kind):
+    labels = (np.arange(120) % 20 < 3).astype(int)
+    data = ring(labels if kind == "class" else labels[:, None], None, label_kind=kind)
+    plain, weighed = (
+        ng.fit(data, "label-propagation", class_weights=x).model.predict(data)[:, -1]
+        for x in ("none", "balanced")
+    )
+    unsure, (no, yes) = (plain > 0.1) & (plain < 0.9), np.bincount(labels[data.split.train])
+    p, q = plain[unsure], weighed[unsure]
+    assert unsure.any()
+    assert_allclose(q / (1 - q), no / yes * p / (1 - p), rtol=1e-3)
+
+
 def test_balanced_classes_and_published_trainings_get_no_weights(fraud):
     even, epochs = ring(np.arange(60) % 2, np.eye(60)[:, :5]), []
     for data, recipe in ((even, "tuned"), (fraud, "paper")):

@@ -210,6 +210,9 @@ def test_the_commands_carry_them_from_training_to_new_tables(tmp_path, capsys):
     assert not predict.main([run, *nodes, "--edges", str(tmp_path / "new.csv"), *out])
     found, expected = (pd.read_csv(tmp_path / name) for name in ("p.csv", "run/predictions.csv"))
     assert_allclose(found.confidence, expected.confidence, atol=1e-5)
+    new = ["--edges", str(tmp_path / "new.csv"), "--edge-features", "none"]
+    assert predict.main([run, *nodes, *new]) == 2
+    assert "read them with --edge-features km" in capsys.readouterr().err
 
 
 def test_features_without_names_go_by_their_position(saved):
