@@ -218,3 +218,13 @@ def test_whole_graphs_take_numbers_and_several_labels(tmp_path):
     assert ng.from_graphs(tmp_path, label_kind="number").labels.tolist() == [1.5, -1, 2, 7, 3]
     matrix = np.eye(5, 2) + np.eye(5, 2, 1)
     assert_array_equal(ng.from_graphs([nx.path_graph(3)] * 5, matrix).labels, matrix)
+
+
+@pytest.mark.parametrize(
+    "labels", [np.arange(24) / 7, np.arange(24) % 2, np.tri(24, 3) * [1, 0, 1]]
+)
+def test_a_graphs_label_may_be_wrapped_in_axes_of_length_one(labels):
+    wrapped = labels.reshape(24, 1, -1)
+    graphs = [nx.Graph([(0, 1)], y=one.tolist()) for one in wrapped]
+    for given in (True, wrapped, wrapped[:, 0]):
+        assert_array_equal(ng.from_graphs(graphs, given).labels, labels)

@@ -131,11 +131,21 @@ def of_networks(networks: Sequence[Any], choices: Choices) -> Collection:
         if (given := length_hint(label, 1)) != len(networks):
             raise InputError(f"{len(networks)} graphs need as many labels, not {given}")
         label = label.to_numpy() if isinstance(label, pd.DataFrame) else label
-        frame["label"], label = [as_typed(value) for value in label], "label"
+        frame["label"], label = [as_typed(value) for value in _squeezed(list(label))], "label"
+    if label in frame:
+        frame[label] = pd.Series(_squeezed(frame[label].tolist()), dtype=object)
     frame.insert(0, "(number)", range(len(networks)))
     member = np.repeat(np.arange(len(networks)), [len(graph) for graph in networks])
     graphs = from_frame(frame, "the graphs")
     return Collection(edges, nodes, member, graphs, replace(settled, label=label))
+
+
+def _squeezed(labels: list[Any]) -> list[Any]:
+    """PyTorch Geometric wraps a graph's label in axes of length 1, as in [[0.5]] or [[1, 0]]."""
+    labels = [x.tolist() if isinstance(x, np.ndarray) else x for x in labels]
+    while all(isinstance(x, list) and len(x) == 1 for x in labels):
+        labels = [x[0] for x in labels]
+    return labels
 
 
 def _own_labels(choices: Choices, there: bool) -> Choices:
