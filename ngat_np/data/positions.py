@@ -33,6 +33,7 @@ def return_probabilities(s: Array | Sparse, size: int) -> Array:
             further = x if k % 2 else s @ x
             chances[:, k] += np.einsum("np,np->n", x, further)
             x = further
+    chances[:, 0] = 0  # without self-loops, no walk is back after one step; the estimate is noise
     return chances.clip(0, 1)
 
 
@@ -41,17 +42,33 @@ def eigenvectors(s: Array | Sparse, size: int) -> Array:
 
     The rows have length 1 on average. A part with too few nodes leaves the last columns 0.
     """
-    from scipy.sparse.linalg import eigsh  # slow to import
-
     n = s.shape[0]
-    if n <= DENSE:
-        vectors = np.linalg.eigh(s)[1]
-    else:
-        start = np.random.default_rng(0).standard_normal(n)
-        vectors = eigsh(s, size + 1, which="LA", v0=start, tol=1e-5)[1]
+    vectors = np.linalg.eigh(s)[1] if n <= DENSE else _leading(s, size + 1)
     vectors = vectors[:, ::-1][:, 1 : size + 1]  # the large eigenvalues of S are the small of I - S
     signs = np.where(np.sum(vectors**3, axis=0) < 0, -1, 1)  # or they would be the solver's whim
     return np.pad(vectors * signs * (n / size) ** 0.5, ((0, 0), (0, size - len(signs))))
+
+
+def _leading(s: Sparse, count: int) -> Array:
+    """(n, count): the eigenvectors of the largest eigenvalues, the largest last.
+
+    Lanczos's method can miss the copies of a repeated eigenvalue, of which a ring or a grid has
+    many. So we move those that it found to -1, and search again until nothing larger is left.
+    """
+    from scipy.sparse.linalg import aslinearoperator as operator  # slow to import
+    from scipy.sparse.linalg import eigsh
+
+    n, rng = s.shape[0], np.random.default_rng(0)
+    # With few different eigenvalues, as in a star, the solver would draw unseeded random vectors.
+    s = s + diags_array(1e-8 * rng.random(n))
+    values, vectors = eigsh(s, count, which="LA", v0=rng.standard_normal(n), tol=1e-5)
+    while True:
+        rest = operator(s) - operator(vectors * (values + 1)) @ operator(vectors.T)
+        (value,), vector = eigsh(rest, 1, which="LA", v0=rng.standard_normal(n), tol=1e-5)
+        if value < values.min() + 1e-5:
+            return vectors[:, np.argsort(values)]
+        least = values.argmin()
+        values[least], vectors[:, least] = value, vector[:, 0]
 
 
 POSITIONS = {"walk": return_probabilities, "laplacian": eigenvectors}

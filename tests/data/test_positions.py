@@ -44,15 +44,29 @@ def test_in_a_large_part_the_walk_is_estimated_within_a_tenth(monkeypatch):
     graph = small_world(270)
     errors = positions(graph, "walk", 8)[:, 1::2] / returns_by_powers(graph, 8)[:, 1::2] - 1
     assert 0.01 < errors.std() < 0.1 and abs(errors.mean()) < 0.03
+    assert not positions(graph, "walk", 8)[:, 0].any()
 
 
-@pytest.mark.parametrize("n", [30, 270])
-def test_laplacian_gives_the_smoothest_eigenvectors_but_the_first(n):
-    graph = small_world(n)
+def plain(graph):
+    return Graph.from_edges(*np.array(graph.edges).T, len(graph))
+
+
+REPEATED = [networkx.cycle_graph(300), networkx.star_graph(300), networkx.balanced_tree(3, 5)]
+
+
+@pytest.mark.parametrize("graph", REPEATED, ids=["ring", "star", "tree"])
+def test_the_same_graph_gets_the_same_eigenvectors_each_time(graph):
+    np.testing.assert_array_equal(*(positions(plain(graph), "laplacian", 16) for _ in range(2)))
+
+
+@pytest.mark.parametrize("graph", [small_world(30), small_world(270), *map(plain, REPEATED)])
+def test_laplacian_gives_the_smoothest_eigenvectors_but_the_first(graph):
+    n = graph.n_nodes
     a, vectors = adjacency(graph), positions(graph, "laplacian", 4)
     laplacian = np.eye(n) - a / np.sqrt(np.outer(a.sum(0), a.sum(0)))
     values = np.linalg.eigvalsh(laplacian)[1:5]
-    np.testing.assert_allclose(laplacian @ vectors, vectors * values, atol=1e-3)
+    np.testing.assert_allclose(laplacian @ vectors, vectors * values, atol=1e-4)
+    np.testing.assert_allclose(vectors.T @ vectors * 4 / n, np.eye(4), atol=1e-2)
     assert np.square(vectors).sum(axis=1).mean() == pytest.approx(1, abs=1e-4)
 
 
