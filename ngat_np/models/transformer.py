@@ -200,5 +200,5 @@ class Transformer(NGATPlus):
         return super().works_on_blocks and self.recipe.reach == "edges"
 
     def used_settings(self) -> set[str]:
-        """Those of `NGATPlus`, the heads and the reach."""
-        return super().used_settings() | {"heads", "reach"}
+        """Those of `NGATPlus`, and the heads and the reach if there is a layer of attention."""
+        return super().used_settings() | ({"heads", "reach"} if self.recipe.depth > 1 else set())

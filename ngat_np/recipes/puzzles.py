@@ -28,6 +28,7 @@ MIX_AT_ONCE = (
     "sage",
     "gat",
     "gatv2",
+    "jknet",
     "sgc",
     "grand-linear",
     "chebnet",

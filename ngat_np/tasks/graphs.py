@@ -111,10 +111,8 @@ class Graphs(Labelled):
     def watched_part(self) -> tuple[Graph, Any]:
         """As many of the training graphs as are evaluated at a time, drawn once."""
         graphs = np.random.default_rng(0).permutation(self.data.split.train)
-        first = next(
-            some for some in runs_of(graphs, np.diff(self.data.starts), PIECE) if len(some)
-        )
-        nodes, _ = self.data.batch(first)
+        loads = self.model.encoder.evaluation_load(np.diff(self.data.starts))
+        nodes, _ = self.data.batch(runs_of(graphs, loads, PIECE)[0])
         return nodes.graph, self.model.encoder.prepare(nodes)
 
     def statistics(self) -> Params:

@@ -55,6 +55,13 @@ def test_the_recipe_gives_every_model_the_rounds_that_the_task_needs(name):
     assert recipe_for("tuned", name, lookup(2, 5)).depth == (1 if name.startswith("gat") else 2)
 
 
+@pytest.mark.parametrize("name", ["jknet", "gin", "gat"])
+def test_the_recipe_lets_a_model_hear_just_as_far_as_the_task_needs(name):
+    data = rings(7, 5)
+    model = ng.fit(data, name, epochs=1, backend="numpy").model
+    assert np.flatnonzero(ng.sensitivity(model, data, 0)[:8]).max() == 5
+
+
 def test_gatv2_can_look_up_and_gat_ranks_alike_for_every_query():
     data = lookup(4, 60)
     runs = {name: ng.fit(data, name, epochs=80, backend="numpy") for name in ("gat", "gatv2")}

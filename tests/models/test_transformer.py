@@ -10,6 +10,8 @@ from ngat_np.data.complete import complete
 from ngat_np.data.graph_set import GraphSet, unlabelled
 from ngat_np.gradcheck.cases import SMALL, small_arrows, small_dataset, small_graph, small_graph_set
 from ngat_np.graph import Graph
+from ngat_np.models import Transformer
+from ngat_np.tasks import TASKS
 from ngat_np.training.checks import check_task, small_model, small_task
 
 OPS = ng.get_backend("numpy")
@@ -105,3 +107,17 @@ def test_a_test_graph_that_is_too_large_is_refused_at_once_and_without_its_memor
 def test_what_cannot_work_is_refused(settings, said):
     with pytest.raises(ng.InputError, match=said):
         ng.fit(small_dataset(), "transformer", backend="numpy", **settings)
+
+
+def test_graphs_that_can_be_trained_one_at_a_time_can_be_watched():
+    starts, kind = 700 * np.arange(31), TASKS["graphs"]
+    nodes = unlabelled("x", Graph.from_edges([0], [1], starts[-1]), np.ones((starts[-1], 1)))
+    data = GraphSet("x", nodes, starts, np.arange(30) % 2, (range(28), [28], [29]))
+    recipe = kind.recipe("tuned", Transformer, data).changed(reach="all", batch_size=1)
+    model = kind.build(Transformer, recipe, OPS, data, np.random.default_rng(0))
+    assert kind(model, data, 0).watched_part()[0].n_nodes == 700
+
+
+def test_without_a_layer_of_attention_the_reach_is_said_to_have_no_effect():
+    with pytest.warns(ng.InputWarning, match="reach has no effect"):
+        ng.fit(small_dataset(), "transformer", depth=1, reach="all", epochs=1, backend="numpy")
