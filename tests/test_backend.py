@@ -43,6 +43,7 @@ USED_BY = {
     ),
     **dict.fromkeys(("random_walks", "skip_gram"), {"model": "deepwalk", "hidden": 4}),
     "consistency": {"recipe": "consistency"},
+    "squared_error": {"data": replace(DATA, labels=DATA.labels + 0.5, label_kind="number")},
     "renumber": {"sampler": "neighbour"},
     "layer_norm": {"model": "ngat-plus"},
     "aggregate_edges": {
