@@ -48,6 +48,10 @@ def sensitivity(model: Model, data: Any, node: int) -> Array:
         >>> (ng.sensitivity(model, rings, 0)[:4] > 0).tolist()
         [True, True, True, False]
     """
+    if not isinstance(model, Model):
+        raise InputError(f"pass a model, such as run.model, and not a {type(model).__name__}")
+    if model.task == model.encoder.unlabelled_task:
+        raise InputError("this model was trained without labels, so it has no logits to follow")
     data, model = model.as_trained(data), model.encoder
     sizes = np.zeros((data.nodes if isinstance(data, GraphSet) else data).graph.n_nodes)
     if not (isinstance(node, Integral) and 0 <= node < len(sizes)):

@@ -96,3 +96,12 @@ def test_in_a_set_it_stays_inside_the_nodes_graph():
 def test_what_has_no_answer_is_refused(name, node):
     with pytest.raises(ng.InputError):
         ng.sensitivity(small_model(OPS, name)[0], small_dataset(), node)
+
+
+def test_a_run_and_a_model_without_logits_are_refused():
+    data = small_dataset()
+    run = ng.fit(data, "dgi", task="embed", hidden=4, epochs=1, backend="numpy")
+    with pytest.raises(ng.InputError, match="run.model"):
+        ng.sensitivity(run, data, 2)
+    with pytest.raises(ng.InputError, match="without labels"):
+        ng.sensitivity(run.model, data, 2)
