@@ -13,7 +13,7 @@ from ngat_np.data import DATASETS, load
 from ngat_np.data.notes import Notes
 from ngat_np.data.own import without_edge_features
 from ngat_np.errors import InputError, choose
-from ngat_np.models import MODELS, is_auto, model_class
+from ngat_np.models import MODELS, is_auto, model_class, model_name
 from ngat_np.models.own_settings import with_settings
 from ngat_np.readers.choices import says_none
 from ngat_np.readers.limits import require_memory
@@ -153,6 +153,8 @@ def _own_data(args: argparse.Namespace) -> Any:
     data = data_flags.read_for_training(args, labelled=labelled)
     if (args.graphs and args.folds) or not (args.graphs or labelled):
         _note_unused_split(args, data.notes)
+    if not args.model.uses_features and any(topic == "Features" for topic, _ in data.notes):
+        data.notes.add("Ignored", f"the features: {model_name(args.model)} does not read them")
     if args.json:
         cli.note(str(data.notes))
     else:
@@ -166,10 +168,8 @@ def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
     if args.graphs:
         notes.add("Split by", "the folds")
     elif args.label:
-        notes.add(
-            "Ignored",
-            "the labels: this task needs none, so --label only keeps them out of the features",
-        )
+        use = "colours the picture" if args.task == "embed" else "keeps them out of the features"
+        notes.add("Ignored", f"the labels: this task needs none, so --label only {use}")
 
 
 def _fit_all(args: argparse.Namespace, report: Report, recipe: Recipe | None) -> None:

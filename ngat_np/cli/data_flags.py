@@ -137,8 +137,12 @@ def read(args: argparse.Namespace, **defaults: Any) -> Any:
     if (choices["label"] or columns) and not (args.graph or args.nodes):
         named = isinstance(choices["label"], str | list)
         missing = "the labels" if choices["label"] else "the model's features"
-        links = ".\nA column that says which pairs are links goes in --linked." if named else ""
-        raise InputError(f"{missing} are missing: your own graph {_NEEDS}{links}")
+        advice = ""
+        if named:
+            advice = ".\nA column that says which pairs are links goes in --linked."
+        elif choices["label"]:
+            advice = ".\nThe edges alone will do for --task embed or --task links."
+        raise InputError(f"{missing} are missing: your own graph {_NEEDS}{advice}")
     if args.graph:
         return from_file(args.graph, **choices)
     return from_tables(args.edges, args.nodes, **choices)

@@ -17,6 +17,7 @@ from ngat_np.graph import Graph
 from ngat_np.models.base import Params, Stage, all_rows
 from ngat_np.models.embedder import Embedder
 from ngat_np.models.own_settings import own_settings
+from ngat_np.ops.random_walks import exits
 from ngat_np.settings import Recipe
 
 
@@ -33,7 +34,7 @@ class DeepWalk(Embedder):
     walk_length = 40  # nodes
     window = 10  # steps on either side of a centre
     negatives = 1  # noise nodes for each true pair
-    starts = 0.25  # walks in an epoch, for each node of the graph
+    starts = 0.25  # walks in an epoch, for each node that an edge leaves
     probe_lr = 0.3  # vectors of length 1 need large weights
     p = q = 1.0  # no bias; see ops/random_walks.py
 
@@ -51,8 +52,9 @@ class DeepWalk(Embedder):
 
     def contrast(self, inputs: WalkInputs, rng: Generator) -> tuple[float, Params]:
         """The skip-gram loss of a batch of walks, and its gradients."""
-        ops, n = self.ops, inputs.graph.n_nodes
-        starts = np.resize(rng.permutation(n), math.ceil(self.starts * n))
+        # A walk that cannot leave has no pairs, and a batch of such walks would have the loss 0.
+        ops, can_leave = self.ops, np.flatnonzero(np.diff(exits(inputs.graph).indptr))
+        starts = np.resize(rng.permutation(can_leave), math.ceil(self.starts * len(can_leave)))
         walks = ops.random_walks(inputs.graph, starts, self.walk_length, self.p, self.q, rng)
         noise = draw_noise(inputs.degrees, (*walks.shape, self.negatives), rng)
         loss, cache = ops.skip_gram(walks, self.window, noise, self.params["u"], self.params["v"])

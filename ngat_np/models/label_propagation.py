@@ -30,6 +30,11 @@ class LabelPropagation(Model):
 
     def initial_params(self, rng: Generator) -> Params:
         """There are none."""
+        if self.recipe.laplacian:
+            raise InputError(
+                "label-propagation minimises the Laplacian term exactly, so it needs no weight "
+                "for it. Leave out the setting laplacian"
+            )
         return {}
 
     def stages(self) -> list[Stage]:

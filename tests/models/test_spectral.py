@@ -111,6 +111,7 @@ def test_manireg_learns_from_the_edges_and_predicts_without_them():
     ("model", "settings", "message"),
     [
         ("manireg", {"task": "links"}, "for nodes only"),
+        ("label-propagation", {"laplacian": 1}, "needs no weight"),
         ("gcn", {"laplacian": 1, "sampler": "neighbour"}, "needs the whole graph"),
     ],
 )

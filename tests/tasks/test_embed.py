@@ -101,6 +101,33 @@ def test_a_lucky_batch_does_not_end_the_training():
     assert run.standing == pytest.approx(means.min())
 
 
+def test_lone_nodes_cannot_make_a_batch_with_nothing_to_learn():
+    nodes = pd.DataFrame({"id": ["a0", "a1", *(f"lone{k}" for k in range(60))]})
+    data = ng.from_tables(EDGES[:1], nodes)
+    run = ng.fit(data, "deepwalk", backend="numpy", **QUICK | {"starts": 0.05})
+    assert min(run.history.train_loss) > 0 and run.best_epoch > 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "said", "unsaid"),
+    [
+        ("", "--task embed", "Features"),
+        ("--task embed", "0 features", "does not read them"),
+        ("--task embed --nodes n.csv --label team", "only colours the picture", "keeps them out"),
+        ("--task embed --nodes n.csv", "deepwalk does not read them", "--label only"),
+        ("--task embed --nodes n.csv --model dgi", "Features", "does not read them"),
+    ],
+)
+def test_the_command_says_what_it_needs_and_ignores(
+    flags, said, unsaid, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    EDGES.to_csv("e.csv", index=False)
+    NODES.assign(age=np.arange(11) % 3 / 2).to_csv("n.csv", index=False)
+    train.main(f"--edges e.csv --epochs 1 --hidden 2 --backend numpy {flags}".split())
+    assert said in (text := "".join(capsys.readouterr())) and unsaid not in text
+
+
 def test_dgi_needs_no_labels():
     data = ng.from_tables(EDGES)
     run = ng.fit(data, "dgi", hidden=4, epochs=3, backend="numpy")
