@@ -73,8 +73,11 @@ class LabelKind(ABC):
     def encode(self, answers: Array) -> Array:
         """The logits that `decode` turns into these answers."""
 
-    def corrected(self, logits: Array, data: Any) -> Array:
-        """All nodes' logits (N, C), after whatever the recipe does with the training labels."""
+    def corrected(self, logits: Array, data: Any, then: Array) -> Array:
+        """All nodes' logits (N, C), after whatever the recipe does with the training labels.
+
+        `then` (N, C) has the logits that the training nodes get on the data of the training.
+        """
         return logits
 
     # Scoring

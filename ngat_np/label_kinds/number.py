@@ -48,11 +48,11 @@ class Number(LabelKind):
         """z."""
         return (answers - self.mean) / self.unit
 
-    def corrected(self, logits: Array, data: Any) -> Array:
+    def corrected(self, logits: Array, data: Any, then: Array) -> Array:
         """Plus the residuals that spread from the training nodes, if the recipe says so."""
         if not (self.alpha and len(train := data.split.train)):
             return logits
-        residuals = self.encode(data.labels[train]) - logits[train, 0]
+        residuals = self.encode(data.labels[train]) - then[train, 0]
         return logits + spread(data.graph, train, residuals, self.alpha)[:, None]
 
     def metrics(self, logits: Array, labels: Array) -> Metrics:

@@ -211,7 +211,15 @@ class Model(ABC):
     def run_on(self, data: Any) -> tuple[Array, Array]:
         """The logits (N, C) and the embedding (N, any) of every node, without dropout."""
         logits, embedding = answer(self, self.prepare(data), ALL)
-        return self.label_kind.corrected(logits, data), embedding
+        return self.with_residuals(logits, data), embedding
+
+    def with_residuals(self, logits: Array, data: Any) -> Array:
+        """All nodes' logits (N, C), corrected by the errors of the training if the recipe asks."""
+        then, rows = logits, getattr(data, "trained_as", None)
+        if self.recipe.residuals and rows is not None and data is not self.trained_on:
+            # A label goes with the features and edges that its node had in the training.
+            then = answer(self, self.prepare(self.trained_on), ALL)[0][rows]
+        return self.label_kind.corrected(logits, data, then)
 
     def predict(self, data: Any) -> Array:
         """(N, C) each node's probability of each class or label, or (N,) its number."""

@@ -100,7 +100,7 @@ class Nodes(Labelled):
         if not len(rows):
             return Metrics()
         if model.recipe.residuals:  # which needs the errors at all training nodes
-            logits = model.label_kind.corrected(answer(model, self.inputs, ALL)[0], self.data)[rows]
+            logits = model.with_residuals(answer(model, self.inputs, ALL)[0], self.data)[rows]
         elif self.sampler:
             logits, _ = answer(model, self.inputs, rows)
         elif part == "val":  # which comes again in every epoch

@@ -90,3 +90,16 @@ def test_the_race_spreads_residuals_where_neighbours_share_them(tmp_path):
     assert_allclose(run.model.predict(replace(data, labels=hidden)), loaded.predictions().predicted)
     with pytest.raises(ng.InputError, match="residuals 0.5 has no meaning"):
         ng.fit(ng.load("karate"), residuals=0.5)
+
+
+def test_residuals_do_not_cancel_a_change_in_the_features():
+    x = np.random.default_rng(0).normal(size=(60, 2))
+    old, new = (ring(x[:, 0] + np.sin(np.arange(60) / 5), x + shift) for shift in (0, 1))
+    plain, corrected = (
+        ng.fit(old, residuals=alpha, **QUICK | {"epochs": 1}).model for alpha in (0, 0.8)
+    )
+    change = plain.predict(new) - plain.predict(old)
+    assert np.abs(change).mean() > 0.01
+    assert_allclose(corrected.predict(new) - corrected.predict(old), change, atol=1e-4)
+    errors = (corrected.predict(new) - new.labels)[new.split.test]
+    assert ng.assess(ng.Predictor(corrected, new)).mae == pytest.approx(np.abs(errors).mean())
