@@ -170,6 +170,6 @@ def _of_molecules(args: argparse.Namespace) -> dict[str, Any]:
 def _given(args: argparse.Namespace) -> dict[str, Any]:
     values = {item.name: getattr(args, item.name, None) for item in fields(Choices)}
     for name in "label", "edge_features":
-        if isinstance(values[name], list) and len(values[name]) == 1:
-            (values[name],) = values[name]
+        if isinstance(names := values[name], list) and len(names) == 1:
+            values[name] = names[0]
     return {name: value for name, value in values.items() if value is not None}
