@@ -29,6 +29,7 @@ autodoc_preserve_defaults = True
 add_module_names = False
 napoleon_use_ivar = True
 highlight_language = "none"
+smartquotes = False  # which would spoil "tuned" and --out for pasting
 
 html_theme = "furo"
 html_title = f"ngat_np {release}"

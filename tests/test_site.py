@@ -38,6 +38,11 @@ def check_links(site):
                 assert target.is_file(), (path, url.geturl())
                 if target in pages:
                     assert unquote(url.fragment) in pages[target].ids, (path, url.geturl())
+    assert '"../../models.html"' in _article(site / "generated/python/ngat_np.fit.html")
+
+
+def _article(path):
+    return path.read_text("utf-8").split("<article")[1].split("</article>")[0]
 
 
 def check_in_browser(site):

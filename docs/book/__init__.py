@@ -1,6 +1,7 @@
 """The Sphinx extension that makes a site of pages which were written for the repository."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +49,11 @@ def on_source_read(app: Any, name: str, source: list[str]) -> None:
 
 
 def on_docstring(*arguments: Any) -> None:
-    """In a docstring, |x| is a length, and no substitution of reStructuredText."""
+    """Link the pages that a docstring names. And |x| is a length, not a substitution."""
     lines = arguments[-1]
-    lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
+    for at, line in enumerate(lines):
+        if ">>>" not in line:
+            lines[at] = re.sub(r"docs/([\w-]+)\.md", r":doc:`/\1`", line.replace("|", r"\|"))
 
 
 def setup(app: Any) -> dict[str, bool]:

@@ -58,7 +58,8 @@ def menu(index: str) -> str:
         files = linked_files(section, DOCS / "index.md")
         entries = [address(path) for path in dict.fromkeys(files) if page_of(path)]
         if "/course.md" in entries:
-            entries.append("/generated/notebooks/*")
+            entries.insert(entries.index("/course.md") + 1, "/generated/notebooks/*")
+        entries = [f"Overview <{e}>" if e.endswith("/README.md") else e for e in entries]
         if "/reference.md" in entries:
             after = entries.index("/reference.md") + 1
             entries[after:after] = "/generated/python/index", "/generated/ops/index"
