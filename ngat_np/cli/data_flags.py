@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +84,8 @@ def read_for_training(args: argparse.Namespace, labelled: bool = True) -> Any:
                 "links cannot take a given split, since --seed holds some out; embed needs none.\n"
                 "Leave out --split and --split-seed, or pass --split none to pass over a column."
             )
-        return read(args, keep_leaks=True)  # no label is predicted
+        data = read(args, keep_leaks=True)  # no label is predicted, though links may be
+        return replace(data, keep_leaks=bool(args.keep_leaks))
     return read(args, label=True)  # those that the file marks as labels, unless --label names any
 
 

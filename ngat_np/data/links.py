@@ -44,7 +44,7 @@ def split_links(data: Dataset, seed: int) -> LinkSplit:
     val, test, train = np.split(rng.permutation(links), [n_val, n_val + n_test])
     seen = without_links(data, np.concatenate([val, test]))
     if not is_featureless(data):
-        seen = replace(seen, features=remade(data.features, graph, seen.graph))
+        seen = replace(seen, features=remade(data.features, graph, seen.graph, sides_of(data)))
     # A held-out link never has an end without links, so no pair that it is set against may have.
     busy = np.unique(pairs_of(links))
     if (sides := sides_of(data)) is None:

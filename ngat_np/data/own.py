@@ -46,6 +46,7 @@ class OwnData(Dataset):
     titles: Array | None = None  # (N,) text to show beside the id of a recommended node
     trained_as: Array | None = None  # (N,) for a trained model: its number for each node, or -1
     edge_columns: EdgeColumns | None = None  # what `graph.edge_features` was made from
+    keep_leaks: bool = False  # the user says that the features were known before the links
 
     @property
     def n_classes(self) -> int:

@@ -101,6 +101,7 @@ def assemble(
     data = OwnData(
         NAME, graph, features, padded, split, ids.to_numpy(), classes, list(columns), scaling, raw,
         reading, notes, edge_columns=edge_columns, label_kind=label_kind_of(labels),
+        keep_leaks=bool(choices.keep_leaks),
     )  # fmt: skip
     if choices.bipartite:
         sides, titles = read_sides(ends, numbers, ids), read_titles(nodes, len(ids))

@@ -47,7 +47,7 @@ class Choices:
     ignore: str | Sequence[str] | None = flag("columns that are not features", "A,B")
     categories: str | Sequence[str] | None = flag("columns of categories to use as features", "A,B")
     text: str | Sequence[str] | None = flag("columns of free text whose words are features", "A,B")
-    keep_leaks: bool = switch("keep a feature that gives the label away")
+    keep_leaks: bool = switch("keep a feature that gives the label or the links away")
     split: Any = flag("a column of train, val and test, three of masks, or none (found)", "COLUMN")
     split_seed: int = flag("seed of a split by chance, or which of several (0)", "S", 0, type=int)
     layout: str | None = word("how the edges are laid out", "pairs", "lists", "matrix", "rows")

@@ -144,6 +144,7 @@ def from_arrays(
 
     Args:
         edges: (E, 2) or (2, E) node numbers, or an (N, N) adjacency matrix, sparse or dense.
+            With `bipartite=True` also a sparse matrix of users by items that is not square.
         labels: (N,) classes or numbers, with None, NaN or "" for none, and for a class also -1; or
             several for each node, as lists or as a matrix (N, L) of 1, 0 and NaN.
         features: (N, F), dense or sparse.

@@ -107,6 +107,8 @@ def find_body(
     text = path.text if isinstance(path, Sheet) else read_text(path, table_cost(path), choices)
     if "\0" in text:
         raise InputError(f"{path} is not a UTF-8 text table; save it as CSV UTF-8")
+    if re.match(r"(\d+::[^\t\n]*\n){2}", text):  # as in the larger MovieLens sets
+        text = text.replace("::", "\t")
     filled = (
         (at, line) for at, line in enumerate(re.finditer("(?m)^.*", text))
         if line[0].strip(SEPARATORS + ' "')

@@ -8,7 +8,6 @@ from numpy.random import Generator
 
 from ngat_np.arrays import Array, Params
 from ngat_np.data.dataset import Dataset
-from ngat_np.data.link_leaks import refuse_statistics
 from ngat_np.data.links import (
     LinkSplit,
     draw_unlinked,
@@ -32,6 +31,7 @@ from ngat_np.recipes.own_data import INPUT
 from ngat_np.recipes.published import PUBLISHED
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Task, without_consistency
+from ngat_np.tasks.link_leaks import refuse_leaks
 from ngat_np.tasks.pairs import (
     Entries,
     adamic_adar,
@@ -58,7 +58,7 @@ class Links(Task):
     model: LinkScorer
 
     def __init__(self, model: Any, data: Dataset, seed: int) -> None:
-        refuse_statistics(data)
+        refuse_leaks(data)
         self.model, self.split = model, split_links(data, seed)
         self.inputs = model.prepare(self.split.seen)
 

@@ -2,6 +2,7 @@ import itertools
 import tracemalloc
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score
 
 import ngat_np as ng
+from ngat_np import train
 from ngat_np.data.links import draw_unlinked, pair_numbers, pairs_of, split_links
 from ngat_np.metrics import auc
+from ngat_np.tasks.link_leaks import refuse_leaks
 from ngat_np.tasks.links import Links
 from ngat_np.tasks.pairs import adamic_adar, row_dots
 
@@ -187,6 +190,50 @@ def test_a_statistic_that_cannot_be_made_again_is_refused(name):
     nodes = pd.DataFrame({"id": range(300), name: np.bincount(CHANCE[:, 1], minlength=300)})
     with pytest.raises(ng.InputError, match=f"{name} seems to be worked out from the edges"):
         ng.fit(ng.from_tables(pd.DataFrame(CHANCE), nodes), task="links", backend="numpy")
+
+
+def refusal(nodes, edges=CHANCE, features=None, **choices):
+    table = pd.DataFrame({"id": range(300), **nodes})
+    data = ng.from_tables(pd.DataFrame(edges), table, features=features, **choices)
+    try:
+        refuse_leaks(data)
+    except ng.InputError as error:
+        return str(error)
+    return ""
+
+
+@pytest.mark.parametrize("made", ["pagerank", "eigenvector_centrality", "clustering"])
+def test_a_statistic_is_known_by_its_values(made):
+    network = nx.Graph(CHANCE[CHANCE[:, 0] != CHANCE[:, 1]].tolist())
+    nodes = {"score": pd.Series(getattr(nx, made)(network)).sort_index().round(6)}
+    nodes["age"] = np.random.default_rng(0).random(300)
+    assert refusal(nodes).startswith("score seems to be worked out from the edges")
+    assert not refusal(nodes, keep_leaks=True)
+
+
+def test_an_embedding_of_the_graph_is_refused_unless_it_is_meant(tmp_path, capsys):
+    graph = ng.Graph.from_edges(*CHANCE.T, 300)
+    vectors = np.linalg.eigh(graph.matrix(np.ones(graph.n_edges)).toarray())[1][:, -32:]
+    np.save(tmp_path / "z.npy", vectors)
+    pd.DataFrame(CHANCE, columns=["source", "target"]).to_csv(tmp_path / "e.csv", index=False)
+    pd.DataFrame({"id": range(300)}).to_csv(tmp_path / "n.csv", index=False)
+    flags = f"--edges {tmp_path}/e.csv --nodes {tmp_path}/n.csv --features {tmp_path}/z.npy"
+    flags = f"{flags} --task links --epochs 1 --backend numpy".split()
+    assert train.main(flags) == 2 and "embedding" in capsys.readouterr().err
+    assert train.main([*flags, "--keep-leaks"]) == 0
+
+
+def test_honest_features_that_predict_links_well_are_kept():
+    rng = np.random.default_rng(0)
+    places = rng.random((300, 2))
+    roads = np.argwhere(np.triu(np.linalg.norm(places[:, None] - places, axis=2) < 0.1, 1))
+    assert not refusal({"x": places[:, 0], "y": places[:, 1]}, roads)
+    club = np.arange(300) // 10
+    friends = np.argwhere(np.triu((club[:, None] == club) & (rng.random((300, 300)) < 0.4), 1))
+    tastes = rng.normal(size=(30, 16))[club] + rng.normal(0, 0.3, (300, 16))
+    assert not refusal({}, friends, tastes)
+    adjacency = ng.Graph.from_edges(*CHANCE.T, 300)  # which is remade
+    assert not refusal({}, CHANCE, adjacency.matrix(np.ones(adjacency.n_edges)))
 
 
 def test_an_academic_degree_is_a_feature_like_any_other():

@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -108,6 +109,46 @@ def test_gradients(model, negatives):
     assert isinstance(work, Ranking) and check_task(work, directions=3)
 
 
+@pytest.mark.parametrize(
+    "data", [DATA, ng.from_arrays(np.argwhere(np.eye(9, 8) == 0), bipartite=True)]
+)
+def test_check_model_checks_the_ranking_loss(data, monkeypatch):
+    assert "a part of your data" in ng.check_model("lightgcn", data=data, negatives=2).covered
+    ops = ng.get_backend("numpy")
+    halved = replace(ops, cross_entropy_backward=lambda *a: ops.cross_entropy_backward(*a) / 2)
+    assert not ng.check_model("lightgcn", data=data, backend=halved)
+
+
+def test_a_count_of_ratings_in_the_table_of_items_forgets_the_held_out_ones():
+    data = ng.from_tables(RATINGS, FILMS.assign(n=_TAKEN.sum(axis=0)), bipartite=True)
+    seen, films = split_links(data, 0).seen, data.sides == 1
+    films &= np.isin(seen.graph.degrees, data.graph.degrees[films])
+    value_of = dict(
+        zip(data.graph.degrees[data.sides == 1], data.features.toarray()[data.sides == 1, 0])
+    )
+    expected = [value_of[degree] for degree in seen.graph.degrees[films]]
+    assert_allclose(seen.features.toarray()[films, 0], expected)
+
+
+def test_the_double_colons_of_movielens(tmp_path):
+    (path := tmp_path / "ratings.dat").write_text(
+        "".join(f"{u}::{f}::5\n" for u, f in RATINGS.values)
+    )
+    data = ng.from_tables(path, source="1", target="2", bipartite=True)
+    assert (data.graph.n_nodes, data.graph.n_links) == (180, len(RATINGS))
+
+
+def test_a_sparse_matrix_of_users_by_items():
+    data = ng.from_arrays(csr_array(_TAKEN * 5), bipartite=True)
+    assert np.bincount(data.sides).tolist() == [60, 120] and data.graph.n_links == len(RATINGS)
+    assert data.graph.degrees[data.ids == "item:7"] - 1 == _TAKEN[:, 7].sum()
+
+
+def test_an_array_of_ratings_with_times_is_refused_for_its_shape():
+    with pytest.raises(ng.InputError, match="two columns of ends"):
+        ng.from_arrays(RATINGS.assign(time=1_600_000_000), bipartite=True)
+
+
 def test_lightgcn_is_the_mean_of_the_powers(run):
     a = DATA.graph.matrix(1.0 * (DATA.graph.sources != DATA.graph.targets)).toarray()
     a /= np.sqrt(np.outer(*[np.maximum(a.sum(axis=0), 1)] * 2))
@@ -142,6 +183,7 @@ def test_each_node_keeps_its_vector_in_a_table_of_another_order(run):
 def test_the_commands(tmp_path, capsys):
     RATINGS.to_csv(path := tmp_path / "ratings.csv", index=False)
     flags = f"--edges {path} --epochs 2 --backend numpy --json --out {tmp_path / 'run'}".split()
+    assert train.main(flags) == 2 and "--task links" in capsys.readouterr().err
     assert train.main([*flags, "--task", "links"]) == 2
     assert "--no-bipartite" in capsys.readouterr().err
     assert train.main([*flags, "--bipartite"]) == 0

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ngat_np.backend import Backend, get_backend
+from ngat_np.data.sides import sides_of
 from ngat_np.diagnosis.models import inputs, properties
 from ngat_np.diagnosis.models.findings import findings
 from ngat_np.errors import DirectedGraphError, choose
@@ -133,7 +134,7 @@ def _inputs(
     ops: Backend, kind: type[Model], job: type[Task], recipe: Recipe, data: Any
 ) -> dict[str, Any]:
     """The data sets by description. All have edge features if the model cannot run without."""
-    sets = inputs.generated(job)
+    sets = inputs.generated(job, two_sided=sides_of(data) is not None)
     if reads_edge_features(kind):
         plain = next(iter(sets.values()))
         try:

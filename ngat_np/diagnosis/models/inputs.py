@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
+from ngat_np.arrays import Array
 from ngat_np.data.dataset import Dataset, Split
 from ngat_np.data.graph_set import GraphSet
+from ngat_np.data.own import with_names
+from ngat_np.data.sides import ITEM, USER, sides_of
 from ngat_np.gradcheck.cases import small_dataset, small_graph_set, small_labels, with_edge_features
 from ngat_np.graph import Graph
 from ngat_np.tasks import Task
@@ -18,9 +21,12 @@ FEATURED, FEATURELESS = "a graph with edge features", "a graph without edge feat
 EDGE_WIDTH = 6  # unlike any other size, so that a mix-up shows
 
 
-def generated(task: type[Task]) -> dict[str, Any]:
+def generated(task: type[Task], two_sided: bool = False) -> dict[str, Any]:
     """The task's small data set, and the same with directions and with weights, by description."""
     data = small_dataset() if isinstance(small_dataset(), task.takes) else small_graph_set()
+    if two_sided:  # three users, none of whom has all of the items
+        graph = Graph.from_edges([0, 0, 0, 1, 1, 2, 2, 2], [3, 4, 5, 3, 6, 4, 5, 6], 8)
+        data = replace(with_names(small_dataset(graph)), sides=np.repeat([USER, ITEM], [3, 5]))
     graph = task.nodes_of(data).graph
     once = graph.sources < graph.targets
     a, b, n = graph.sources[once], graph.targets[once], graph.n_nodes
@@ -62,8 +68,29 @@ def small_part(data: Any) -> Any:
     near = breadth_first_order(adjacency, start, directed=False, return_predecessors=False)
     nodes = np.sort(near[:PART_NODES])
     nodes = nodes if len(nodes) > 3 else np.arange(min(data.graph.n_nodes, PART_NODES))
+    if (sides := sides_of(data)) is not None:
+        return _two_sided_part(data, sides, near[: PART_NODES // 2])
+    return _part(data, nodes)
+
+
+def _part(data: Dataset, nodes: Array) -> Dataset:
     graph, features = data.graph.keep_nodes(nodes), data.features[nodes]
     return Dataset(data.name, graph, features, **_labels_and_split(len(nodes), data))
+
+
+def _two_sided_part(data: Dataset, sides: Array, near: Array) -> Dataset:
+    """These nodes and the ends of a few links, with some rivals left for every user."""
+    ends = np.array([data.graph.sources, data.graph.targets])
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(ends[0] != ends[1]))
+    nodes = np.union1d(near, ends[:, drawn[: PART_NODES // 4]])
+    part, sides = with_names(_part(data, nodes)), sides[nodes]
+    a, b = part.graph.sources, part.graph.targets
+    users, items = np.where(sides[a] == USER, [a, b], [b, a])
+    # The last item is left to one of its users, who keeps no other.
+    item = items[a != b].max()
+    user = users[(a != b) & (items == item)][0]
+    kept = (a == b) | ((users == user) == (items == item))
+    return replace(part, graph=part.graph.keep_edges(kept), sides=sides)
 
 
 def _labels_and_split(count: int, like: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, csr_array, issparse, triu
+from scipy.sparse import coo_array, csr_array, find, issparse, triu
 
 from ngat_np.data.notes import quote
 from ngat_np.errors import InputError
@@ -66,9 +66,14 @@ def is_matrix(edges: Any) -> bool:
 def implied_size(edges: Any, choices: Choices) -> int:
     """The number of nodes, if nothing but the edges tells it."""
     if issparse(edges) or is_matrix(edges):
-        n = edges.shape[0]
+        n = max(edges.shape)
     elif edges.dtype.kind not in "iuf" or not np.isfinite(edges).all():
         raise InputError(f"the edges must be node numbers, not {edges.dtype}, and have no gaps")
+    elif edges.ndim == 2 and 2 not in edges.shape:  # whose numbers may be anything but nodes
+        raise InputError(
+            f"the edges should have shape (E, 2), (2, E) or (N, N), not {edges.shape}.\nKeep the "
+            "two columns of ends, or give a matrix of users by items as a sparse one."
+        )
     else:
         n = int(edges.max(initial=0)) + 1
     require_memory(BYTES_PER_NODE * n, f"a graph of nodes 0 to {n - 1:,}", choices.max_memory)
@@ -76,10 +81,13 @@ def implied_size(edges: Any, choices: Choices) -> int:
 
 
 def array_edges(edges: Any, n: int, title: str, choices: Choices) -> Table:
-    """From (E, 2) or (2, E) node numbers, or an (n, n) matrix."""
+    """From (E, 2) or (2, E) node numbers, an (n, n) matrix, or a sparse one of users by items."""
     if edges.shape == (n, n) and is_matrix(edges):
         ids = list(map(str, range(1, n + 1))) if choices.count_from == "1" else None
         return matrix_edges(edges, title, choices, ids)
+    if issparse(edges) and choices.bipartite and not is_matrix(edges):
+        users, items, values = find(edges)
+        return from_frame(pd.DataFrame({"user": users, "item": items, "rating": values}), title)
     if issparse(edges) or edges.ndim != 2 or 2 not in edges.shape:
         raise InputError(
             f"{title} should have shape (E, 2), (2, E) or ({n}, {n}) for {n} nodes, "
