@@ -77,6 +77,8 @@ def blogcatalog() -> None:
         tests, vectors[model] = zip(*(trained("blogcatalog", model, s) for s in range(count)))
         own = [(test["micro_f1"], test["macro_f1"]) for test in tests]
         print(f"| {model}, its own classifier | {cells(own)} |", flush=True)
+    first = vectors["deepwalk"][0]  # longer vectors weaken the regression's penalty
+    vectors |= {f"deepwalk's first run at length {k}": [k * first] for k in (1, 3)}
     for file, name in ("ours.npy", "ours as timed"), ("peer.npy", "gensim as timed"):
         if (FOLDER / file).is_file():
             vectors[name] = [np.load(FOLDER / file)]
