@@ -39,6 +39,8 @@ def check_links(site):
                 if target in pages:
                     assert unquote(url.fragment) in pages[target].ids, (path, url.geturl())
     assert '"../../models.html"' in _article(site / "generated/python/ngat_np.fit.html")
+    predictor = _article(site / "generated/python/ngat_np.Predictor.html")
+    assert "Predictor.explain" in predictor and "by_products" not in predictor
 
 
 def _article(path):

@@ -51,9 +51,19 @@ def _index(title: str, objects: dict[str, Any]) -> str:
 
 def _name_page(name: str) -> str:
     title = f"``{_short(name)}``"
-    kind = "class" if inspect.isclass(resolve_name(name)) else "function"
-    members = "   :members:\n" if kind == "class" else ""
-    return f"{title}\n{'=' * len(title)}\n\n.. auto{kind}:: {name}\n{members}"
+    kind, options = "function", ""
+    if inspect.isclass(one := resolve_name(name)):
+        kind, options = "class", "   :members:\n"
+        if internal := _internal_members(one):
+            options += f"   :exclude-members: {', '.join(internal)}\n"
+    return f"{title}\n{'=' * len(title)}\n\n.. auto{kind}:: {name}\n{options}"
+
+
+def _internal_members(cls: type) -> list[str]:
+    """A member is public only if a page or the class's docstring names it."""
+    text = "".join(path.read_text("utf-8") for path in DOCS.glob("*.md")) + (cls.__doc__ or "")
+    named = set(re.findall(r"(?:[`.]|def )(\w+)", text))
+    return [name for name in vars(cls) if name not in named and not name.startswith("_")]
 
 
 def _op_page(name: str) -> str:

@@ -118,10 +118,12 @@ class Predictor:
         return other
 
     def predictions(self, *args: Any, **options: Any) -> pd.DataFrame:
-        """A row a node or graph: id, predicted, confidence, label, split, and each p(class).
+        """A table with a row for each node or graph, as in a run folder's predictions.csv.
 
-        Label and split belong to the training, so `on` and other data leave them out.
-        For links it is `missing` for every node in turn, and for embed `nearest`, with their `top`.
+        The columns are id, predicted, confidence, label, split, and p(class) for each class. Label
+        and split are those of the training, so they are left out for any other data.
+        For links, the table holds what `missing` gives for each node in turn, and for the task
+        embed what `nearest` gives. `top=` then says how many rows each node gets.
         """
         known = self.data, self._outputs, self._is_own
         return pd.DataFrame(self.task.predictions(*known, *args, **options))
@@ -141,7 +143,10 @@ class Predictor:
         return pd.DataFrame(nearest(self.data, self._outputs, np.array([self._row(id)]), top))
 
     def score(self, pairs: str | PathLike[str] | Any) -> pd.DataFrame:
-        """The same columns for pairs of ids, from a file, a data frame or a list, and `linked`."""
+        """Score these pairs of ids as links. They may be a file, a data frame or a list.
+
+        The columns are those of `missing`, and `linked`, which says whether the link exists.
+        """
         score = self._question("score")
         numbers = read_pairs(pairs, self.data.ids, self.data.sides)
         return pd.DataFrame(score(self.model, self.data, self._outputs, numbers))
