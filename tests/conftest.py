@@ -21,6 +21,18 @@ AWKWARD = {
 }
 
 
+def pytest_collection_modifyitems(items):
+    """Compiling takes most of the time, so the quick run leaves out the kernels' rarer forms."""
+    if os.environ.get("NGAT_NOTEBOOKS"):
+        return
+    for item in items:
+        on_numba = hasattr(item, "callspec") and item.callspec.params.get("ops") == "numba"
+        if item.get_closest_marker("slow") or (
+            on_numba and item.get_closest_marker("slow_on_numba")
+        ):
+            item.add_marker(pytest.mark.skip(reason="set NGAT_NOTEBOOKS=1 to run the slow tests"))
+
+
 @pytest.fixture(params=["numpy", "numba"])
 def ops(request):
     return ng.get_backend(request.param)

@@ -22,6 +22,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         "molecules.md",
     ],
 )
+@pytest.mark.slow
 def test_the_example_trains(page):
     names = {}
     exec(

@@ -55,6 +55,7 @@ def test_new_restores_what_is_missing_and_overwrites_nothing(tmp_path):
         exercises.new(tmp_path, seed=5)
 
 
+@pytest.mark.slow
 def test_each_accident_fails_its_own_exercise_at_its_line(tmp_path):
     folder = tmp_path / "José"
     accidents = {

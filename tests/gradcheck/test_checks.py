@@ -14,7 +14,13 @@ NUMPY = ng.get_backend("numpy")
 X = np.random.default_rng(0).standard_normal((5, 3))
 
 
-@pytest.mark.parametrize("name", all_checks())
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if hasattr(NUMPY, name) else pytest.param(name, marks=pytest.mark.slow_on_numba)
+        for name in all_checks()
+    ],
+)
 def test_every_backward(ops, name):
     report = all_checks()[name](ops)
     assert report.error < 1e-6, str(report)

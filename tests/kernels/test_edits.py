@@ -64,6 +64,7 @@ def test_every_file_that_a_kernel_stands_in_for_is_watched():
 
 
 @pytest.mark.usefixtures("clone")
+@pytest.mark.slow
 def test_the_cache_follows_imported_constants_and_mends_itself():
     assert python("-c", ADAM).stdout.split() == ["[0.1]", "0"]
     edit("optim.py", "# Weight decay", "# Weight-decay")
@@ -141,5 +142,6 @@ print(ng.fit(ng.load("karate"), "gae", epochs=20).history.train_loss)
 
 
 @pytest.mark.usefixtures("clone")
+@pytest.mark.slow
 def test_the_run_that_compiles_rounds_as_the_later_ones_do():
     assert python("-c", GAE).stdout == python("-c", GAE).stdout

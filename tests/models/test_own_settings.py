@@ -9,6 +9,7 @@ import pytest
 import ngat_np as ng
 from ngat_np import train
 from ngat_np.gradcheck import __main__ as gradcheck
+from ngat_np.gradcheck.cases import small_graph_set
 from ngat_np.tasks import TASKS
 
 SOURCE = """
@@ -158,9 +159,10 @@ def test_the_command_sets_it_and_the_folder_keeps_it(tmp_path, capsys, monkeypat
 
 @pytest.mark.parametrize("task", [task for name, task in TASKS.items() if name != "embed"])
 def test_a_model_from_nothing_gets_dropout_and_plain_has_none(task):
-    assert task.recipe("tuned", Blend, CLUB).dropout >= 0.2
-    assert task.recipe("tuned", type("Mine", (ng.NGAT,), {}), CLUB).dropout == 0
-    plain = task.recipe("plain", Blend, CLUB).as_dict()
+    data = small_graph_set() if task.name == "graphs" else CLUB
+    assert task.recipe("tuned", Blend, data).dropout >= 0.2
+    assert task.recipe("tuned", type("Mine", (ng.NGAT,), {}), data).dropout == 0
+    plain = task.recipe("plain", Blend, data).as_dict()
     assert not any(value for name, value in plain.items() if name.endswith(("dropout", "decay")))
     assert plain["patience"] == 200
 

@@ -50,8 +50,8 @@ for slider in [x for x in gc.get_objects() if type(x) is ipywidgets.SelectionSli
 
 
 def shown(cell):
-    text = re.sub(r"In\[\d+\]", "In[]", printed([cell], "stdout"))  # a report names the cell
-    return text, [output.data["text/plain"] for output in results(cell)]
+    texts = printed([cell], "stdout"), *(output.data["text/plain"] for output in results(cell))
+    return [re.sub(r"In\[\d+\]", "In[]", text) for text in texts]  # a report names the cell
 
 
 def results(cell):

@@ -72,6 +72,7 @@ def test_agnns_layer_is_right_at_an_extreme_temperature(ops, beta):
 
 @pytest.mark.parametrize("dtype", [bool, np.int8])
 @pytest.mark.parametrize("name", ARGUMENTS)
+@pytest.mark.slow_on_numba
 def test_booleans_and_small_integers_count_as_the_numbers_that_they_are(ops, name, dtype):
     def as_type(kind):
         """The first array of floats, as whole numbers large enough to overflow int8."""

@@ -28,6 +28,7 @@ def weighted(graph, directed):
 @each_sampler
 @each_model
 @pytest.mark.parametrize("graph", [DATA.graph, weighted(DATA.graph, True)], ids=repr)
+@pytest.mark.slow_on_numba
 def test_with_everything_sampled_the_steps_are_those_of_full_batch(sampler, model, graph, ops):
     data, options = replace(DATA, graph=graph), {"backend": ops, "epochs": 3, "depth": 3}
     everything = {"fanout" if sampler == "neighbour" else "layer_size": 10**6}
@@ -71,6 +72,7 @@ def test_the_bias_of_attention_shrinks_as_the_sample_grows(sampler):
 
 
 @pytest.mark.parametrize("sampler, model", list(zip(SAMPLERS, ["p-ngat", "gcn", "sage"])))
+@pytest.mark.slow_on_numba
 def test_gradients_pass_on_a_frozen_sample(sampler, model, ops):
     report = ng.check_model(model, backend=ops, sampler=sampler)
     assert report.passed, report

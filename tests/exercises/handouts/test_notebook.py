@@ -123,6 +123,7 @@ def test_nbgrader_generates_and_autogrades_it_as_grade_does(tmp_path):
     assert scores == totals(tmp_path / "g.csv") == {"ann": 6, "key": 15}
 
 
+@pytest.mark.slow
 def test_no_cell_binds_a_name_that_another_has_bound(tmp_path):
     for name in ("square", "cube"):  # with a helper of one name, and two meanings
         power = {"square": 2, "cube": 3}[name]

@@ -80,6 +80,7 @@ def test_rows_saved_by_a_spreadsheet_are_the_same_rows(results, separator):
     assert Results(results.path) == results
 
 
+@pytest.mark.slow
 def test_joblib_and_a_dask_cluster_give_the_same_rows(results, tmp_path):
     distributed = pytest.importorskip("distributed")
     on_cores, on_cluster = Results(tmp_path / "a.csv"), Results(tmp_path / "b.csv")
