@@ -1,4 +1,4 @@
-"""Two attentions as a student writes them, on public ops alone. `own_speed.py` times them.
+"""Two attentions as a student writes them, on public ops alone. `speed.py` times the first.
 
 They train like any other model: python -m ngat_np.train cora --model benchmarks/own_models.py:Dot
 """

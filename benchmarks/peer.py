@@ -1,10 +1,11 @@
-"""The paper's P-NGAT in PyTorch Geometric, as fast as it can easily be made.
+"""Our models for nodes in PyTorch Geometric, as fast as they can easily be made.
 
-`AGNNConv` with β fixed at 1 is Eq. 2-4. Outside its layers the peer has our savings: dropout
-masks cut from raw random bits, self-loops added once, layer attention on the scored rows only,
-sparse features with their transpose kept, and a fused Adam.
+Outside its layers a peer has our savings: dropout masks cut from raw random bits, self-loops added
+once, a readout of the scored rows only, sparse features with their transpose kept, a fused Adam.
+This file has what all peers share, and P-NGAT. `peer_nodes.py` has the others.
 
-The form "pruned" also computes each layer only where it is needed, as we do.
+A *form* is some words joined by hyphens: "sparse" or "dense" features, and then perhaps "csr" for
+the graph as a sparse matrix, "pruned" to skip the nodes that we skip, and "compiled".
 
 As a script it is a user's whole program: python benchmarks/peer.py DATASET FORM EPOCHS
 """
@@ -19,9 +20,8 @@ from torch.nn import functional
 from torch_geometric.nn import AGNNConv
 
 import ngat_np as ng
+from ngat_np.masks import MaskGenerator, draw_mask
 from ngat_np.ops.activations import SLOPE
-from ngat_np.ops.dropout import draw_mask
-from ngat_np.recipes import get_recipe
 from ngat_np.samplers.receptive_field import ReceptiveField
 from ngat_np.tasks.objective import loss_and_gradients
 
@@ -41,63 +41,162 @@ class SparseProduct(torch.autograd.Function):
         return context.transposed @ d_out, None, None
 
 
-def _blocks(model: ng.Model, data: ng.Dataset, rows: Any) -> tuple[Any, list[Any]]:
-    """Our receptive field as tensors: its nodes, and each round's number of targets and edges."""
-    field = ReceptiveField(model, model.prepare(data), rows, training=False)
-    blocks = [field.inputs.graph_for(k) for k in range(1, model.recipe.depth)]
-    each = [(b.n_nodes, torch.tensor(np.stack([b.sources, b.targets])).long()) for b in blocks]
-    return torch.tensor(field.nodes).long(), each
+class Features:
+    """X, with dropout on its stored entries and on its rows."""
+
+    def __init__(self, features: Any, recipe: Any, sparse: bool = True) -> None:
+        self.x, self.rates = features, (recipe.input_dropout, recipe.node_dropout)
+        self.order = features.copy()
+        self.order.data = np.arange(features.nnz)
+        self.order = self.order.T.tocsr()  # where each entry of the transpose lies in X
+        self.plain = self._both(features.data) if sparse else torch.tensor(features.toarray())
+
+    def _both(self, values: Any) -> list[Any]:
+        pairs = (self.x, values), (self.order, values.take(self.order.data))
+        return [torch.sparse_csr_tensor(m.indptr, m.indices, data, m.shape) for m, data in pairs]
+
+    def times(self, w: Any, rng: Any) -> Any:
+        """X w, with our masks if there is a generator."""
+        (rate, row_rate), x = self.rates, self.x
+        if rng is None or not any(self.rates):
+            is_dense = torch.is_tensor(self.plain)
+            return self.plain @ w if is_dense else SparseProduct.apply(w, *self.plain)
+        values = x.data * draw_mask(x.data.shape, rate, rng) / (1 - rate)
+        out = SparseProduct.apply(w, *self._both(values))
+        return out * mask((len(out), 1), row_rate, rng) if row_rate else out
+
+
+def mask(shape: tuple[int, ...], rate: float, rng: Any) -> Any:
+    """What our dropout multiplies by."""
+    return torch.from_numpy(draw_mask(shape, rate, rng)) / (1 - rate)
+
+
+def drop(x: Any, masks: list[Any]) -> Any:
+    """Dropout with the next of the masks. In evaluation there are none."""
+    return x * masks.pop(0) if masks else x
+
+
+def edge_index(graph: ng.Graph) -> Any:
+    """(2, E), with the self-loops."""
+    return torch.tensor(np.stack([graph.sources, graph.targets])).long()
+
+
+def adam_for(model: ng.Model, params: dict[str, Any]) -> Any:
+    """A fused Adam that decays what the model decays."""
+    learned = model.stages()[0].moving
+    decays = {k: 0 if k in getattr(model, "own", ()) else model.encoder.decay(k) for k in learned}
+    groups = [
+        {"params": [params[k].requires_grad_() for k in learned if decays[k] == decay]}
+        | {"weight_decay": decay}
+        for decay in set(decays.values())
+    ]
+    return torch.optim.Adam(groups, model.recipe.lr, fused=True)
+
+
+class _Masks(MaskGenerator):
+    """Notes the shape and the rate of each mask that a model draws."""
+
+    def __init__(self) -> None:
+        super().__init__(np.random.PCG64(0))
+        self.drawn: list[tuple[tuple[int, ...], float]] = []
+
+    def mask(self, shape: tuple[int, ...], rate: float) -> Any:
+        self.drawn.append((shape, rate))
+        return super().mask(shape, rate)
 
 
 class Peer:
-    """Starts from the weights that our model has with seed 0."""
+    """Starts from our model's weights. A subclass has `network(X w0, rows, masks)`, the logits."""
 
-    def __init__(self, data: ng.Dataset, form: str, kind: Any = ng.NGAT, conv: Any = None) -> None:
-        """For a subclass of NGAT as `kind`, `conv(params)` makes its `propagate`."""
-        self.kind = kind
-        self.recipe = recipe = get_recipe("paper", "p-ngat", data.name)
-        self.rng = np.random.default_rng(0)
-        ops = ng.get_backend("numpy")
-        ours = kind(recipe, ops, data.n_features, data.n_classes, self.rng)
-        self.params = {k: torch.tensor(p, requires_grad=True) for k, p in ours.params.items()}
-        self.adam = torch.optim.Adam(
-            self.params.values(), recipe.lr, weight_decay=recipe.weight_decay, fused=True
-        )
-        self.edges = torch.tensor(np.stack([data.graph.sources, data.graph.targets])).long()
-        self.labels = torch.tensor(data.labels)
+    forms = "sparse", "sparse-compiled"
+
+    def __init__(self, data: ng.Dataset, form: str, **options: Any) -> None:
+        """The options are those of `ng.fit`."""
+        self.data, self.form, self.options = data, form, options
+        self.model = model = ng.fit(data, epochs=1, backend="numpy", **options).model
+        self.recipe, self.rng = model.recipe, np.random.default_rng(0)
+        self.params = {name: torch.tensor(p) for name, p in model.params.items()}
+        self.adam = adam_for(model, self.params)
+        self.edges, self.labels = edge_index(data.graph), torch.tensor(data.labels)
         self.train, self.val = torch.tensor(data.split.train), torch.tensor(data.split.val)
-        self.conv = (
-            conv(self.params) if conv else AGNNConv(requires_grad=False, add_self_loops=False)
-        )
-        self.activate = getattr(functional, recipe.activation)
-
-        features = ours.prepare(data).features
-        if form.startswith("sparse"):
-            x, transposed = (
-                torch.sparse_csr_tensor(m.indptr, m.indices, m.data, m.shape)
-                for m in (features, features.T.tocsr())
-            )
-            self.embed = lambda w: SparseProduct.apply(w, x, transposed)
-        else:
-            self.embed = torch.tensor(features.toarray()).matmul
-        self.layers = self._layers
-        if "pruned" in form:
-            self.layers = self._pruned_layers
-            self.fields = {len(r): _blocks(ours, data, r) for r in data.split[:2]}
-        if form.endswith("compiled"):
+        self.activate = getattr(functional, self.recipe.activation)
+        inputs = model.prepare(data)
+        self.features = Features(inputs.features, self.recipe, "sparse" in form)
+        model.forward(inputs, data.split.train, noted := _Masks())
+        self.masks = [one for one in noted.drawn if len(one[0]) > 1]  # the features' are flat
+        self.prepare()
+        if "compiled" in form:
             torch.compiler.reset()  # else a second graph would get slower code, for any size
-            self.layers = torch.compile(self.layers)
+            self.network = torch.compile(self.network)
 
-    def _layers(self, h: Any, rows: Any, masks: list[Any] | None) -> Any:
-        params, picked = self.params, []
+    def prepare(self) -> None:
+        """Make the layers."""
+
+    def loss(self) -> Any:
+        """The training loss, with the same dropout masks as ours for the same generator."""
+        z = self.features.times(self.params["w0"], self.rng)
+        masks = [mask(shape, rate, self.rng) for shape, rate in self.masks]
+        return functional.cross_entropy(self.network(z, self.train, masks), self.labels[self.train])
+
+    def epoch(self) -> tuple[float, float]:
+        """A training step and a validation pass. Returns validation loss and accuracy."""
+        self.adam.zero_grad()
+        self.loss().backward()
+        self.adam.step()
+        with torch.no_grad():
+            logits = self.network(self.features.times(self.params["w0"], None), self.val, [])
+            right = logits.argmax(1) == self.labels[self.val]
+            loss = functional.cross_entropy(logits, self.labels[self.val])
+        return loss.item(), right.float().mean().item()
+
+    def disagreement(self) -> float:
+        """The largest relative difference from our loss or a gradient, on either backend."""
+        self.epoch()  # away from the start, where symmetric weights could hide a transpose
+        self.rng = np.random.default_rng(1)
+        self.adam.zero_grad()
+        (loss := self.loss()).backward()
+        data, errors, rows = self.data, [], self.data.split.train
+        for backend in ("numba", "numpy"):
+            model = ng.fit(data, epochs=1, backend=backend, **self.options).model
+            model.params = {name: p.detach().numpy() for name, p in self.params.items()}
+            field = ReceptiveField(model, model.prepare(data), rows, training=True)
+            rng = field.generator(np.random.default_rng(1))
+            ours, grads = loss_and_gradients(
+                model, field.inputs, field.rows, data.labels[rows], 0, rng
+            )
+            errors.append(abs(ours / loss.item() - 1))
+            for name, grad in grads.items():
+                gap = np.linalg.norm(grad - self.params[name].grad.numpy())
+                errors.append(gap / np.linalg.norm(grad))
+        return float(np.max(errors))
+
+
+class NGATPeer(Peer):
+    """`AGNNConv` with β fixed at 1 is Eq. 2-4."""
+
+    forms = "sparse", "dense", "sparse-compiled", "sparse-pruned", "sparse-pruned-compiled"
+
+    def prepare(self) -> None:
+        self.conv = AGNNConv(requires_grad=False, add_self_loops=False)
+        if "pruned" in self.form:
+            self.fields = {len(rows): self._field(rows) for rows in self.data.split[:2]}
+            self.network = self._pruned
+
+    def network(self, h: Any, rows: Any, masks: list[Any]) -> Any:
+        picked = []
         for k in range(self.recipe.depth):
-            h = self.activate(self.conv(h @ params[f"w{k}"], self.edges) if k else h)
-            if masks:
-                h = h * masks[k]
+            h = self.conv(h @ self.params[f"w{k}"], self.edges) if k else h
+            h = drop(self.activate(h), masks)
             picked.append(h[rows])
         return self._readout(torch.stack(picked))
 
-    def _pruned_layers(self, h: Any, rows: Any, masks: list[Any] | None) -> Any:
+    def _field(self, rows: Any) -> tuple[Any, list[Any]]:
+        """Our receptive field as tensors: its nodes, and each round's targets and edges."""
+        field = ReceptiveField(self.model, self.model.prepare(self.data), rows, training=False)
+        blocks = [field.inputs.graph_for(k) for k in range(1, self.recipe.depth)]
+        return torch.tensor(field.nodes).long(), [(b.n_nodes, edge_index(b)) for b in blocks]
+
+    def _pruned(self, h: Any, rows: Any, masks: list[Any]) -> Any:
         """The nodes are sorted by their distance from `rows`, so each layer takes a prefix."""
         order, rounds = self.fields[len(rows)]
         h, picked = h[order], []
@@ -114,49 +213,7 @@ class Peer:
         heads = torch.einsum("knm,knd->nmd", scores.softmax(0), states)
         return heads.flatten(1) @ params["classifier"]
 
-    def loss(self) -> Any:
-        """The training loss, with the same dropout masks as ours for the same generator."""
-        h = self.embed(self.params["w0"])
-        rates = [self.recipe.embedding_dropout] + [self.recipe.dropout] * (self.recipe.depth - 1)
-        masks = [torch.from_numpy(draw_mask(h.shape, p, self.rng)) / (1 - p) for p in rates]
-        return functional.cross_entropy(self.layers(h, self.train, masks), self.labels[self.train])
-
-    def epoch(self) -> tuple[float, float]:
-        """A training step and a validation pass. Returns validation loss and accuracy."""
-        self.adam.zero_grad()
-        self.loss().backward()
-        self.adam.step()
-        with torch.no_grad():
-            logits = self.layers(self.embed(self.params["w0"]), self.val, None)
-            right = logits.argmax(1) == self.labels[self.val]
-            loss = functional.cross_entropy(logits, self.labels[self.val])
-        return loss.item(), right.float().mean().item()
-
-
-def disagreement(data: ng.Dataset, peer: Peer) -> float:
-    """The largest relative difference in loss or a gradient, from the same weights and masks."""
-    peer.epoch()  # away from the start, where symmetric weights could hide a transpose
-    peer.rng = np.random.default_rng(1)
-    peer.adam.zero_grad()
-    loss = peer.loss()
-    loss.backward()
-    errors, rows = [], data.split.train
-    for backend in ("numba", "numpy"):
-        model = ng.fit(data, peer.kind, "paper", epochs=1, backend=backend).model
-        model.params = {key: value.detach().numpy() for key, value in peer.params.items()}
-        field = ReceptiveField(model, model.prepare(data), rows, training=True)
-        rng = field.generator(np.random.default_rng(1))
-        our_loss, grads = loss_and_gradients(
-            model, field.inputs, field.rows, data.labels[rows], 0, rng
-        )
-        errors.append(abs(our_loss / loss.item() - 1))
-        for key, grad in grads.items():
-            errors.append(
-                np.linalg.norm(grad - peer.params[key].grad.numpy()) / np.linalg.norm(grad)
-            )
-    return float(np.max(errors))
-
 
 if __name__ == "__main__":
-    peer = Peer(ng.load(sys.argv[1]), sys.argv[2])
+    peer = NGATPeer(ng.load(sys.argv[1]), sys.argv[2], recipe="paper")
     print(min(peer.epoch() for _ in range(int(sys.argv[3]))))

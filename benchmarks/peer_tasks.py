@@ -8,30 +8,29 @@ from typing import Any
 
 import numpy as np
 import torch
-from peer import SparseProduct
+from peer import Features, adam_for, edge_index, mask
 from torch.nn import functional
 from torch_geometric.nn import AGNNConv, GINConv, global_add_pool
 
 import ngat_np as ng
 from ngat_np.metrics import auc
 from ngat_np.ops.activations import SLOPE
-from ngat_np.ops.dropout import draw_mask
 from ngat_np.tasks.graphs import Graphs
 from ngat_np.tasks.links import Links
 
 
-def _edges(graph: ng.Graph) -> Any:
-    return torch.tensor(np.stack([graph.sources, graph.targets])).long()
-
-
 class TaskPeer:
-    """`loss(batch)` is what a subclass adds."""
+    """A subclass has `network`, `loss(batch)` and `validate()`."""
 
-    def __init__(self, task: Any) -> None:
+    forms: tuple[str, ...] = "eager", "compiled"
+
+    def __init__(self, task: Any, form: str) -> None:
         self.task, self.recipe, self.rng = task, task.model.recipe, np.random.default_rng(0)
         self.params = {k: torch.tensor(p) for k, p in task.model.params.items()}
-        learned = [self.params[k].requires_grad_() for k in task.model.stages()[0].moving]
-        self.adam = torch.optim.Adam(learned, self.recipe.lr, fused=True)
+        self.adam = adam_for(task.model, self.params)
+        if "compiled" in form:
+            torch.compiler.reset()
+            self.network = torch.compile(self.network, dynamic=True)  # batches differ in size
 
     def epoch(self) -> float:
         """The steps of one epoch, and a validation pass."""
@@ -55,19 +54,19 @@ class TaskPeer:
 
 
 class GINPeer(TaskPeer):
-    def __init__(self, data: Any) -> None:
-        super().__init__(Graphs(ng.fit(data, "gin", epochs=1).model, data, 0))
+    def __init__(self, data: Any, form: str, **options: Any) -> None:
+        super().__init__(Graphs(ng.fit(data, epochs=1, **options).model, data, 0), form)
         self.conv = GINConv(torch.nn.Identity(), eps=0)
         self.validation = self._tensors(data.split.val)
 
     def _tensors(self, graphs: Any) -> tuple[Any, ...]:
         nodes, starts = self.task.data.batch(graphs)
-        edges = _edges(nodes.graph)
+        edges = edge_index(nodes.graph)
         member = torch.tensor(np.repeat(np.arange(len(graphs)), np.diff(starts)))
         x, labels = torch.tensor(nodes.features.toarray()), self.task.data.labels[graphs]
         return x, edges[:, edges[0] != edges[1]], member, torch.tensor(labels)
 
-    def _loss(self, x: Any, edges: Any, member: Any, labels: Any, training: bool) -> Any:
+    def network(self, x: Any, edges: Any, member: Any, labels: Any, training: bool) -> Any:
         p = self.params
         states = [x @ p["w0"]]
         for k in range(1, self.recipe.depth):
@@ -80,35 +79,33 @@ class GINPeer(TaskPeer):
         return functional.cross_entropy(torch.addmm(p["head_b2"], hidden, p["head_w2"]), labels)
 
     def loss(self, batch: Any) -> Any:
-        return self._loss(*self._tensors(batch), training=True)
+        return self.network(*self._tensors(batch), training=True)
 
     def validate(self) -> float:
-        return self._loss(*self.validation, training=False).item()
+        return self.network(*self.validation, training=False).item()
 
 
 class LinkPeer(TaskPeer):
-    def __init__(self, data: ng.Dataset) -> None:
-        super().__init__(Links(ng.fit(data, task="links", epochs=1).model, data, 0))
+    def __init__(self, data: ng.Dataset, form: str, **options: Any) -> None:
+        super().__init__(Links(ng.fit(data, epochs=1, **options).model, data, 0), form)
         self.conv = AGNNConv(requires_grad=False, add_self_loops=False)
+        self.features = Features(self.task.inputs.features, self.recipe)
 
     def _scores(self, inputs: Any, pairs: Any, rng: Any) -> Any:
-        p, recipe, edges = self.params, self.recipe, _edges(inputs.graph)
-        features = self.task.model.encoder.noisy_features(inputs, rng)
-        x, transposed = (
-            torch.sparse_csr_tensor(m.indptr, m.indices, m.data, m.shape)
-            for m in (features, features.T.tocsr() if rng else features)
-        )
-        h = SparseProduct.apply(p["w0"], x, transposed).tanh()
-        if rng:
-            rate = recipe.embedding_dropout
-            h = h * (torch.from_numpy(draw_mask(h.shape, rate, rng)) / (1 - rate))
+        z = self.features.times(self.params["w0"], rng)
+        keep = mask(z.shape, self.recipe.embedding_dropout, rng) if rng else None
+        return self.network(z, keep, edge_index(inputs.graph), torch.tensor(pairs))
+
+    def network(self, z: Any, keep: Any, edges: Any, pairs: Any) -> Any:
+        p, recipe = self.params, self.recipe
+        h = z.tanh() if keep is None else z.tanh() * keep
         states = [h]
         for k in range(1, recipe.depth):
             states.append(self.conv(states[-1] @ p[f"w{k}"], edges).tanh())
         stacked = torch.stack(states)
         weights = functional.leaky_relu(stacked @ p["theta"] / recipe.hidden**0.5, SLOPE).softmax(0)
         z = (weights * stacked).sum(0) @ p["classifier"]  # the recipe has one head
-        z, (a, b) = recipe.length * functional.normalize(z), torch.tensor(pairs).T
+        z, (a, b) = recipe.length * functional.normalize(z), pairs.T
         return (z.index_select(0, a) * z.index_select(0, b)).sum(1)
 
     def loss(self, batch: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The tables of docs/links.md and docs/whole-graphs.md: python benchmetrics/tasks.py [DATASET ...]
+"""The tables of docs/links.md and docs/whole-graphs.md: python benchmarks/tasks.py [DATASET ...]
 
 Finished runs are kept, so it can be stopped and resumed.
 """
