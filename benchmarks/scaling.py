@@ -1,6 +1,6 @@
 """How an epoch's cost grows, and where it goes: python benchmarks/scaling.py [PART ...]
 
-The parts are size, depth, shape, sharing, recipes and profile. None needs PyTorch.
+The parts are size, tasks, depth, shape, sharing, recipes and profile. None needs PyTorch.
 """
 
 import json
@@ -13,12 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from larger import CASES
 from measure import in_turn, ours, python, train
 
 import ngat_np as ng
 from ngat_np.backend import READABLE
 from ngat_np.data import synthetic
+from ngat_np.studies.paper.tables import markdown
 
+HERE = Path(__file__).parent
 _GENERATED = """
 import sys, ngat_np as ng
 sys.path.insert(0, sys.argv[1])
@@ -26,6 +29,12 @@ from scaling import generated
 data = generated(sys.argv[2], int(sys.argv[3]))
 print(ng.fit(data, recipe="paper", epochs=int(sys.argv[4])).seconds_per_epoch)
 """
+PROFILED = (
+    ("cora", 400, {"recipe": "paper"}),
+    ("pubmed", 80, {"recipe": "paper"}),
+    ("nci1", 12, {"recipe": "tuned", "model": "gin"}),
+    ("esol", 60, {"recipe": "tuned"}),
+)
 COMMUNITY, INSIDE = 1000, 0.9  # its nodes, and the share of their edges that stay in it
 
 
@@ -48,13 +57,24 @@ def size() -> None:
     """A generated graph of 100,000 nodes, and one ten times the size."""
     for kind in ("communities", "random"):
         small, large = (
-            python("-c", _GENERATED, str(Path(__file__).parent), kind, str(n), str(epochs))
+            python("-c", _GENERATED, str(HERE), kind, str(n), str(epochs))
             for n, epochs in ((10**5, 15), (10**6, 4))
         )
         for label, run in (("100,000", small), ("1,000,000", large)):
             print(f"{kind}, {label}: {float(run.output):.2f} s an epoch, {run.megabytes:,.0f} MB")
         ratio = float(large.output) / float(small.output)
         print(f"time {ratio:.1f} times, memory {large.megabytes / small.megabytes:.1f} times")
+
+
+def tasks() -> None:
+    """Each case of larger.py at its usual size, and at ten times that."""
+    rows = []
+    for case in CASES:
+        small, large = (python(str(HERE / "larger.py"), case, times) for times in ("1", "10"))
+        first, second = (float(run.output) for run in (small, large))
+        seconds = f"{first:.2f}", f"{second:.2f}", f"{second / first:.1f}"
+        rows.append([case, *seconds, *(f"{run.megabytes:,.0f}" for run in (small, large))])
+    print(markdown(["Case", "Seconds", "At ten times", "Ratio", "MB", "MB at ten times"], rows))
 
 
 def depth() -> None:
@@ -122,15 +142,15 @@ def profile() -> None:
     for name in READABLE.keys() - {"adam_step"}:  # wrapped, it would run once for each parameter
         vars(ops)[name] = timed(name.removesuffix("_backward"), getattr(ops, name))
 
-    for dataset, epochs in (("cora", 200), ("pubmed", 40), ("physics", 15)):
+    for dataset, epochs, options in PROFILED:
         data = ng.load(dataset)
-        ours(data, 1)()
+        ours(data, 1, **options)()
         spent.clear()
-        total = sum(ng.fit(data, recipe="paper", epochs=epochs, patience=epochs).history.seconds)
+        total = sum(ng.fit(data, epochs=epochs, patience=epochs, **options).history.seconds)
         print(f"{dataset}:", ", ".join(f"{k} {v / total:.0%}" for k, v in spent.most_common(6)))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (size, depth, shape, sharing, recipes, profile)}
+    parts = {part.__name__: part for part in (size, tasks, depth, shape, sharing, recipes, profile)}
     for name in sys.argv[1:] or parts:
         parts[name]()

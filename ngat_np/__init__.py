@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from ngat_np.studies.dispatch import fit
     from ngat_np.studies.sweep import sweep
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 IMPORTED_AT = time.time()  # a file that was edited since may not be the code that runs
 __all__ = [
     "NGAT", "Adam", "Attention", "Dataset", "Graph", "InputError", "InputWarning", "Model",

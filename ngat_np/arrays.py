@@ -30,7 +30,7 @@ def floats(x: Any, shape: tuple[int, ...] | None = None, dtype: Any = None) -> A
     Ops start with this, since NumPy would broadcast a wrong shape and let small integers overflow.
     """
     x = np.asarray(x, order="C")
-    if x.dtype.char not in "fd" or dtype is not None:
+    if x.dtype is not dtype and (dtype is not None or x.dtype.char not in "fd"):
         if x.dtype.kind not in "biuf":
             raise InputError(f"expected an array of real numbers, not of {x.dtype}")
         x = np.asarray(x, np.promote_types(x.dtype, np.float32) if dtype is None else dtype)

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -137,5 +137,8 @@ def compile_notice(backend: str) -> AbstractContextManager[None]:
         return nullcontext()
     from ngat_np.kernels.runtime.compiler import on_first_compile
 
-    say = partial(note, "Compiling the numba kernels; later runs reuse them.")
+    def say(kept: bool) -> None:
+        lost = "no cache can be written, so every run does this. Set NUMBA_CACHE_DIR to a folder"
+        note(f"Compiling the numba kernels; {'later runs reuse them' if kept else lost}.")
+
     return on_first_compile(say, around_each=uninterrupted)

@@ -30,6 +30,7 @@ class GraphBatch(Graph):
     sizes: Array  # (G,) the nodes of each graph
     whole: Graph  # that of the set
     nodes: Array  # (N,) their numbers there
+    edges: Array  # (E,) likewise
 
     @property
     def starts(self) -> Array:
@@ -45,13 +46,11 @@ class GraphBatch(Graph):
     def transpose(self) -> Transpose:
         """A graph's edges lie together in both orders, so the set's sorting holds here too."""
         indptr, targets, edges = self.whole.transpose
-        counts = indptr[self.nodes + 1] - indptr[self.nodes]
-        there = ranges(indptr[self.nodes], counts)
-        shifts = np.repeat(np.arange(self.n_nodes) - self.nodes, counts)
+        counts = indptr.take(self.nodes + 1) - indptr.take(self.nodes)
         here = (
             np.concatenate([[0], np.cumsum(counts)]),
-            targets[there] + shifts,
-            edges[there] + np.arange(self.n_edges) - there,
+            targets.take(self.edges) + (self.sources - self.whole.sources.take(self.edges)),
+            edges.take(self.edges) + (np.arange(self.n_edges) - self.edges),
         )
         return Transpose(*(x.astype(np.int32) for x in here))
 
@@ -120,13 +119,14 @@ class GraphSet:
         n_edges = whole.indptr[first + sizes] - whole.indptr[first]
         edges = ranges(whole.indptr[first], n_edges)
         graph = GraphBatch(
-            np.concatenate([[0], np.cumsum(whole.degrees[nodes])]),
-            whole.sources[edges] + np.repeat(starts[:-1] - first, n_edges),
+            np.concatenate([[0], np.cumsum(whole.degrees.take(nodes))]),
+            whole.sources.take(edges) + np.repeat(starts[:-1] - first, n_edges),
             whole.directed,
             **whole.carried_by(edges),
             sizes=sizes,
             whole=whole,
             nodes=nodes,
+            edges=edges,
         )
         return unlabelled(self.name, graph, _rows(self.nodes.features, nodes)), starts
 
@@ -210,8 +210,8 @@ class GraphSet:
 
 def _rows(matrix: Sparse, rows: Array) -> Sparse:
     """matrix[rows], in a fraction of the time that SciPy takes for so few."""
-    first = matrix.indptr[rows]
-    counts = matrix.indptr[rows + 1] - first
+    first = matrix.indptr.take(rows)
+    counts = matrix.indptr.take(rows + 1) - first
     entries, indptr = ranges(first, counts), np.zeros(len(rows) + 1, matrix.indptr.dtype)
     np.cumsum(counts, out=indptr[1:])
     parts = matrix.data.take(entries), matrix.indices.take(entries), indptr

@@ -7,8 +7,8 @@ import numpy as np
 from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.kernels.runtime.blocks import edges_into, edges_out_of
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import block_number, for_blocks
 from ngat_np.kernels.runtime.vectors import (
     add_to,

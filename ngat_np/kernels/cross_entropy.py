@@ -4,6 +4,7 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.parts import greatest
 from ngat_np.ops import cross_entropy as readable
 from ngat_np.ops.cross_entropy import CrossEntropyCache
 
@@ -15,7 +16,7 @@ def _loss(logits: Array, labels: Array, probabilities: Array) -> tuple[float, in
     for i in range(n):
         top, exps = logits[i, 0], logits.dtype.type(0)
         for c in range(n_classes):
-            top = max(top, logits[i, c])
+            top = greatest(top, logits[i, c])
         for c in range(n_classes):
             probabilities[i, c] = np.exp(logits[i, c] - top)
             exps += probabilities[i, c]

@@ -6,8 +6,8 @@ from ngat_np.arrays import Array, floats
 from ngat_np.graph import Graph
 from ngat_np.kernels.exp import exponentiate
 from ngat_np.kernels.runtime.blocks import edges_into
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.vectors import as_rows, cast, load, maximum, store, sum_of, zeros
 from ngat_np.ops.edge_softmax import EdgeSoftmaxCache

@@ -1,16 +1,17 @@
 """Activations, dropout and Adam in one pass over memory each, where NumPy makes several."""
 
+import copy
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import csr_array
 
 from ngat_np.arrays import Array, Sparse, floats
 from ngat_np.kernels.exp import exp
 from ngat_np.kernels.runtime.blocks import even_blocks
-from ngat_np.kernels.runtime.compiler import kernel, part
+from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.masks import draw_mask
 from ngat_np.ops.activations import SLOPE, ActivationCache, LeakyCache
@@ -165,7 +166,9 @@ def drop_features(features: Sparse, rate: float, row_rate: float, rng: Generator
     words, values = (empty(x.shape, x.dtype) for x in old[1:])
     scale = values.dtype.type(1 / ((1 - rate) * (1 - row_rate)))
     _compact(*old, keep, keep_row, scale, indptr, words, values)
-    return csr_array((values[: indptr[-1]], words[: indptr[-1]], indptr), shape=features.shape)
+    kept = copy.copy(features)  # a new matrix would be checked, which takes as long as all this
+    kept.data, kept.indices, kept.indptr = values[: indptr[-1]], words[: indptr[-1]], indptr
+    return kept
 
 
 @part
@@ -181,7 +184,7 @@ def _adam(
         moved = param[k] - real(step_size) * mean / spread
         new[0, k] = real(0) if abs(moved) < real(TINY) else moved
         new[1, k] = real(0) if abs(mean) < real(TINY) else mean
-        new[2, k] = real(0) if square < real(TINY**2) else square
+        new[2, k] = real(0) if square < real(TINY * TINY) else square
 
 
 def adam_step(

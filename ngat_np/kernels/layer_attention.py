@@ -8,8 +8,8 @@ import numpy as np
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels.exp import exponentiate
 from ngat_np.kernels.runtime.blocks import even_blocks
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import greatest, least, part
 from ngat_np.kernels.runtime.team import block_number, for_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load, store, zeros
 from ngat_np.ops.activations import SLOPE
@@ -25,21 +25,20 @@ def _attend(
 ) -> None:  # fmt: skip
     (depth, n, n_heads), real = weights.shape, weights.dtype.type
     for first in range(start, stop, STRIDE):
-        rows = range(max(first, 0), min(first + STRIDE, stop))  # the max: no index is negative
-        for i in rows:
+        low, high = greatest(first, 0), least(first + STRIDE, stop)  # so no index is negative
+        for i in range(low, high):
             for m in range(n_heads):
                 top = real(-np.inf)
                 for k in range(depth):
                     score = dot(load(states, k * n + i), load(queries, m))
                     slopes[k, i, m] = slope = real(1) if score > 0 else real(SLOPE)
                     weights[k, i, m] = slope * score
-                    top = max(top, slope * score)
+                    top = greatest(top, slope * score)
                 for k in range(depth):
                     weights[k, i, m] -= top
         for k in range(depth):
-            ends = (k * n + rows.start) * n_heads, (k * n + rows.stop) * n_heads
-            exponentiate(*ends, flat_weights)
-        for i in rows:
+            exponentiate((k * n + low) * n_heads, (k * n + high) * n_heads, flat_weights)
+        for i in range(low, high):
             for m in range(n_heads):
                 total, head = real(0), zeros(states)
                 for k in range(depth):
@@ -73,7 +72,7 @@ def _backward(
 ) -> None:  # fmt: skip
     depth, n, n_heads = weights.shape
     block = block_number(bounds, start, stop)
-    for i in range(max(start, 0), stop):
+    for i in range(greatest(start, 0), stop):
         for k in range(depth):
             store(d_states, k * n + i, zeros(states))
         for m in range(n_heads):

@@ -7,76 +7,82 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels import elementwise, linear
-from ngat_np.kernels.linear import NARROW, multiply, multiply_transposed
-from ngat_np.kernels.runtime.blocks import STRIDE, even_blocks
-from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.linear import is_narrow, multiply, multiply_transposed, row_blocks
+from ngat_np.kernels.runtime.blocks import STRIDE
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import least, part
 from ngat_np.kernels.runtime.team import block_number, for_blocks
-from ngat_np.kernels.runtime.vectors import add_to, as_vectors, greater, load, maximum, store, zeros
+from ngat_np.kernels.runtime.vectors import add_to, as_tiles, greater, load, maximum, store, zeros
 from ngat_np.ops import mlp as readable
 from ngat_np.ops.activations import ActivationCache
 from ngat_np.ops.linear import LinearCache
 from ngat_np.ops.mlp import MLPCache
 
 
-def _is_narrow(x: Array, w1: Array, w2: Array) -> bool:
-    """Wider rows leave the registers. Other shapes are rare, and not worth compiling for."""
-    return x.ndim == 2 and x.shape[1] <= NARROW and np.shape(w1) == np.shape(w2) == 2 * x.shape[1:]
+def _suits(x: Array, w1: Array, w2: Array) -> bool:
+    """Shapes other than square are rare, and not worth compiling for."""
+    is_square = x.ndim == 2 and np.shape(w1) == np.shape(w2) == 2 * x.shape[1:]
+    return is_square and is_narrow(x, floats(w1))
 
 
 @part
 def _forward(
     start: int, stop: int, x: Array, w1: Array, b1: Array, w2: Array, b2: Array, h: Array,
-    h_rows: Array, out: Array,
+    h_tiles: Array, out: Array,
 ) -> None:  # fmt: skip
+    tiles = len(b1)
     for first in range(start, stop, STRIDE):
-        last = min(first + STRIDE, stop)
-        multiply(first, last, x, w1, h_rows)
-        for i in range(first, last):
-            store(h_rows, i, maximum(load(h_rows, i) + load(b1, 0), 0))
+        last = least(first + STRIDE, stop)
+        multiply(first, last, x, w1, h_tiles)
+        for t in range(tiles):
+            for i in range(first * tiles + t, last * tiles, tiles):
+                store(h_tiles, i, maximum(load(h_tiles, i) + load(b1, t), 0))
         multiply(first, last, h, w2, out)
-        for i in range(first, last):
-            add_to(out, i, load(b2, 0))
+        for t in range(tiles):
+            for i in range(first * tiles + t, last * tiles, tiles):
+                add_to(out, i, load(b2, t))
 
 
 def mlp(x: Array, w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, MLPCache]:
     """out = relu(x w1 + b1) w2 + b2: (N, d_in) -> (N, d_out)."""
-    if not _is_narrow(x := floats(x), w1, w2):
+    if not _suits(x := floats(x), w1, w2):
         return readable.mlp(x, w1, b1, w2, b2, linear=linear.linear, relu=elementwise.relu)
     w1, w2 = floats(w1, dtype=x.dtype), floats(w2, dtype=x.dtype)
     b1, b2 = floats(b1, x.shape[1:], x.dtype), floats(b2, x.shape[1:], x.dtype)
     h, out = empty(x.shape, x.dtype), empty(x.shape, x.dtype)
-    weights = map(as_vectors, (w1, b1, w2, b2))
-    for_blocks(_forward, even_blocks(len(x), 128), x, *weights, h, as_vectors(h), as_vectors(out))
+    weights = map(as_tiles, (w1, b1, w2, b2))
+    for_blocks(_forward, row_blocks(x, w1), x, *weights, h, as_tiles(h), as_tiles(out))
     return out, MLPCache(LinearCache(x, w1), ActivationCache(h), LinearCache(h, w2))
 
 
 @part
 def _backward(
-    start: int, stop: int, bounds: Array, x: Array, h: Array, h_rows: Array, w_t: Array,
-    d_out: Array, d_out_rows: Array, d_x: Array, d_x_rows: Array, d_w1: Array, d_w2: Array,
-    d_b: Array,
+    start: int, stop: int, bounds: Array, x: Array, h: Array, h_tiles: Array, w_t: Array,
+    d_out: Array, d_out_tiles: Array, d_z: Array, d_z_tiles: Array, d_x: Array, grads: Array,
 ) -> None:  # fmt: skip
-    block, d = block_number(bounds, start, stop), x.shape[1]
-    d_b1 = d_b2 = zeros(h_rows)
+    """Each block has its own `grads`: d_w1 and d_w2, each with its d_b as one more row."""
+    mine, size = grads[block_number(bounds, start, stop)], w_t.shape[1]
+    tiles = size // x.shape[1]
     for first in range(start, stop, STRIDE):
-        last = min(first + STRIDE, stop)
-        multiply_transposed(first, last, h, d_out_rows, d_w2[block * d : (block + 1) * d])
-        multiply(first, last, d_out, w_t[d:], d_x_rows)  # d_h, and then d_z, wait where d_x will be
-        for i in range(first, last):
-            store(d_x_rows, i, greater(load(h_rows, i), 0) * load(d_x_rows, i))
-            d_b1 += load(d_x_rows, i)
-            d_b2 += load(d_out_rows, i)
-        multiply_transposed(first, last, x, d_x_rows, d_w1[block * d : (block + 1) * d])
-        multiply(first, last, d_x, w_t[:d], d_x_rows)
-    store(d_b, 2 * block, d_b1)
-    store(d_b, 2 * block + 1, d_b2)
+        last = least(first + STRIDE, stop)
+        multiply_transposed(first, last, h, d_out_tiles, mine[1, :size])
+        multiply(first, last, d_out, w_t[1], d_z_tiles)
+        for t in range(tiles):
+            d_b1 = d_b2 = zeros(h_tiles)
+            for i in range(first * tiles + t, last * tiles, tiles):
+                store(d_z_tiles, i, greater(load(h_tiles, i), 0) * load(d_z_tiles, i))
+                d_b1 += load(d_z_tiles, i)
+                d_b2 += load(d_out_tiles, i)
+            add_to(mine[0], size + t, d_b1)
+            add_to(mine[1], size + t, d_b2)
+        multiply_transposed(first, last, x, d_z_tiles, mine[0, :size])
+        multiply(first, last, d_z, w_t[0], d_x)
 
 
 def mlp_backward(d_out: Array, cache: MLPCache) -> tuple[Array, ...]:
     """d_x, d_w1, d_b1, d_w2, d_b2."""
     (x, w1), _, (h, w2) = cache
-    if not _is_narrow(x, w1, w2):
+    if not _suits(x, w1, w2):
         return readable.mlp_backward(
             d_out,
             cache,
@@ -84,13 +90,14 @@ def mlp_backward(d_out: Array, cache: MLPCache) -> tuple[Array, ...]:
             relu_backward=elementwise.relu_backward,
         )
     (n, d), real = x.shape, x.dtype
-    d_out, h, d_x = floats(d_out, (n, d), real), floats(h, (n, d), real), empty((n, d), real)
-    w_t, bounds = empty((2, d, d), real), even_blocks(n, 128)
-    w_t[0], w_t[1] = w1.T, w2.T
-    d_w, d_b = np.zeros((2, len(bounds) - 1, d, d), real), np.empty((len(bounds) - 1, 2, d), real)
+    d_out, h = floats(d_out, (n, d), real), floats(h, (n, d), real)
+    d_z, d_x = empty((n, d), real), empty((n, d), real)
+    w_t, bounds = np.array([w1.T, w2.T], real, order="C"), row_blocks(x, w1, summed=True)
+    parts = np.zeros((len(bounds) - 1, 2, d + 1, d), real)
     for_blocks(
-        _backward, bounds, bounds, x, h, as_vectors(h), as_vectors(w_t), d_out, as_vectors(d_out),
-        d_x, *map(as_vectors, (d_x, d_w[0], d_w[1], d_b)),
+        _backward, bounds, bounds, x, h, as_tiles(h), as_tiles(w_t).reshape(2, -1), d_out,
+        as_tiles(d_out), d_z, as_tiles(d_z), as_tiles(d_x),
+        as_tiles(parts).reshape(len(parts), 2, -1),
     )  # fmt: skip
-    (d_w1, d_w2), (d_b1, d_b2) = np.add.reduce(d_w, axis=1), np.add.reduce(d_b)
-    return d_x, d_w1, d_b1, d_w2, d_b2
+    first, second = np.add.reduce(parts)
+    return d_x, first[:d], first[d], second[:d], second[d]

@@ -14,8 +14,8 @@ from ngat_np.graph import Graph
 from ngat_np.kernels.exp import exponentiate
 from ngat_np.kernels.normalise import measure
 from ngat_np.kernels.runtime.blocks import STRIDE, edges_into, edges_out_of, even_blocks
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import least, part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.vectors import as_rows, cast, dot, fetch_ahead, load, store, zeros
 from ngat_np.ops import node_attention as readable
@@ -100,7 +100,7 @@ def _attend(
 ) -> None:  # fmt: skip
     """A few rows at a time, so that `_average` finds their neighbours still in the cache."""
     for first in range(start, stop, STRIDE):
-        last = min(first + STRIDE, stop)
+        last = least(first + STRIDE, stop)
         _score(first, last, indptr, sources, z, inverse_norms, beta, w)
         if log_shares is not None:
             for e in range(indptr[first], indptr[last]):

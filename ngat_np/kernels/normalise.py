@@ -4,23 +4,28 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels.runtime.blocks import even_blocks
-from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.runtime.machine import is_float32
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.vectors import as_vectors, dot, load, maximum, store, sum_of
 from ngat_np.ops.normalise import NormaliseCache
+
+_TINY = float(np.finfo(np.float32).tiny), float(np.finfo(np.float64).tiny)
 
 
 @part
 def measure(start: int, stop: int, z: Array, inverse_norms: Array) -> None:
     """1 / |z|, and 0 for a zero row, whose cosines and their gradients then come out as 0."""
+    tiny = _TINY[0] if is_float32(inverse_norms.dtype.type(0)) else _TINY[1]
     for i in range(start, stop):
         z_i, real = load(z, i), inverse_norms.dtype.type
         norm = np.sqrt(dot(z_i, z_i))
         if not 1e-15 < norm < 1e15:  # zero, or the squares have left the range of floats
             size = sum_of(maximum(z_i, 0 - z_i))
-            norm = size * np.sqrt(dot(z_i / size, z_i / size)) if size > 0 else size
-        inverse_norms[i] = real(1) / norm if norm >= np.finfo(inverse_norms.dtype).tiny else 0
+            scaled = maximum(z_i / size, -1)  # so that the compiler cannot square before it divides
+            norm = size * np.sqrt(dot(scaled, scaled)) if size > 0 else size
+        inverse_norms[i] = real(1) / norm if norm >= tiny else 0
 
 
 @part

@@ -4,8 +4,9 @@ import numpy as np
 
 from ngat_np.arrays import Array, floats
 from ngat_np.kernels.runtime.blocks import even_blocks
-from ngat_np.kernels.runtime.compiler import kernel, part
+from ngat_np.kernels.runtime.compiler import kernel
 from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load
 from ngat_np.ops.pair_scores import PairScoresCache, node_pairs

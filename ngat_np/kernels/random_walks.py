@@ -6,7 +6,7 @@ from numpy.random import Generator
 from ngat_np.arrays import Array
 from ngat_np.graph import Graph
 from ngat_np.kernels.runtime.blocks import even_blocks
-from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.ops.random_walks import STRIDE, begin, exits, uniform
 

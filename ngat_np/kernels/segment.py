@@ -7,8 +7,8 @@ import numpy as np
 from ngat_np.arrays import Array, floats, pad_rows
 from ngat_np.graph import Graph
 from ngat_np.kernels.runtime.blocks import edge_blocks, edges_into
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.memory import empty, unsigned
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.team import for_blocks
 from ngat_np.kernels.runtime.vectors import (
     as_rows,

@@ -4,6 +4,7 @@
 of those 1 + K at each place of its window, with its own place in the middle.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ import numpy as np
 from ngat_np.arrays import Array
 from ngat_np.kernels.exp import exp
 from ngat_np.kernels.runtime.blocks import MAX_BLOCKS, even_blocks
-from ngat_np.kernels.runtime.compiler import part
+from ngat_np.kernels.runtime.machine import is_float32
 from ngat_np.kernels.runtime.memory import empty
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.kernels.runtime.prefetch import fetch
-from ngat_np.kernels.runtime.team import for_blocks
+from ngat_np.kernels.runtime.team import block_number, for_blocks
 from ngat_np.kernels.runtime.vectors import add_to, as_vectors, dot, load, zeros
 from ngat_np.ops.random_walks import END
 from ngat_np.ops.skip_gram import checked
@@ -32,27 +34,26 @@ class SlotsCache(NamedTuple):
 
 
 @part
-def _log1p(x: float) -> float:
+def _log1p(x: float) -> Any:
     """For x from 0 to 1. In float32 it is a series, which is applied to many numbers at a time."""
-    if isinstance(x, np.float32):
-        z, series = x / (np.float32(2) + x), np.float32(0)
-        for k in range(7):
-            series = series * z * z + _ATANH[k]
-        return series * z
-    else:
+    if not is_float32(x):
         return np.log1p(x)
+    z, series = x / (np.float32(2) + x), np.float32(0)
+    for k in range(7):
+        series = series * z * z + _ATANH[k]
+    return series * z
 
 
 @part
 def _score(
-    start: int, stop: int, others: Array, window: int, u: Array, v: Array, slopes: Array,
-    totals: Array,
+    start: int, stop: int, bounds: Array, others: Array, window: int, u: Array, v: Array,
+    slopes: Array, flat: Array, totals: Array, scratch: Array,
 ) -> float:  # fmt: skip
     """The summed loss. With x = -score for a true pair and score for noise, each is ln(1 + eˣ)."""
     _, length, each, span = slopes.shape
     size, one, loss = length * each * span, slopes.dtype.type(1), 0.0
-    x, weights = np.zeros(size, slopes.dtype), np.zeros(size, slopes.dtype)
-    flat = slopes.reshape(-1)
+    block = block_number(bounds, start, stop)
+    x, weights = scratch[block, 0], scratch[block, 1]
     for w in range(start, stop):
         x[:], weights[:], total = 0, 0, 0  # a true pair's weight is stored negative
         following = min(w + 1, stop - 1)
@@ -124,7 +125,9 @@ def skip_gram(
     others, totals = np.dstack([walks, noise]), np.zeros(len(walks), np.int64)
     slopes = empty((*others.shape, 2 * min(window, walks.shape[1]) + 1), u.dtype)
     bounds = even_blocks(len(walks), np.prod(slopes.shape[1:]) * u.shape[1])
-    loss = for_blocks(_score, bounds, others, window, as_vectors(u), as_vectors(v), slopes, totals)
+    scratch = empty((len(bounds) - 1, 2, math.prod(slopes.shape[1:])), u.dtype)
+    tables = as_vectors(u), as_vectors(v), slopes, slopes.ravel()
+    loss = for_blocks(_score, bounds, bounds, others, window, *tables, totals, scratch)
     total = max(int(totals.sum()), 1)
     return u.dtype.type(loss / total), SlotsCache(others, slopes, total, u, v)
 

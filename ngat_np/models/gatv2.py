@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import block_diag
 
 from ngat_np.arrays import Array, Params
 from ngat_np.graph import Graph
@@ -74,7 +73,8 @@ class GATv2(GAT):
         """e = a · LeakyReLU(t_i + s_j) in each head: (N, M d) twice, (M, d) -> (E, M)."""
         sums, add = self.ops.edge_add(graph, t, s)
         bent, leaky = self.ops.leaky_relu(sums)
-        scores, dot = self.ops.linear(bent, block_diag(*a).T)  # head m reads its own d columns
+        blocks = np.repeat(np.eye(len(a), dtype=a.dtype), a.shape[1], axis=0) * a.reshape(-1, 1)
+        scores, dot = self.ops.linear(bent, blocks)  # (M d, M): head m reads its own d columns
         return scores, (add, leaky, dot)
 
     def score_backward(self, d_scores: Array, cache: Any) -> tuple[Array, Array, Array]:

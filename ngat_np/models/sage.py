@@ -29,7 +29,8 @@ class SAGE(GCN):
 
         (N, 2d) -> (N, d).
         """
-        z_self, z_around = np.hsplit(z, 2)
+        d = z.shape[1] // 2
+        z_self, z_around = z[:, :d], z[:, d:]
         mean, cache = super().propagate(graph, z_around)
         return z_self[: graph.n_nodes] + mean, cache
 

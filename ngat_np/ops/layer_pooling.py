@@ -55,10 +55,11 @@ def mean_layers_backward(d_out: Array, cache: PoolCache) -> Array:
 def concat_layers(states: Array) -> tuple[Array, PoolCache]:
     """Lay the states side by side, out = h_0 ‖ h_1 ‖ ...: (K, N, d) -> (N, K * d)."""
     states = floats(states, (-1, -1, -1))
-    return np.concatenate(states, axis=1), PoolCache(states)
+    depth, n, d = states.shape
+    return states.swapaxes(0, 1).reshape(n, depth * d), PoolCache(states)
 
 
 def concat_layers_backward(d_out: Array, cache: PoolCache) -> Array:
     """Each state gets its columns of d_out."""
     depth, n, d = cache.states.shape
-    return np.stack(np.split(floats(d_out, (n, depth * d)), depth, axis=1))
+    return floats(d_out, (n, depth * d)).reshape(n, depth, d).swapaxes(0, 1).copy()

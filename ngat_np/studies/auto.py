@@ -36,7 +36,7 @@ BEST = {
     "actor": ("mean-plus", "tuned"),
     "chameleon": ("resgcn", "tuned"),
     "minesweeper": ("mean-plus", "tuned"),
-    "tolokers": ("mean-plus", "tuned"),
+    "tolokers": ("resgcn", "tuned"),
     "lookalikes": ("ngat-plus", "tuned"),
 }
 

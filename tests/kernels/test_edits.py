@@ -71,13 +71,32 @@ def test_the_cache_follows_imported_constants_and_mends_itself():
     assert python("-c", ADAM).stdout.split() == ["[0.1]", "1"]
     edit("optim.py", "= 0.9, ", "= 0.8, ")
     assert python("-c", ADAM).stdout.split() == ["[0.2]", "0"]
-    (file,) = Path("ngat_np").rglob("*.nbc")
-    whole = bytearray(file.read_bytes())
-    whole[len(whole) // 2] ^= 1
-    for damaged in (whole, whole[:100]):
-        file.write_bytes(damaged)
+    for damage in (lambda x: x[:500] + bytes([x[500] ^ 1]) + x[501:], lambda x: x[:100]):
+        for file in Path("ngat_np").rglob("*.nbc"):
+            file.write_bytes(damage(file.read_bytes()))
         assert python("-c", ADAM).stdout.split() == ["[0.2]", "0"]
     assert python("-c", ADAM).stdout.split() == ["[0.2]", "1"]
+
+
+NOTICE = """
+import sys, ngat_np as ng
+from ngat_np.cli import compile_notice
+{}
+with compile_notice("numba"):
+    ng.get_backend().renumber([0], [1])
+"""
+NO_FOLDER = "from numba.core import caching; caching.CacheImpl._locator_classes = []"
+FULL_DISK = "import pathlib; pathlib.Path.write_bytes = lambda *_: open('no/such/folder')"
+
+
+@pytest.mark.usefixtures("clone")
+@pytest.mark.slow
+def test_reuse_is_promised_only_if_the_cache_can_be_written_and_its_names_are_short():
+    for fault in (NO_FOLDER, FULL_DISK):
+        assert "no cache can be written" in python("-c", NOTICE.format(fault)).stderr
+    assert "later runs reuse them" in python("-c", NOTICE.format("")).stderr
+    assert python("-c", NOTICE.format("")).stderr == ""
+    assert [len(file.name) for file in Path("ngat_np").rglob("*.nbc")] == [20]
 
 
 def test_a_kernel_depends_on_its_helpers_and_their_constants():

@@ -8,8 +8,8 @@ import pytest
 
 from ngat_np import threads
 from ngat_np.kernels.runtime import team
-from ngat_np.kernels.runtime.compiler import part
 from ngat_np.kernels.runtime.machine import add, give_way, read
+from ngat_np.kernels.runtime.parts import part
 
 TWO = np.array([0, 1, 2])
 
@@ -45,7 +45,7 @@ def test_an_error_in_a_helpers_block(error):
 
 
 def test_a_helper_comes_to_a_task_that_is_posted_late(monkeypatch):
-    launch = team._launch_entry
+    launch = team._share
 
     def late(*args):
         while not team._team()._asleep:  # as when the task has to be compiled first
@@ -53,7 +53,7 @@ def test_a_helper_comes_to_a_task_that_is_posted_late(monkeypatch):
         time.sleep(0.05)
         launch(*args)
 
-    monkeypatch.setattr(team, "_launch_entry", late)
+    monkeypatch.setattr(team, "_share", late)
     assert a_helper_still_works()
 
 

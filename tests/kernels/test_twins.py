@@ -66,11 +66,13 @@ def test_twins_agree_without_symmetry(name, uneven_graph):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), op_arguments(graph)[name])
 
 
-@pytest.mark.parametrize("width", [3, 70], ids=["in registers", "in BLAS"])
-def test_a_product_of_many_rows_agrees(width, monkeypatch):
+@pytest.mark.parametrize(
+    "shape", [(4, 3), (64, 96), (4, 67)], ids=["one tile", "several tiles", "in BLAS"]
+)
+def test_a_product_of_many_rows_agrees(shape, monkeypatch):
     monkeypatch.setattr("ngat_np.kernels.linear.SMALL", 0)
     rng = np.random.default_rng(0)
-    arguments = rng.standard_normal((4, 1001)).T, rng.standard_normal((4, width))
+    arguments = rng.standard_normal((shape[0], 1001)).T, rng.standard_normal(shape)
     assert_twins(NUMBA.pair("linear"), NUMPY.pair("linear"), arguments)
 
 
@@ -90,8 +92,10 @@ def test_twins_agree_with_heads(name):
         assert_twins(NUMBA.pair(name), NUMPY.pair(name), arguments)
 
 
-def test_a_perceptron_that_is_not_square_agrees():
-    rng, shapes = np.random.default_rng(0), [(9, 4), (4, 5), (5,), (5, 3), (3,)]
+@pytest.mark.parametrize("widths", [(4, 5, 3), (64, 64, 64)], ids=["not square", "several tiles"])
+def test_perceptrons_agree(widths):
+    a, b, c = widths
+    rng, shapes = np.random.default_rng(0), [(203, a), (a, b), (b,), (b, c), (c,)]
     assert_twins(NUMBA.pair("mlp"), NUMPY.pair("mlp"), list(map(rng.standard_normal, shapes)))
 
 

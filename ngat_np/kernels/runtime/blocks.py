@@ -19,13 +19,14 @@ def even_blocks(n_rows: int, work_per_row: float, most: int = MAX_BLOCKS) -> Arr
 
     They depend on the data and never on the thread count, so sums are always rounded alike.
     """
-    return _bounds(n_rows, min(most, int(n_rows * work_per_row) // BLOCK_WORK, n_rows))
+    return _bounds(n_rows, n_rows * work_per_row // BLOCK_WORK, most)
 
 
 @lru_cache(1024)
-def _bounds(n_rows: int, most: int) -> Array:
+def _bounds(n_rows: int, worthwhile: float, most: int) -> Array:
+    most = min(most, int(worthwhile), n_rows)
     count = 1 << max(most.bit_length() - 1, 0)  # a power of 2, as the number of cores tends to be
-    return n_rows * np.arange(count + 1, dtype=np.int64) // count
+    return np.array([n_rows * k // count for k in range(count + 1)], np.int64)
 
 
 def edge_blocks(indptr: Array, work_per_edge: float, most: int = MAX_BLOCKS) -> Array:

@@ -45,10 +45,20 @@ class KernelCache(caching.FunctionCache):
     def save(self, key: Any, compiled: Any) -> None:
         """Write the file in one step, since other processes may be reading it."""
         content, path = serialize.dumps(compiled), self._path(key)
-        draft = path.with_suffix(f".{os.getpid()}.part")
+        draft = self._path((key, os.getpid()))
         with suppress(OSError):  # a full disk only costs time at the next start
             draft.write_bytes(self._checksum(key, content) + content)
             draft.replace(path)
+
+    @property
+    def can_save(self) -> bool:
+        """Whether a file with as long a name as a kernel's can be written."""
+        try:
+            (trial := self._path(os.getpid())).write_bytes(b"trial")
+            trial.unlink()
+        except OSError:
+            return False
+        return True
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return sig, codegen.magic_tuple()
@@ -62,8 +72,9 @@ class KernelCache(caching.FunctionCache):
         return hashlib.sha256(self._salt + repr(key).encode() + content).digest()
 
     def _path(self, key: Any) -> Path:
-        signature = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
-        return Path(self.cache_path, f"{self._impl.filename_base}.{signature}.nbc")
+        """A short name, since Windows allows only 260 characters in a path."""
+        name = hashlib.sha256(f"{self._impl.filename_base} {key!r}".encode()).hexdigest()[:16]
+        return Path(self.cache_path, f"{name}.nbc")
 
 
 def _record_in_symbols(record: Any) -> tuple[str, tuple[str]]:

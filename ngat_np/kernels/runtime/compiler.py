@@ -1,9 +1,10 @@
 """How a Python loop becomes machine code."""
 
+import gc
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 import numba
@@ -11,6 +12,7 @@ from numba import extending
 from numba.core import event
 
 from ngat_np.errors import InputWarning
+from ngat_np.kernels.runtime.pipeline import Pipeline
 
 try:
     from ngat_np.kernels.runtime.cache import KernelCache
@@ -25,11 +27,12 @@ except (ImportError, AttributeError) as error:  # it is built on private parts o
 
 # Sums may be reordered, which lets them use vector instructions. NaN still spreads.
 FASTMATH = ("reassoc", "contract", "nsz")
-_OPTIONS: dict[str, Any] = {
+OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": set(FASTMATH),
     "no_cfunc_wrapper": True,  # nothing calls them from C, and it saves time in compiling
+    "_nrt": False,  # they make no arrays, so they need not count references to any
 }
 
 
@@ -40,18 +43,11 @@ def kernel(function: Any, around: Any = None) -> Any:
     """
     if around is not None:
         function.__qualname__ = f"{around.__module__}.{around.__name__}".replace(".", "_")
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**OPTIONS, pipeline_class=Pipeline)(function)
     if KernelCache is not None:
         with suppress(RuntimeError):  # no folder for the cache can be written to
             compiled._cache = KernelCache(function, around or function)
     return compiled
-
-
-def part(function: Any) -> Any:
-    """A kernel that only other kernels and `for_blocks` call, which makes it quicker to compile."""
-    function.py_func = function  # as a kernel has
-    # A call would go to another copy in the run that compiles, and that one rounds differently.
-    return extending.register_jitable(**_OPTIONS, forceinline=True)(function)
 
 
 def intrinsic(function: Callable[..., Any]) -> Any:
@@ -61,9 +57,9 @@ def intrinsic(function: Callable[..., Any]) -> Any:
 
 @contextmanager
 def on_first_compile(
-    callback: Callable[[], None], around_each: Callable[[], Any] = nullcontext
+    callback: Callable[[bool], None], around_each: Callable[[], Any] = nullcontext
 ) -> Iterator[None]:
-    """Call `callback` once if a kernel is not in the cache and has to be compiled.
+    """Once a kernel has to be compiled, call `callback` with whether the cache will keep it.
 
     The compiler is in the context `around_each()` whenever it works, loading included. That can
     hold back Ctrl-C, which LLVM would swallow or turn into another error.
@@ -71,9 +67,9 @@ def on_first_compile(
     pending, mine, contexts = [callback], threading.get_ident(), []
 
     class Announce(event.Listener):
-        def on_start(self, _: Any) -> None:
+        def on_start(self, started: Any) -> None:
             if pending:
-                pending.pop()()
+                pending.pop()(getattr(started.data["dispatcher"]._cache, "can_save", False))
 
         def on_end(self, _: Any) -> None:
             pass
@@ -81,12 +77,15 @@ def on_first_compile(
     class Surround(event.Listener):
         def on_start(self, _: Any) -> None:
             if threading.get_ident() == mine:
-                contexts.append(around_each())
-                contexts[-1].__enter__()
+                contexts.append(ExitStack())
+                contexts[-1].enter_context(around_each())
+                if gc.isenabled():  # it would search the compiler's many objects again and again
+                    gc.disable()
+                    contexts[-1].callback(gc.enable)
 
         def on_end(self, _: Any) -> None:
             if threading.get_ident() == mine and contexts:
-                contexts.pop().__exit__(None, None, None)
+                contexts.pop().close()
 
     with (
         event.install_listener("numba:compile", Announce()),

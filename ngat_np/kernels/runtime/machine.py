@@ -1,9 +1,9 @@
-"""The few machine instructions that `team.py` needs, and that numba has no words for."""
+"""The few machine instructions that numba has no words for."""
 
 import sys
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.callconv import CPUCallConv
@@ -51,6 +51,43 @@ def write(_: Any, board: Any, k: Any, value: Any) -> Any:
         builder.store_atomic(args[2], _place(context, builder, signature, *args[:2]), "seq_cst", 8)
 
     return types.void(board, types.intp, types.int64), generate
+
+
+@intrinsic
+def as_float(_: Any, bits: Any) -> Any:
+    """The float that has this integer's 32 or 64 bits."""
+    real = types.float32 if bits.bitwidth == 32 else types.float64
+    return real(bits), lambda context, builder, _, args: builder.bitcast(
+        args[0], context.get_value_type(real)
+    )
+
+
+@intrinsic
+def is_float32(_: Any, x: Any) -> Any:
+    """isinstance(x, np.float32), which numba is slow to compile."""
+    return types.boolean(x), lambda *_: cgutils.bool_t(x == types.float32)
+
+
+def linked(function: Any, signature: str) -> Any:
+    """f(arguments), which calls this kernel with a tuple's items.
+
+    An ordinary call would copy the kernel into its caller, to be compiled again there.
+    """
+    function.compile(signature)
+    compiled, name = function.overloads[function.signatures[0]], f"ngat_np{function.__name__}"
+    binding.add_symbol(name, compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name))
+    kinds = compiled.signature.return_type, compiled.signature.args
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        convention, items = context.call_conv, cgutils.unpack_tuple(builder, args[0])
+        kind = convention.get_function_type(*kinds)
+        callee = cgutils.get_or_insert_function(builder.module, kind, name)
+        status, result = convention.call_function(builder, callee, *kinds, items)
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return intrinsic(lambda _, arguments: (kinds[0](types.Tuple(kinds[1])), generate))
 
 
 def address_of(task: Any) -> Any:

@@ -3,17 +3,21 @@
 Fresh memory comes from the system a page at a time, which can cost more than filling it.
 """
 
+import ctypes
 import math
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ngat_np.arrays import Array
 
+Block = Any  # a ctypes array: were it NumPy's, a view would keep it alive, and not its borrower
 CACHE_LINE = 64
 SLACK, FREE_OF_CHARGE = 1.25, 2**25  # the pool may hold this much of its peak, or these bytes
 
@@ -22,7 +26,7 @@ class Loan(weakref.ref):
     """Watches the array that has borrowed a block, and comes back to the pool when that is gone."""
 
     __slots__ = ("block",)
-    block: memoryview
+    block: Block
 
 
 class Pool:
@@ -33,7 +37,7 @@ class Pool:
         self.loans: dict[int, Loan] = {}  # a watcher works only while it is kept somewhere
         self.held = self.peak = 0  # bytes in all its blocks; the most that were in use at once
 
-    def grow(self, size: int) -> memoryview:
+    def grow(self, size: int) -> Block:
         """A new block, for which spare ones of other sizes may have to go."""
         self.held += size
         in_use = self.held - sum(key * len(blocks) for key, blocks in self.spare.items())
@@ -51,6 +55,9 @@ _pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
 @contextmanager
 def recycling() -> Iterator[Pool]:
     """While this is open, `empty` hands out the memory of arrays that are no longer in use."""
+    # This serves NumPy's own arrays. Once Linux's allocator has seen a block of this size freed, it
+    # keeps smaller ones for reuse, where it would have handed them back to the system.
+    np.empty(2**25 - 2**16, np.uint8)
     token = _pool.set(pool := Pool())
     try:
         yield pool
@@ -63,19 +70,23 @@ def recycling() -> Iterator[Pool]:
 
 def empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     """np.empty, but starting on a cache line: a row of 32 floats then spans two, not three."""
-    count, pool = math.prod(shape), _pool.get()
-    size = count * dtype.itemsize
+    size, pool = _rounded_size(shape, dtype), _pool.get()
     if pool is None:
-        return np.frombuffer(_aligned(size), dtype).reshape(shape)
-    # Up to one of few sizes: a power of 2, or for a large array by at most 1/8.
-    size += -size % (1 << (size - 1).bit_length() - (4 if size > 2**20 else 0))
+        return np.ndarray(shape, dtype, _aligned(size))
     spare = pool.spare[size]
     block = spare.pop().block if spare else pool.grow(size)
-    flat = np.frombuffer(block, dtype, count)
-    # Every view keeps `flat` alive, so the block comes back only when the last of them has gone.
-    loan = pool.loans[id(block)] = Loan(flat, spare.append)
+    array: Array = np.ndarray(shape, dtype, block)
+    # Every view keeps `array` alive, so the block comes back only when the last of them has gone.
+    loan = pool.loans[id(block)] = Loan(array, spare.append)
     loan.block = block
-    return flat.reshape(shape)
+    return array
+
+
+@lru_cache(1024)
+def _rounded_size(shape: tuple[int, ...], dtype: np.dtype) -> int:
+    """The bytes, up to one of few sizes: a power of 2, or for a large array at most 1/8 more."""
+    size = math.prod(shape) * dtype.itemsize
+    return size + -size % (1 << (size - 1).bit_length() - (4 if size > 2**20 else 0))
 
 
 def unsigned(indices: Array) -> Array:
@@ -83,7 +94,6 @@ def unsigned(indices: Array) -> Array:
     return indices.view(np.uint32 if indices.itemsize == 4 else np.uint64)
 
 
-def _aligned(size: int) -> memoryview:
+def _aligned(size: int) -> Block:
     raw = np.empty(size + CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
-    return raw[start : start + size].data
+    return (ctypes.c_char * size).from_buffer(raw.data, -raw.ctypes.data % CACHE_LINE)

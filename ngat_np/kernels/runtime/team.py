@@ -22,8 +22,18 @@ import numpy as np
 
 from ngat_np.arrays import Array
 from ngat_np.kernels.runtime.blocks import MAX_BLOCKS
-from ngat_np.kernels.runtime.compiler import kernel, part
-from ngat_np.kernels.runtime.machine import add, address_of, call, give_way, read, write
+from ngat_np.kernels.runtime.compiler import kernel
+from ngat_np.kernels.runtime.machine import (
+    add,
+    address_of,
+    as_float,
+    call,
+    give_way,
+    linked,
+    read,
+    write,
+)
+from ngat_np.kernels.runtime.parts import part
 from ngat_np.threads import thread_count
 
 PATIENCE = 4000  # looks that a helper takes for the next task before it sleeps: about 2 ms
@@ -40,8 +50,8 @@ def for_blocks(task: Any, bounds: Array, *args: Any) -> Any:
     """
     launch = _launcher(task) if hasattr(task, "py_func") else _in_python(task)
     invited, team = len(bounds) > 2 and min(thread_count(), len(bounds) - 1) - 1, _team()
-    if not (invited and team.lock.acquire(blocking=False)):  # another training may have them
-        return launch(np.zeros(SIZE, np.int64), bounds, 0, *args)
+    if not (invited and team.lock.acquire(False)):  # another training may have them
+        return launch(np.empty(SIZE, np.int64), bounds, 0, *args)
     try:
         if team.board[AWAKE] < invited:
             team.wake(invited)
@@ -75,8 +85,9 @@ def _take_block(board: Array, end: int) -> bool:
     return True
 
 
-@part
-def _share(board: Array, bounds: Array, invited: int, task: int, arguments: int) -> None:
+@kernel
+def _share(board: Array, bounds: Array, invited: int, task: int, arguments: int) -> float:
+    """Post a task, take part in it, and add up its results."""
     count = len(bounds) - 1
     for k in range(count + 1):
         board[BOUNDS + k] = bounds[k]
@@ -92,6 +103,10 @@ def _share(board: Array, bounds: Array, invited: int, task: int, arguments: int)
             give_way()
     if board[FAILED] >= 0:  # once more, to raise its error in this thread
         call(board, TASK, BOUNDS + board[FAILED], RESULTS + board[FAILED], True)
+    total = 0.0
+    for block in range(count):
+        total += as_float(board[RESULTS + block])
+    return total
 
 
 @kernel
@@ -107,24 +122,19 @@ def _serve(board: Array, number: int) -> None:
 
 
 @cache
+def _linked_share() -> Any:
+    return linked(_share, "float64(int64[::1], int64[::1], int64, int64, int64)")
+
+
+@cache
 def _launcher(task: Any) -> Any:
-    """A kernel that posts this task with its arguments, and takes part in it."""
-    pack = address_of(task)
+    """A kernel that shares this task with its arguments."""
+    pack, share = address_of(task), _linked_share()
 
     def launch(board: Array, bounds: Array, invited: int, *args: Any) -> float:
-        entry, arguments = pack(args)
-        _share(board, bounds, invited, entry, arguments)
-        results, total = board.view(np.float64), 0.0
-        for block in range(len(bounds) - 1):
-            total += results[RESULTS + block]
-        return total
+        return share((board, bounds, invited) + pack(args))  # noqa: RUF005
 
     return kernel(launch, around=task.py_func)
-
-
-@kernel
-def _launch_entry(board: Array, bounds: Array, invited: int, entry: int) -> None:
-    _share(board, bounds, invited, entry, np.int64(0))
 
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
@@ -148,7 +158,7 @@ def _in_python(task: Callable[..., Any]) -> Callable[..., Any]:
 
         if invited:
             callback = _ENTRY(entry)
-            _launch_entry(board, bounds, invited, ctypes.cast(callback, ctypes.c_void_p).value)
+            _share(board, bounds, invited, ctypes.cast(callback, ctypes.c_void_p).value, 0)
             # Only Ctrl-C can end `entry` before its `try`.
             found = [results.get(block, KeyboardInterrupt()) for block in blocks]
         else:

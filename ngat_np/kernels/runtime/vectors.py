@@ -21,11 +21,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ngat_np.arrays import Array
-from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic, part
+from ngat_np.kernels.runtime.compiler import FASTMATH, intrinsic
+from ngat_np.kernels.runtime.parts import part
 
 LOOK_AHEAD = 16  # edges; about as long as main memory takes to answer
 _INT = ir.IntType(32)
@@ -39,6 +41,19 @@ def as_vectors(x: Array) -> Array:
 def as_rows(x: Array) -> Array:
     """The same for x (R, ...), with all that belongs to one of its R rows in one item."""
     return np.frombuffer(x, _vector_dtype(x.dtype, *x.shape[1:]))
+
+
+def as_tiles(x: Array) -> Array:
+    """The same with each row cut into equal tiles. Most widths d then share one kernel."""
+    return np.frombuffer(x, _vector_dtype(x.dtype, tile_width(x.dtype, x.shape[-1])))
+
+
+@cache
+def tile_width(dtype: np.dtype, d: int) -> int:
+    """The largest divisor of d of which four Vectors fit in the registers; 0 if it is too small."""
+    widest = (256 if "+avx512f" in get_host_cpu_features() else 64) // dtype.itemsize
+    width = max(width for width in range(1, widest + 1) if d % width == 0)
+    return width if width == d or 2 * width >= widest else 0
 
 
 @cache

@@ -50,7 +50,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "mean-plus": (*KINDS,),
     "ngat-plus": ("cs", *KINDS),
     "dagnn": ("cora", "physics"),
-    "resgcn": ("wisconsin", "chameleon"),
+    "resgcn": ("wisconsin", "chameleon", "tolokers"),
 }
 MORE_SEEDS = {("cora", "dagnn"): 20}  # it is level with the paper's claim, so ten would not tell
 RANDOM = "random splits"
