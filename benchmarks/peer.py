@@ -201,7 +201,9 @@ class NGATPeer(Peer):
         order, rounds = self.fields[len(rows)]
         h, picked = h[order], []
         for k, (n, edges) in enumerate([(len(order), None), *rounds]):
-            h = self.activate(self.conv(h @ self.params[f"w{k}"], edges)[:n] if k else h)
+            if k:  # not [:n], which torch.compile gets wrong here
+                h = self.conv(h @ self.params[f"w{k}"], edges).index_select(0, torch.arange(n))
+            h = self.activate(h)
             if masks:
                 h = h * masks[k][order[:n]]
             picked.append(h[: len(rows)])

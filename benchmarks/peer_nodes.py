@@ -7,7 +7,7 @@ write them, on `MessagePassing` and `softmax`, but take ours, and the gradients 
 from typing import Any
 
 import torch
-from peer import NGATPeer, Peer, SparseProduct, drop
+from peer import NGATPeer, Peer, drop
 from torch.nn import functional
 from torch_geometric.nn import GCNConv, MessagePassing
 from torch_geometric.utils import softmax
@@ -17,7 +17,7 @@ from ngat_np.ops.convolve import degree_weights
 
 
 class GCNPeer(Peer):
-    """With "csr" the mixing is one sparse product, which is what `GCNConv` does with a matrix."""
+    """With "csr", `GCNConv` is given the graph as a matrix, and mixes by one sparse product."""
 
     forms = *Peer.forms, "sparse-csr"
 
@@ -25,16 +25,13 @@ class GCNPeer(Peer):
         graph = self.data.graph
         weights = degree_weights(graph, self.model.power, self.model.params["w0"].dtype)
         self.weights, matrix = torch.tensor(weights), graph.matrix(weights)
-        self.matrices = [
-            torch.sparse_csr_tensor(m.indptr, m.indices, m.data, m.shape)
-            for m in (matrix, matrix.T.tocsr())
-        ]
+        self.matrix = torch.sparse_csr_tensor(matrix.indptr, matrix.indices, matrix.data)
         self.conv = GCNConv(1, 1, normalize=False, bias=False)
         self.conv.lin = torch.nn.Identity()
 
     def mix(self, z: Any) -> Any:
         if "csr" in self.form:
-            return SparseProduct.apply(z, *self.matrices)
+            return self.conv(z, self.matrix)
         return self.conv(z, self.edges, self.weights)
 
     def network(self, z: Any, rows: Any, masks: list[Any]) -> Any:

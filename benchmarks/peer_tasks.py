@@ -42,9 +42,16 @@ class TaskPeer:
             return self.validate()
 
     def disagreement(self) -> float:
-        """The largest relative difference from our loss or a gradient of ours, on one batch."""
-        batch = next(iter(self.task.batches(self.rng)))
+        """The largest relative difference from our loss or a gradient of ours.
+
+        It is the median of five batches, since rounding now and then moves a ReLU across its kink.
+        """
+        return float(np.median([self._difference(seed) for seed in range(5)]))
+
+    def _difference(self, seed: int) -> float:
+        batch = next(iter(self.task.batches(np.random.default_rng(seed))))
         self.rng = np.random.default_rng(1)
+        self.adam.zero_grad()
         (loss := self.loss(batch)).backward()
         ours, grads = self.task.loss_and_gradients(batch, 1, np.random.default_rng(1))
         theirs = {k: p.grad.numpy() for k, p in self.params.items() if p.grad is not None}
