@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import in_turn
+from measure import in_turn, python
 
 from ngat_np.studies.paper.tables import markdown
 
@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 MODELS = {
     "P-NGAT": {"model": "p-ngat", "recipe": "paper"},
     "P-NGAT, tuned": {"model": "p-ngat"},
+    "P-NGAT on NumPy": {"model": "p-ngat", "recipe": "paper", "backend": "numpy"},
     "GCN": {"model": "gcn", "recipe": "paper"},
     "GAT": {"model": "gat", "recipe": "paper"},
     "GraphSAGE": {"model": "sage", "recipe": "paper"},
@@ -27,8 +28,8 @@ MODELS = {
     "P-NGAT on links": {"model": "p-ngat", "task": "links"},
 }
 ROWS = [
-    *((name, "cora", 30, options) for name, options in MODELS.items()),
-    *((name, "pubmed", 8, options) for name, options in MODELS.items()),
+    *((name, "cora", 20, options) for name, options in MODELS.items()),
+    *((name, "pubmed", 5, options) for name, options in MODELS.items()),
     ("GIN", "nci1", 2, {"model": "gin"}),
 ]
 SERVE = """
@@ -59,6 +60,13 @@ def timer(side: subprocess.Popen, *request: object):
     return epochs
 
 
+def first_run(folder: Path) -> list[float]:
+    """The seconds of `train cora` from start to exit, with no kernel in the cache."""
+    with tempfile.TemporaryDirectory() as empty:
+        env = os.environ | {"PYTHONPATH": str(folder), "NUMBA_CACHE_DIR": empty}
+        return [python("-P", "-m", "ngat_np.train", "cora", env=env).seconds]
+
+
 def main(earlier: Path, picked: list[str]) -> None:
     """Print the median epoch of each side, and today's share of the earlier speed."""
     table = []
@@ -69,6 +77,9 @@ def main(earlier: Path, picked: list[str]) -> None:
                 old, new = in_turn(timers, 9).values()
                 times = f"{1000 * old:.2f}", f"{1000 * new:.2f}"
                 table.append([name, dataset, *times, f"{old / new:.2f}"])
+    if not picked or "first run" in picked:
+        old, new = in_turn({x: lambda x=x: first_run(x) for x in (earlier, ROOT)}, 5).values()
+        print(f"The first run: {old:.1f} s then, {new:.1f} s now, {old / new:.2f}")
     print(markdown(["Model", "Data set", "Then, ms", "Now, ms", "Then / now"], table))
 
 

@@ -17,6 +17,7 @@ import ngat_np as ng
 from ngat_np.studies.paper.tables import markdown
 
 SPELL = 0.25  # seconds for which each program runs before the next takes its turn
+ROUNDS = 7
 BOTH = "cora", "pubmed"
 TUNED = {"recipe": "tuned", "averaging": 0}  # the peers keep no running mean of the weights
 
@@ -52,7 +53,7 @@ def race(row: Row, dataset: str, backends: tuple[str, ...] = ("numba",)) -> dict
         if not (worst := max(peer.disagreement(), worst)) < 1e-3:
             raise SystemExit(f"{dataset}: the {form} peer computes something else ({worst:.1e})")
         timers[form] = repeated(peer.epoch, max(int(SPELL / repeated(peer.epoch, 1)()[0]), 1))
-    seconds = in_turn(timers, 5)
+    seconds = in_turn(timers, ROUNDS)
     times = ", ".join(f"{name} {1000 * s:.2f} ms" for name, s in seconds.items())
     print(f"{row.peer.__name__}, {dataset}: gradients agree to {worst:.0e}; {times}", flush=True)
     return seconds
