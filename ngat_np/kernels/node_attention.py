@@ -105,7 +105,7 @@ def _attend(
         if log_shares is not None:
             for e in range(indptr[first], indptr[last]):
                 w[e] += log_shares[e]
-        exponentiate(indptr[first], indptr[last], w)
+        exponentiate(np.int64(indptr[first]), np.int64(indptr[last]), w)
         _average(first, last, indptr, sources, z, w, inverse_sums, out)
 
 

@@ -1,5 +1,6 @@
 """How a Python loop becomes machine code."""
 
+import atexit
 import gc
 import threading
 import warnings
@@ -64,6 +65,7 @@ def on_first_compile(
     The compiler is in the context `around_each()` whenever it works, loading included. That can
     hold back Ctrl-C, which LLVM would swallow or turn into another error.
     """
+    atexit.register(gc.freeze)  # or Python would go through all the compiler's objects as it exits
     pending, mine, contexts = [callback], threading.get_ident(), []
 
     class Announce(event.Listener):
