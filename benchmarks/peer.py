@@ -23,6 +23,7 @@ import ngat_np as ng
 from ngat_np.masks import MaskGenerator, draw_mask
 from ngat_np.ops.activations import SLOPE
 from ngat_np.samplers.receptive_field import ReceptiveField
+from ngat_np.tasks import Nodes, model_for
 from ngat_np.tasks.objective import loss_and_gradients
 
 warnings.filterwarnings("ignore", "Sparse ")
@@ -113,8 +114,10 @@ class Peer:
     def __init__(self, data: ng.Dataset, form: str, **options: Any) -> None:
         """The options are those of `ng.fit`."""
         self.data, self.form, self.options = data, form, options
-        self.model = model = ng.fit(data, epochs=1, backend="numpy", **options).model
-        self.recipe, self.rng = model.recipe, np.random.default_rng(0)
+        kind, self.rng = model_for(options.get("model"), None, data), np.random.default_rng(0)
+        settings = {name: x for name, x in options.items() if name not in ("model", "recipe")}
+        self.recipe = Nodes.recipe(options["recipe"], kind, data).changed(**settings)
+        self.model = model = Nodes.build(kind, self.recipe, ng.get_backend("numpy"), data, self.rng)
         self.params = {name: torch.tensor(p) for name, p in model.params.items()}
         self.adam = adam_for(model, self.params)
         self.edges, self.labels = edge_index(data.graph), torch.tensor(data.labels)

@@ -39,8 +39,9 @@ def link_run(dataset: str, model: str, seed: int) -> dict[str, tuple[float, floa
 def graph_run(dataset: str, encoder: str, k: int) -> dict[str, float]:
     """Test accuracy on fold k of ten, and the majority class's."""
     fold, (model, settings) = folds(dataset)[k], ENCODERS[encoder]
-    accuracy = ng.fit(fold, model, threads=1, **settings).test_accuracy
-    return {"Majority class": Graphs.baselines(fold, 0)["majority"]["accuracy"], encoder: accuracy}
+    run = ng.fit(fold, model, threads=1, **settings)
+    majority = Graphs.baselines_for(run.model, fold, 0)["majority"]["accuracy"]
+    return {"Majority class": majority, encoder: run.test_accuracy}
 
 
 @cache

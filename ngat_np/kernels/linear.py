@@ -26,7 +26,10 @@ U = np.uint64  # an unsigned index needs no test for being negative
 
 @part
 def multiply(start: int, stop: int, x: Array, w: Array, out: Array) -> None:
-    """out_i = Σ_k x[i, k] w_k, for w and out in tiles. Four rows at a time share each load of w."""
+    """out_i = Σ_k x[i, k] w_k, for w and out in tiles. Four rows at a time share each load of w.
+
+    If fewer than four are left, the last is worked out several times, to the same result.
+    """
     end, depth = U(stop - 1), U(x.shape[1])
     tiles = U(len(w)) // depth
     for a in range(U(start), U(stop), U(4)):

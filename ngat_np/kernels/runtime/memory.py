@@ -86,7 +86,7 @@ def empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
 def _rounded_size(shape: tuple[int, ...], dtype: np.dtype) -> int:
     """The bytes, up to one of few sizes: a power of 2, or for a large array at most 1/8 more."""
     size = math.prod(shape) * dtype.itemsize
-    return size + -size % (1 << (size - 1).bit_length() - (4 if size > 2**20 else 0))
+    return size + -size % 2 ** ((size - 1).bit_length() - (4 if size > 2**20 else 0))
 
 
 def unsigned(indices: Array) -> Array:

@@ -47,7 +47,7 @@ def part(function: Any) -> Any:
         return context.call_internal(builder, translated.fndesc, signature, arguments)
 
     templates.infer_global(function, types.Function(Typing))
-    function.py_func = function  # as a kernel has
+    function.py_func = function  # as a kernel has; `for_blocks` knows a part by it
     return function
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from numba.core import codegen, compiler
 
+# If numba renames one of these, it runs again, and that only costs time.
 _UNUSED = "WithLifting", "InlineClosureLikes", "InlineOverloads", "NopythonRewrites"
 
 attrgetter("_optimize_functions", "_optimize_final_module", "_finalize_final_module")(

@@ -46,11 +46,11 @@ SIZE = RESULTS + MAX_BLOCKS
 def for_blocks(task: Any, bounds: Array, *args: Any) -> Any:
     """Call task(start, stop, *args) for each block, and add up what it returns in their order.
 
-    The task is a kernel, or else a Python function, which should soon release the GIL.
+    The task is a `part`, or else a Python function, which should soon release the GIL.
     """
     launch = _launcher(task) if hasattr(task, "py_func") else _in_python(task)
-    invited, team = len(bounds) > 2 and min(thread_count(), len(bounds) - 1) - 1, _team()
-    if not (invited and team.lock.acquire(False)):  # another training may have them
+    invited, team = min(thread_count(), len(bounds) - 1) - 1, _team()  # helpers, beside the caller
+    if invited < 1 or not team.lock.acquire(blocking=False):  # another training may have them
         return launch(np.empty(SIZE, np.int64), bounds, 0, *args)
     try:
         if team.board[AWAKE] < invited:
@@ -62,7 +62,10 @@ def for_blocks(task: Any, bounds: Array, *args: Any) -> Any:
 
 @part
 def block_number(bounds: Array, start: int, stop: int) -> int:
-    """For a task that keeps a partial sum for each block. Empty blocks may share a number."""
+    """For a task that keeps a partial sum for each block.
+
+    Two empty blocks would share a number, but `even_blocks` never makes two.
+    """
     block = 0
     while bounds[block] != start or bounds[block + 1] != stop:
         block += 1
