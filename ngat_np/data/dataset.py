@@ -30,6 +30,9 @@ class Split(NamedTuple):
     test: Array
 
 
+NO_SPLIT = Split(*np.empty((3, 0), int))  # of data without labels
+
+
 def as_split(parts: Any, n: int) -> Split:
     """From a Split, or any three masks (N,) or arrays of node numbers."""
     if isinstance(parts, dict):

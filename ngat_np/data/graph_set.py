@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from ngat_np.arrays import Array, Sparse
 from ngat_np.block import ranges
 from ngat_np.data.column_scaling import UNUSED, Scaling, fit_scaling, unscaled
-from ngat_np.data.dataset import Dataset, Split, as_split
+from ngat_np.data.dataset import NO_SPLIT, Dataset, Split, as_split
 from ngat_np.data.labels import FORMS, as_labels, is_labelled, strata
 from ngat_np.data.notes import Notes
 from ngat_np.data.own import OwnData
@@ -228,4 +228,4 @@ def _is_fitted(nodes: Dataset) -> bool:
 
 def unlabelled(name: str, graph: Graph, features: Any) -> Dataset:
     """Nodes and their features alone."""
-    return Dataset(name, graph, features, np.full(graph.n_nodes, -1), Split(*np.empty((3, 0), int)))
+    return Dataset(name, graph, features, np.full(graph.n_nodes, -1), NO_SPLIT)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ngat_np.arrays import Array
 from ngat_np.data import chemistry, sources
 from ngat_np.data.column_scaling import unscaled
-from ngat_np.data.dataset import Split
+from ngat_np.data.dataset import NO_SPLIT, Split
 from ngat_np.data.download import fetch
 from ngat_np.data.graph_set import VALIDATION, GraphSet
 from ngat_np.data.labels import FORMS, strata
@@ -22,8 +22,6 @@ from ngat_np.data.own import OwnData
 from ngat_np.data.splits import grouped_split
 from ngat_np.errors import InputError
 from ngat_np.graph import Graph
-
-NO_SPLIT = Split(*np.empty((3, 0), int))
 
 
 class Source(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ngat_np.data import sources
 from ngat_np.data.column_scaling import unscaled
-from ngat_np.data.dataset import Split
+from ngat_np.data.dataset import NO_SPLIT
 from ngat_np.data.download import fetch
 from ngat_np.data.own import OwnData
 from ngat_np.data.sides import ITEM, ITEM_PREFIX, USER
@@ -26,7 +26,7 @@ def load_movielens(data_dir: str | PathLike[str] | None) -> OwnData:
     titles = [""] * len(users) + movies.set_index("movieId").title[films].tolist()
     return OwnData(
         "movielens", graph, graph.matrix(np.ones(graph.n_edges)), np.full(len(ids), -1),
-        Split(*np.empty((3, 0), int)), np.array(ids, object), [], [], unscaled(0),
+        NO_SPLIT, np.array(ids, object), [], [], unscaled(0),
         sides=np.repeat(np.array([USER, ITEM], np.int8), [len(users), len(films)]),
         titles=np.array(titles, object),
     )  # fmt: skip

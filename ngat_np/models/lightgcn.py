@@ -14,8 +14,9 @@ from ngat_np.arrays import Array, Rows
 from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import is_featureless
 from ngat_np.errors import InputError
-from ngat_np.graph import Graph, once_per_graph
+from ngat_np.graph import Graph
 from ngat_np.models.base import Inputs, Model, Params, all_rows
+from ngat_np.ops.chebyshev import shift_weights
 from ngat_np.ops.linear import EmbedCache
 from ngat_np.settings import Recipe
 
@@ -50,10 +51,10 @@ class LightGCN(Model):
         return {"w0": self.ops.embed_backward(sum(d_states) / len(d_states), cache.embed)}
 
     def spread(self, graph: Graph, z: Array) -> list[Array]:
-        """z, Â z, ..., Â^K z, each (N, d)."""
-        states = [z]
+        """z, Â z, ..., Â^K z, each (N, d). Unlike GCN's, this Â has no self-loops."""
+        weights, states = -shift_weights(graph, z.dtype), [z]  # Â = D^-1/2 A D^-1/2 = -S
         for _ in range(self.recipe.depth):
-            states.append(self.ops.aggregate(graph, light_weights(graph, z.dtype), states[-1])[0])
+            states.append(self.ops.aggregate(graph, weights, states[-1])[0])
         return states
 
     @classmethod
@@ -82,12 +83,3 @@ class LightGCN(Model):
     def used_settings(self) -> set[str]:
         """Those of every model, and its own."""
         return super().used_settings() | {"depth"}
-
-
-@once_per_graph
-def light_weights(graph: Graph, dtype: np.dtype) -> Array:
-    """(E,) the entries of Â = D^-1/2 A D^-1/2. Unlike GCN's A, this one has no self-loops."""
-    weights = graph.edge_weights(float) * (graph.sources != graph.targets)
-    totals = graph.sum_by_target(weights)
-    scale = np.where(totals > 0, totals, 1) ** -0.5
-    return (scale[graph.targets] * weights * scale[graph.sources]).astype(dtype)

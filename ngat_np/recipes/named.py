@@ -64,18 +64,24 @@ def get_recipe(name: str = "tuned", model: str = "p-ngat", dataset: str = "*") -
     NGAT's consistency loss if it has none. A model in both has its published settings as `paper`.
     """
     name = choose("recipe", name, TABLES)
-    ngat = _look_up({"paper": PAPER, "tuned": TUNED, "consistency": CONSISTENCY}[name], dataset)
-    if model in OURS and not (name == "paper" and model in PUBLISHED):
-        ours = _look_up(OURS[model], dataset)
+    ngat = look_up({"paper": PAPER, "tuned": TUNED, "consistency": CONSISTENCY}[name], dataset)
+    if is_ours(name, model):
+        ours = look_up(OURS[model], dataset)
         add = name == "consistency" and not ours.consistency
         return ours.changed(**{key: getattr(ngat, key) for key in _AGREEMENT}) if add else ours
     if model not in PUBLISHED:
         return ngat
-    published = _look_up(PUBLISHED[model], dataset)
+    published = look_up(PUBLISHED[model], dataset)
     if name == "consistency":
         return ngat.changed(**{key: getattr(published, key) for key in _SHAPE})
     return published
 
 
-def _look_up(table: Table, dataset: str) -> Recipe:
+def is_ours(name: str, model: str) -> bool:
+    """Whether the model takes this recipe from its table in OURS."""
+    return model in OURS and not (name == "paper" and model in PUBLISHED)
+
+
+def look_up(table: Table, dataset: str) -> Recipe:
+    """The table's "*", with the data set's entry on top."""
     return Recipe(**table["*"] | table.get(dataset, {}))

@@ -11,8 +11,8 @@ from ngat_np.data.dataset import Dataset
 from ngat_np.data.own import OwnData
 from ngat_np.errors import choose
 from ngat_np.models import Model, ancestor_name, model_class
-from ngat_np.recipes.named import TABLES, get_recipe
-from ngat_np.recipes.plus import ON_OWN_DATA, OURS, SEARCHED, WITH_EDGE_FEATURES
+from ngat_np.recipes.named import TABLES, get_recipe, is_ours
+from ngat_np.recipes.plus import ON_OWN_DATA, SEARCHED, WITH_EDGE_FEATURES
 from ngat_np.recipes.published import PUBLISHED, Table
 from ngat_np.recipes.puzzles import PUZZLES, puzzle_recipe
 from ngat_np.settings import Recipe
@@ -80,7 +80,7 @@ def named_recipe(name: str, model: str, dataset: str) -> Recipe:
 
 def _suited(name: str, model: str, dataset: str, kind: str) -> Recipe:
     recipe = get_recipe(name, model, dataset)
-    if model in OURS and not (name == "paper" and model in PUBLISHED):
+    if is_ours(name, model):
         return recipe.changed(**ON_OWN_DATA.get(model, {}).get(kind, {}) | INPUT[kind])
     tuned = NGAT[kind] if name != "paper" and model not in PUBLISHED else {}
     return recipe.changed(**INPUT[kind] | tuned)

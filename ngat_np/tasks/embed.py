@@ -19,9 +19,7 @@ from ngat_np.ops.normalise import normalise
 from ngat_np.recipes.own_data import recipe_for
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Task, without_consistency
-from ngat_np.tasks.pairs import best_unknown
-
-MAX_NODES = 50_000  # for the nearest neighbours of every node, since the time grows as N²
+from ngat_np.tasks.pairs import MAX_NODES, best_unknown
 
 
 class Embed(Task):
@@ -108,8 +106,6 @@ class Embed(Task):
     @staticmethod
     def nearest(data: Any, outputs: Outputs, nodes: Array, top: int) -> Columns:
         """The other nodes with the highest cosine. A vector of zeros is near to none."""
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise InputError(f"top must be a whole number, at least 1, not {top!r}")
         unit, graph = outputs.probabilities, data.graph
         placed = np.count_nonzero(unit, axis=1) > 0
         if not len(nodes := nodes[placed[nodes]]):

@@ -14,6 +14,7 @@ from ngat_np.metrics import Metrics
 from ngat_np.models import GAT, NGAT, Model
 from ngat_np.models.graph_classifier import PIECE, GraphClassifier
 from ngat_np.models.pieces import runs_of
+from ngat_np.recipes.named import look_up
 from ngat_np.recipes.published import Table
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Reasons, shuffled_batches, without_consistency
@@ -75,7 +76,7 @@ class Graphs(Labelled):
             return Recipe().changed(**PAPER)
         eighth = max(len(data) // 8, 8)  # as a batch, so that a small set's epoch has a few steps
         if not isinstance(data, Molecules):
-            recipe = Recipe(**TUNED["*"] | TUNED.get(data.name, {}))
+            recipe = look_up(TUNED, data.name)
             if data.label_kind != "number":
                 return recipe
             return recipe.changed(**FOR_NUMBERS, batch_size=min(eighth, recipe.batch_size))

@@ -25,14 +25,15 @@ from ngat_np.models import Model, ancestor_name
 from ngat_np.models.link_scorer import LinkScorer
 from ngat_np.ops.binary_cross_entropy import sigmoid
 from ngat_np.ops.softmax import softmax
-from ngat_np.recipes import get_recipe
 from ngat_np.recipes.links import GAE, TUNED, lightgcn_recipe
+from ngat_np.recipes.named import get_recipe, look_up
 from ngat_np.recipes.own_data import INPUT
 from ngat_np.recipes.published import PUBLISHED
 from ngat_np.settings import Recipe
 from ngat_np.tasks.base import Columns, Outputs, Task, without_consistency
 from ngat_np.tasks.link_leaks import refuse_leaks
 from ngat_np.tasks.pairs import (
+    MAX_NODES,
     Entries,
     adamic_adar,
     best_unknown,
@@ -40,8 +41,6 @@ from ngat_np.tasks.pairs import (
     neighbour_counts,
     row_dots,
 )
-
-MAX_NODES = 50_000  # for the missing links of every node, since the time grows as N²
 
 
 class Links(Task):
@@ -70,7 +69,7 @@ class Links(Task):
             return lightgcn_recipe(name, data.graph)
         if name == "paper" or ancestor == "gae":
             return Recipe().changed(**GAE)
-        recipe = Recipe(**TUNED["*"] | TUNED.get(data.name, {}))
+        recipe = look_up(TUNED, data.name)
         if ancestor in PUBLISHED:
             recipe = recipe.changed(depth=min(get_recipe("tuned", ancestor).depth, 3))
         return recipe.changed(**INPUT[data.scaling.kind]) if isinstance(data, OwnData) else recipe
@@ -200,8 +199,6 @@ class Links(Task):
     @classmethod
     def missing(cls, data: OwnData, outputs: Outputs, nodes: Array, top: int) -> Columns:
         """The likeliest links that these nodes lack. They all have the same `candidates`."""
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise InputError(f"top must be a whole number, at least 1, not {top!r}")
         others = cls.candidates(data, nodes[0])
         best, scores = best_unknown(outputs.embeddings, nodes, others, linked(data.graph), top)
         rows, _ = places = np.nonzero(scores > -np.inf)

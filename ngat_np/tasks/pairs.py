@@ -5,9 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from ngat_np.arrays import Array, Sparse
+from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 
 AT_A_TIME = 2**20  # scores, or entries of rows
+MAX_NODES = 50_000  # for a list of every node's best pairs, since the time grows as N²
 
 
 @lru_cache(maxsize=1)  # a program may ask about one node after another
@@ -65,6 +67,8 @@ def best_unknown(
 
     Both are (R, top). A pair in `known` (N, N) scores -inf. Only a few rows are held at a time.
     """
+    if not isinstance(top, int | np.integer) or top < 1:
+        raise InputError(f"top must be a whole number, at least 1, not {top!r}")
     top, others, known = min(top, len(candidates)), z[candidates].T, known[nodes][:, candidates]
     best, kept = np.empty((len(nodes), top), int), np.empty((len(nodes), top), z.dtype)
     step = max(4 * AT_A_TIME // len(candidates), 1)

@@ -16,8 +16,8 @@ from ngat_np.metrics import TOP, Metrics, recall_and_ndcg
 from ngat_np.models import Model, ancestor_name
 from ngat_np.recipes.links import RANKING
 from ngat_np.settings import Recipe
-from ngat_np.tasks.links import MAX_NODES, Links
-from ngat_np.tasks.pairs import Entries, best_unknown, linked, neighbour_counts
+from ngat_np.tasks.links import Links
+from ngat_np.tasks.pairs import MAX_NODES, Entries, best_unknown, linked, neighbour_counts
 
 STEPS = 8  # in an epoch, whatever the size: each step encodes the whole graph
 VAL_USERS = 2000  # at most so many are ranked for after each epoch; the test takes all
