@@ -153,19 +153,14 @@ class Task(ABC):
     def sizes(data: Any, seed: int) -> tuple[int, ...]:
         """How many items are trained, validated and tested on."""
 
-    @staticmethod
-    def baselines(data: Any, seed: int) -> dict[str, Metrics]:
+    @classmethod
+    def baselines_for(cls, model: Model, data: Any, seed: int) -> dict[str, Metrics]:
         """How each of the `rules`, which need no training, does on the test part."""
         return {}
 
     @classmethod
-    def baselines_for(cls, model: Model, data: Any, seed: int) -> dict[str, Metrics]:
-        """The same, for a task whose rules depend on what the model was trained for."""
-        return cls.baselines(data, seed)
-
-    @classmethod
     def reported_for(cls, model: Model) -> tuple[str, ...]:
-        """Likewise, the metrics in a summary."""
+        """The metrics in a summary, which may depend on what the model was trained for."""
         return cls.reported
 
     @classmethod

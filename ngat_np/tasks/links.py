@@ -142,7 +142,7 @@ class Links(Task):
         return len(train), int(val.truth.sum()), int(test.truth.sum())
 
     @classmethod
-    def baselines(cls, data: Dataset, seed: int) -> dict[str, Metrics]:  # type: ignore[override]
+    def baselines_for(cls, model: Model, data: Dataset, seed: int) -> dict[str, Metrics]:
         """The seed gives the rules the same edges and test pairs as the model had."""
         return cls.score_rules(split_links(data, seed))
 

@@ -94,7 +94,7 @@ class Ranking(Links):
         return Metrics(loss=float(loss), **right, **ranked(z, self.split, part))
 
     @classmethod
-    def baselines(cls, data: Dataset, seed: int) -> dict[str, Metrics]:
+    def baselines_for(cls, model: Model, data: Dataset, seed: int) -> dict[str, Metrics]:
         """The most popular items that a user lacks are ranked just as the model's are."""
         split = split_links(data, seed)
         counts = 1 + neighbour_counts(split.seen.graph)[:, None]  # as vectors, they rank by these

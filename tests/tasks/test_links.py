@@ -253,9 +253,9 @@ def test_the_rules_do_not_copy_a_hubs_row_for_each_pair():
     n = 5000
     star = ng.Graph.from_edges(np.zeros(n, int), 1 + np.arange(n), n + 1)
     data = ng.Dataset("star", star, np.ones((n + 1, 1)), np.full(n + 1, -1), ([], [], []))
-    Links.baselines(DATA, 0)  # which imports scikit-learn
+    Links.baselines_for(ng.NGAT, DATA, 0)  # which imports scikit-learn
     tracemalloc.start()
-    Links.baselines(data, 0)
+    Links.baselines_for(ng.NGAT, data, 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1000 * n  # the hub's row for each of its 500 test links would be 5000 n
