@@ -30,7 +30,7 @@ def available_cores() -> int:
 
 @contextmanager
 def use_threads(count: int | None) -> Iterator[None]:
-    """Run kernels on `count` threads (None: every core) and BLAS on one, then undo both."""
+    """Run kernels on `count` threads (None: the usual number) and BLAS on one, then undo both."""
     if count is not None and count < 1:
         raise InputError(f"threads must be at least 1, not {count}")
     with ExitStack() as undo:

@@ -1,4 +1,4 @@
-"""The two graphs that need no download."""
+"""Two graphs for a first try, which need no download: a generated one, and the karate club."""
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array

@@ -114,10 +114,8 @@ def _side_by_side(
     (graphs, n), labels = labels.shape, labels.ravel()
     first = n * np.arange(graphs)[:, None]
     ends = np.ravel(first + sources), np.ravel(first + targets)
-    graph, known = (
-        Graph.from_edges(*ends, graphs * n, directed=directed),
-        np.flatnonzero(labels >= 0),
-    )
+    graph = Graph.from_edges(*ends, graphs * n, directed=directed)
+    known = np.flatnonzero(labels >= 0)
     cuts = np.searchsorted(known, n * np.array([3 * graphs // 5, 4 * graphs // 5]))
     split = Split(*np.split(known, cuts))
     return Dataset(name, graph, features.reshape(graphs * n, -1), labels, split)

@@ -1,4 +1,4 @@
-"""Seeded splits: in the style of Planetoid, by chance, and by shares of each class."""
+"""Seeded splits: by chance, by a count or a share of each class, and by whole groups."""
 
 import numpy as np
 

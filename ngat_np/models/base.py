@@ -96,8 +96,8 @@ class Model(ABC):
     works_on_blocks = False
     task = "nodes"  # what its `forward` scores
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
-    label_kind: LabelKind = OneClass(np.empty(0, int), Recipe())  # what the logits stand for
     unlabelled_task: str | None = None  # the same for data without labels, if that differs
+    label_kind: LabelKind = OneClass(np.empty(0, int), Recipe())  # what the logits stand for
     trained_on: Any = None  # the data, with the split that the training had
     training_seed: int | None = None
     training_history: Any = None

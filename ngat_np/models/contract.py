@@ -119,9 +119,8 @@ def explained(error: Exception) -> str:
         return text
     frame, line = frames[own[-1]]
     source = linecache.getline(frame.f_code.co_filename, line).strip()
-    return f"{in_op(error)}{text.strip()}\nIn {frame.f_code.co_name}, line {line}: {source}".rstrip(
-        ": "
-    )
+    place = f"In {frame.f_code.co_name}, line {line}: {source}".rstrip(": ")
+    return f"{in_op(error)}{text.strip()}\n{place}"
 
 
 def in_op(error: Exception) -> str:

@@ -35,10 +35,8 @@ def infomax_backward(d_loss: float, cache: InfomaxCache) -> tuple[Array, Array, 
     """A real state is scored, and is in the summary too. Returns d_real, d_fake (N, d), d_w."""
     real, fake, w, summary, query, scores = cache
     scale = float(d_loss) / (2 * len(real))
-    d_real_scores, d_fake_scores = (
-        -scale * scipy.special.expit(-scores[0]),
-        scale * scipy.special.expit(scores[1]),
-    )
+    d_real_scores = -scale * scipy.special.expit(-scores[0])
+    d_fake_scores = scale * scipy.special.expit(scores[1])
     d_query = d_real_scores @ real + d_fake_scores @ fake
     d_mean = (d_query @ w) * summary * (1 - summary)
     d_real = np.outer(d_real_scores, query)

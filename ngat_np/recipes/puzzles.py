@@ -19,22 +19,12 @@ PUZZLES: Table = {
     "rings": _FREE | {"depth": 5},
     "trees": _FREE | {"depth": 3, "heads": 4, "epochs": 300, "patience": 300},
 }
-# fmt: on
 # Their first layer already mixes. That of the others only embeds the features.
 MIX_AT_ONCE = (
-    "gcn",
-    "mean-gcn",
-    "gae",
-    "sage",
-    "gat",
-    "gatv2",
-    "jknet",
-    "sgc",
-    "grand-linear",
-    "chebnet",
-    "dagnn",
-    "lightgcn",
+    "gcn", "mean-gcn", "gae", "sage", "gat", "gatv2", "jknet", "sgc", "grand-linear", "chebnet",
+    "dagnn", "lightgcn",
 )
+# fmt: on
 
 
 def puzzle_recipe(model: str, dataset: str, rounds: int | None = None) -> Recipe:

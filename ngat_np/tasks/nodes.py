@@ -133,7 +133,7 @@ class Nodes(Labelled):
 
     @staticmethod
     def edges_help(data: Dataset) -> bool:
-        """They do on the paper's graphs, and on the two that need no download."""
+        """They do on the paper's graphs, and on the two for a first try."""
         return data.name in (*BENCHMARKS, "synthetic", "karate")
 
     @staticmethod

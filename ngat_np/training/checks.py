@@ -31,7 +31,7 @@ from ngat_np.settings import Recipe
 from ngat_np.tasks import TASKS, Task, task_class
 from ngat_np.tasks.objective import loss_and_gradients
 
-# Sizes that are class constants, cut down likewise: each parameter costs four forward passes.
+# Class constants, cut down as SMALL cuts the recipe: each weight costs four forward passes.
 SMALL_CONSTANTS = {
     "short": (1, 3),
     "long": (2, 4),

@@ -59,10 +59,8 @@ def train(
         try:
             for stage in stages:
                 warn = (lambda _: usage.warn(work, stacklevel=6)) if stage is stages[-1] else None
-                epochs, record = (
-                    descend(work, stage, rng, watcher),
-                    watcher.epoch if watcher else None,
-                )
+                record = watcher.epoch if watcher else None
+                epochs = descend(work, stage, rng, watcher)
                 stop_early(run, stage, epochs, work, record, warn, on_epoch)
         except KeyboardInterrupt:
             if not run.best_epoch:

@@ -18,12 +18,8 @@ def memory_needed(
     """The peak bytes of training, scoring and saving. benchmarks/reading.py checks NGAT's."""
     job = task_class(task, kind, data)
     nodes, classes = job.nodes_of(data), job.n_outputs(data)
-    n, e, depth, d = (
-        nodes.graph.n_nodes,
-        nodes.graph.n_edges,
-        recipe.depth,
-        kind.state_width(recipe),
-    )
+    n, e = nodes.graph.n_nodes, nodes.graph.n_edges
+    depth, d = recipe.depth, kind.state_width(recipe)
     outputs = recipe.embedding_size if job.head else classes  # for each node
     heads, last_heads = recipe.heads, recipe.output_heads
 
