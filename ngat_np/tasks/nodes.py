@@ -122,6 +122,8 @@ class Nodes(Labelled):
     def used_settings(self) -> set[str]:
         """Also those of the consistency loss and of the sampler, if they are on."""
         used = super().used_settings()
+        if not self.model.params:  # nothing is learned, so it does not matter how
+            return used - {"averaging", "schedule", "passes", "consistency"}
         used |= {"temperature", "confidence", "ramp"} if self.model.recipe.consistency else set()
         return used | {"batch_size", self.sampler.size_setting} if self.sampler else used
 

@@ -116,6 +116,8 @@ def test_a_stage_moves_only_its_parameters_at_its_rate_and_stops_on_its_loss(ops
         ("sgc", {"activation": "tanh"}),
         ("dgi", {"depth": 3}),
         ("label-propagation", {"lr": 0.1}),
+        ("label-propagation", {"consistency": 1}),
+        ("label-propagation", {"averaging": 0.9}),
     ],
 )
 def test_a_setting_that_the_model_ignores_gets_a_warning(ops, model, ignored):
