@@ -17,7 +17,7 @@ from ngat_np.models.own_settings import with_settings
 from ngat_np.settings import Recipe
 from ngat_np.tasks import Task, model_for, task_class
 from ngat_np.training.run import Interrupted, Run
-from ngat_np.training.usage import Usage, for_model, warn_of_lost_values
+from ngat_np.training.usage import Usage, for_model, require_positions, warn_of_lost_values
 from ngat_np.training.watch import Watcher
 
 MEMORY = 0.9  # of the running statistics: each step moves them a tenth of the way
@@ -50,6 +50,7 @@ def train(
     run = Run(job.build(kind, recipe, usage.ops, data, rng), seed)
     run.model.trained_on, run.model.training_seed = data, seed
     run.model.training_history = run.history
+    require_positions(run.model.encoder)
     warn_of_lost_values(run.model.encoder, stacklevel=4)
 
     # An overflow shows as a loss that is not finite, which gets a better message than NumPy's.

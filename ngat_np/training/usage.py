@@ -14,7 +14,7 @@ from typing import Any
 from ngat_np.arrays import Op
 from ngat_np.backend import Backend
 from ngat_np.data.own import without_edge_features
-from ngat_np.errors import InputWarning
+from ngat_np.errors import InputError, InputWarning
 from ngat_np.models import MODELS, Model, ancestor_name, from_nothing, model_name
 from ngat_np.models.contract import is_users, names_in, users_functions
 from ngat_np.models.own_settings import own_settings, setting_name
@@ -82,6 +82,18 @@ def warn_of_lost_values(model: Model, stacklevel: int) -> None:
         )
     for message in messages:
         warnings.warn(message, InputWarning, stacklevel=stacklevel)
+
+
+def require_positions(model: Model) -> None:
+    """Refuse `positions` if a user's `prepare` has replaced the one that makes them."""
+    kind = type(model)
+    if not (model.n_positions and is_users(kind, "prepare")):
+        return
+    if _names_in_own_code(kind).isdisjoint({"prepare", "positions", "n_positions"}):
+        raise InputError(
+            f"{kind.__name__}.prepare does not add the positions to the features. Let it start "
+            "from super().prepare(data), or leave out the setting positions"
+        )
 
 
 def _skips_signs(kind: type[Model]) -> bool:

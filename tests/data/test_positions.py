@@ -10,6 +10,7 @@ from ngat_np.data.puzzles import csl
 from ngat_np.gradcheck.cases import SMALL, small_arrows, small_dataset, small_graph, small_graph_set
 from ngat_np.graph import Graph
 from ngat_np.models import MODELS
+from ngat_np.models.inputs import Inputs
 from ngat_np.tasks import TASKS
 from ngat_np.training.checks import check_task, small_model, small_task
 
@@ -138,3 +139,18 @@ class Direct(ng.Model):
 def test_a_model_that_cannot_use_them_says_so(model, said):
     with pytest.warns(ng.InputWarning, match=said):
         ng.fit(small_dataset(), model, positions="laplacian", epochs=1, backend="numpy")
+
+
+def test_a_prepare_that_leaves_them_out_is_named():
+    class Replaces(Direct):
+        def prepare(self, data):
+            return Inputs(data.graph, data.features)
+
+    class Extends(Direct):
+        def prepare(self, data):
+            return Inputs(data.graph, 2 * super().prepare(data).features)
+
+    ng.fit(small_dataset(), Replaces, epochs=1, backend="numpy")
+    ng.fit(small_dataset(), Extends, positions="walk", epochs=1, backend="numpy")
+    with pytest.raises(ng.InputError, match=r"Replaces\.prepare .* super\(\)\.prepare"):
+        ng.fit(small_dataset(), Replaces, positions="walk", epochs=1, backend="numpy")
