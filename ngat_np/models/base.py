@@ -94,6 +94,7 @@ class Model(ABC):
     # If a class says so itself, training skips the nodes that cannot affect the loss. It is not
     # inherited, since a subclass may change a step so that it reads other nodes.
     works_on_blocks = False
+    vectors_per_edge = 0  # that each layer keeps for its backward, for the estimate of memory
     task = "nodes"  # what its `forward` scores
     usual_task = "nodes"  # what it is trained for, unless `fit` or the data says otherwise
     unlabelled_task: str | None = None  # the same for data without labels, if that differs

@@ -41,6 +41,7 @@ class DynamicCache(NamedTuple):
 
 class GATv2(GAT):
     works_on_blocks = True
+    vectors_per_edge = 2  # t_i + s_j, before the leaky ReLU and after it
 
     def layer_params(self, width: int, heads: int, d: int, rng: Generator) -> Params:
         """W_target and W_source side by side as w (d_in, 2 M d), a (M, d), and b (M, d)."""

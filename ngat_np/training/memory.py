@@ -25,7 +25,8 @@ def memory_needed(
 
     states = n * d * (6 * depth + 2 * heads) + 4 * (e + n * heads) * depth
     last_layer = (3 * n * outputs + 6 * e) * last_heads
-    # The kernels keep nothing of size E × d.
+    states += kind.vectors_per_edge * e * (d * depth + outputs * last_heads)
+    # Unlike the readable ops, the kernels need no further arrays of E × d.
     messages = 3 * e * max(d, outputs * last_heads) if backend == "numpy" else 0
     if backend == "numpy" and kind.uses_edge_features and nodes.graph.n_edge_features:
         messages += e * d * depth  # each layer keeps its own for the backward
