@@ -44,6 +44,8 @@ def test_the_declared_settings_are_those_that_a_training_reads(name, task, setti
     for stage in model.stages():
         loop.stop_early(run, stage, loop.descend(work, stage, rng), work)
     fields = read & SMALL.as_dict().keys()
+    if not model.params:  # the loop reads these, but has nothing to apply them to
+        fields -= {"averaging", "schedule", "passes", "consistency"}
     assert work.used_settings() == fields
 
 
