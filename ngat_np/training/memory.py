@@ -18,18 +18,15 @@ def memory_needed(
     """The peak bytes of training, scoring and saving. benchmarks/reading.py checks NGAT's."""
     job = task_class(task, kind, data)
     nodes, classes = job.nodes_of(data), job.n_outputs(data)
-    n, e, depth, d = (
-        nodes.graph.n_nodes,
-        nodes.graph.n_edges,
-        recipe.depth,
-        kind.state_width(recipe),
-    )
+    n, e = nodes.graph.n_nodes, nodes.graph.n_edges
+    depth, d = recipe.depth, kind.state_width(recipe)
     outputs = recipe.embedding_size if job.head else classes  # for each node
     heads, last_heads = recipe.heads, recipe.output_heads
 
     states = n * d * (6 * depth + 2 * heads) + 4 * (e + n * heads) * depth
     last_layer = (3 * n * outputs + 6 * e) * last_heads
-    # The kernels keep nothing of size E × d.
+    states += kind.vectors_per_edge * e * (d * depth + outputs * last_heads)
+    # Unlike the readable ops, the kernels need no further arrays of E × d.
     messages = 3 * e * max(d, outputs * last_heads) if backend == "numpy" else 0
     if backend == "numpy" and kind.uses_edge_features and nodes.graph.n_edge_features:
         messages += e * d * depth  # each layer keeps its own for the backward
