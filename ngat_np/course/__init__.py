@@ -107,12 +107,12 @@ def molecule(molecules: GraphSet, number: int) -> tuple[Graph, list[str]]:
     return nodes.graph, [ELEMENTS[column] for column in nodes.features.toarray().argmax(axis=1)]
 
 
-def _made_up_molecules(count: int = 150) -> GraphSet:
+def _made_up_molecules() -> GraphSet:
     """Rows of carbon rings with NO₂ groups and chlorine. Class 1 has more rings and groups."""
     import networkx
 
     rng, all_bonds, all_atoms, labels = np.random.default_rng(0), [], [], []
-    for rings, nitro, chlorine in rng.integers((1, 1, 0), (5, 3, 3), (count, 3)).tolist():
+    for rings, nitro, chlorine in rng.integers((1, 1, 0), (5, 3, 3), (150, 3)).tolist():
         row = networkx.convert_node_labels_to_integers(networkx.hexagonal_lattice_graph(1, rings))
         bonds, atoms = list(row.edges), ["C"] * len(row)
         free = rng.permutation([atom for atom, degree in row.degree if degree == 2])

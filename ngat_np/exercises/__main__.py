@@ -1,7 +1,6 @@
 """python -m ngat_np.exercises: the commands for students and instructors."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from inspect import signature
 from pathlib import Path
@@ -189,6 +188,4 @@ def _make_way(out: Path) -> None:
 
 
 if __name__ == "__main__":
-    # The reports hold symbols such as Σ, which a pipe on Windows cannot encode.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     raise SystemExit(main())

@@ -31,14 +31,14 @@ def states_and_weights(states: Array, weights: Array, query: Array, name: str) -
     return figure
 
 
-def layer_weights(panels: Mapping[str, Array], shown: int = 150) -> Figure:
-    """For each (K, N) array of weights, faint lines for some nodes, and the mean of all."""
+def layer_weights(panels: Mapping[str, Array]) -> Figure:
+    """For each (K, N) array of weights, faint lines for about 150 nodes, and the mean of all."""
     figure, axes = new_figure(
         1, len(panels), size=(3.1 * len(panels), 3), sharey=True, squeeze=False
     )
     for ax, (title, weights) in zip(axes[0], panels.items()):
         depths = np.arange(len(weights))
-        some = weights[:, :: max(1, weights.shape[1] // shown)]
+        some = weights[:, :: max(1, weights.shape[1] // 150)]
         one, *_ = ax.plot(depths, some, color=BLUE, alpha=0.2, linewidth=0.8)
         (mean,) = ax.plot(depths, weights.mean(axis=1), "o-", color=INK, markersize=4)
         ax.set(xticks=depths, xlabel="layer k")

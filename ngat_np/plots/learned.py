@@ -41,8 +41,8 @@ def scores_by_class(data: Dataset, panels: Mapping[str, Array]) -> Figure:
     return figure
 
 
-def mixed_neighbourhoods(data: Dataset, weights: Array, count: int = 12) -> list[int]:
-    """Nodes with 4 to 6 neighbours, most but not all of their own class.
+def mixed_neighbourhoods(data: Dataset, weights: Array) -> list[int]:
+    """Twelve nodes with 4 to 6 neighbours, most but not all of their own class.
 
     They are evenly spaced in rank, from the one whose weights most favour its class to the least.
     """
@@ -50,10 +50,9 @@ def mixed_neighbourhoods(data: Dataset, weights: Array, count: int = 12) -> list
     other = data.labels[graph.sources] != data.labels[graph.targets]
     strangers, friends = graph.sum_by_target(other * 1), graph.sum_by_target(~other * 1) - 1
     nodes = np.flatnonzero((strangers > 0) & (friends > strangers) & (abs(graph.degrees - 6) <= 1))
-    against_uniform = (graph.sum_by_target(other * weights) * graph.degrees)[nodes] / strangers[
-        nodes
-    ]
-    ranks = np.linspace(0, len(nodes) - 1, count).astype(int)
+    on_strangers = graph.sum_by_target(other * weights) * graph.degrees
+    against_uniform = on_strangers[nodes] / strangers[nodes]
+    ranks = np.linspace(0, len(nodes) - 1, 12).astype(int)
     return nodes[against_uniform.argsort()][ranks].tolist()
 
 

@@ -129,7 +129,7 @@ class _Sorter:
         left, dash, right = stem.partition(" - ")
         for name, work in ((left, right), (right, left), stem.rpartition(" - ")[::-2]):
             if dash and not rest and _is_titled(f"{work}.py", self.exercises, self.title):
-                return self._add(HandIn(name, system="Drive"), file, [work + suffix, *rest], age)
+                return self._add(HandIn(name, system="Drive"), file, [work + suffix], age)
         if rest:
             return self._add(HandIn(stem), file, rest, age)
         unnamed = _is_titled(top, self.exercises, self.title)

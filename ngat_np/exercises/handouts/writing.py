@@ -34,11 +34,11 @@ class Order(NamedTuple):
 
     only: list[str]
     add: list[Place]
-    seed: int | None = None
-    solved: bool = False
-    notebook: bool = False
-    variant: str | None = None
-    students: dict[str, list[str]] | None = None
+    seed: int | None
+    solved: bool
+    notebook: bool
+    variant: str | None
+    students: dict[str, list[str]] | None
 
 
 def write_folder(place: Place, order: Order) -> str:

@@ -23,7 +23,7 @@ _RESUME = "The runs in the results file are kept: run it again to go on"
 
 def run_missing(
     jobs: Iterable[Job], results: Results, runner: Runner, workers: int = -1,
-    scheduler: str | None = None, progress: bool = True,
+    scheduler: str | None = None,
 ) -> None:  # fmt: skip
     """Add each missing row as its run ends. Only this process writes to the file."""
     missing = [job for job in dict.fromkeys(jobs) if job not in results]
@@ -35,8 +35,7 @@ def run_missing(
         finished = _on_cores(missing, workers, runner)
     layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
     total = sum(map(_cost, missing))
-    hidden = None if progress else True  # None: unless it is a terminal
-    with tqdm(total=total, bar_format=layout, smoothing=0, leave=False, disable=hidden) as bar:
+    with tqdm(total=total, bar_format=layout, smoothing=0, leave=False, disable=None) as bar:
         for done, (job, measured) in enumerate(finished, start=1):
             results.add(job, measured)
             bar.set_postfix_str(f"{done} of {len(missing)} runs", refresh=False)
