@@ -1,7 +1,6 @@
 """python -m ngat_np.predict: use a saved run again, on its own graph or a new one, and see why."""
 
 import argparse
-import glob
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +17,7 @@ from ngat_np.readers.limits import require_memory
 from ngat_np.readers.wording import flag_of, worded
 from ngat_np.runs.folder import INPUTS
 from ngat_np.runs.scores import score, trial_on
-from ngat_np.runs.staging import check_free, check_not_input, renew, write_file
+from ngat_np.runs.staging import check_free_file, check_not_input, renew, write_file
 from ngat_np.tasks import tasks_with
 from ngat_np.training.memory import BYTES_A_ROW, memory_needed
 
@@ -156,7 +155,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
             raise InputError(f"{path} is named twice; give each output a file of its own")
         if path.is_dir() or (path.exists() and not path.is_file()):
             raise InputError(f"{path} is not a file; name one, such as predictions.csv")
-        check_free(path.parent, [glob.escape(path.name)], args.overwrite)
+        check_free_file(path, args.overwrite)
 
 
 @worded("flags")

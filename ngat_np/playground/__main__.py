@@ -1,7 +1,6 @@
 """python -m ngat_np.playground: write the page to click through, or one about a saved run."""
 
 import argparse
-import glob
 from pathlib import Path
 
 from ngat_np import cli
@@ -10,7 +9,7 @@ from ngat_np.cli import model_file
 from ngat_np.errors import InputError
 from ngat_np.playground.assemble import assemble
 from ngat_np.playground.source import python_lines
-from ngat_np.runs.staging import check_free, write_file
+from ngat_np.runs.staging import check_free_file, write_file
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -34,7 +33,7 @@ def _write(args: argparse.Namespace) -> None:
     out = args.out.expanduser()
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out needs a name that ends in .html, not {out}")
-    check_free(out.parent, [glob.escape(out.name)], args.overwrite)
+    check_free_file(out, args.overwrite)
     page = _of_run(args) if args.run else _of_example(args)
     write_file(out, lambda to: to.write_text(page, "utf-8", newline="\n"), args.overwrite)
     cli.note(f"Wrote {out}. Open it in a browser.")

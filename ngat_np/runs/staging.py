@@ -46,6 +46,11 @@ def check_free(folder: Path, patterns: Sequence[str], overwrite: bool) -> list[P
     return earlier
 
 
+def check_free_file(path: Path, overwrite: bool) -> None:
+    """The same for one file."""
+    check_free(path.parent, [glob.escape(path.name)], overwrite)
+
+
 def check_not_input(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
     """Refuse to replace one of the inputs, or a file in a folder that is one."""
     existing = [path for path in inputs if path.exists()]
@@ -63,7 +68,7 @@ def write_file(path: Path, write: Callable[[Path], object], overwrite: bool) -> 
 def check_renewable(path: Path, overwrite: bool) -> None:
     """Without `overwrite`, a file that is there must be just as `renew` left it."""
     ours = path.is_file() and _written(path.parent).get(path.name) == checksum(path)
-    check_free(path.parent, [glob.escape(path.name)], overwrite or ours)
+    check_free_file(path, overwrite or ours)
 
 
 def renew(path: Path, write: Callable[[Path], object], overwrite: bool) -> None:
