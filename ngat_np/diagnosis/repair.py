@@ -4,7 +4,6 @@ This needs no catalogue. The changes are made to a copy, and each is proved on e
 """
 
 import ast
-import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -23,11 +22,10 @@ from ngat_np.diagnosis.problem import Problem, Values
 from ngat_np.diagnosis.rewrites import DROP, REPEATS, Edit, added_at, slots
 from ngat_np.diagnosis.signs import sharp_sign, trials_of
 from ngat_np.diagnosis.source import rebuilt, surroundings, tree_of
-from ngat_np.diagnosis.watch import OutOfTime, Watch, line_in
+from ngat_np.diagnosis.watch import PATIENCE, OutOfTime, Watch, line_in, profiled
 
 MOST_EDITS, MOST_PAIRS = 2500, 600
 EFFORT = 3.0  # seconds of processor time for single changes; pairs get one more
-PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
 class EditableCopy:
@@ -221,12 +219,8 @@ class EditableCopy:
             if event == "return" and frame.f_globals is self.namespace:
                 seen[frame.f_code.co_name] = dict(frame.f_locals)
 
-        previous = sys.getprofile()
-        sys.setprofile(note)
-        try:
+        with profiled(note):
             probe(self.function(*self.trees))
-        finally:
-            sys.setprofile(previous)
         return {name: nameable(values, self.namespace) for name, values in seen.items()}
 
 

@@ -7,8 +7,8 @@ import sys
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 TIME_LIMIT = 10.0  # seconds for one exercise; a solution needs a small part of one
+PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 MOST_PRINTED = 1000  # characters
 
 
@@ -64,6 +65,17 @@ class Watch:
         if event == "call":
             self.ran[frame.f_code] = None
         return self._trace
+
+
+@contextmanager
+def profiled(note: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """While this is open, `note` is told of each call and return, as by `sys.setprofile`."""
+    previous = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        yield
+    finally:
+        sys.setprofile(previous)
 
 
 def too_slow(time_limit: float) -> str:

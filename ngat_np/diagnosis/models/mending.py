@@ -6,11 +6,10 @@ again, and one that works is then proved on every call that was recorded.
 
 import ast
 import io
-import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from itertools import zip_longest
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
@@ -23,13 +22,12 @@ from ngat_np.diagnosis.models.calls import Call
 from ngat_np.diagnosis.models.intermediates import ASSIGNMENTS, Intermediates, suspects
 from ngat_np.diagnosis.rewrites import Edit, Slot
 from ngat_np.diagnosis.source import running, tree_of
-from ngat_np.diagnosis.watch import OutOfTime, Watch
+from ngat_np.diagnosis.watch import PATIENCE, OutOfTime, Watch, profiled
 from ngat_np.models.contract import users_functions
 
 EFFORT = 5.0  # seconds of processor time, of which a search is given a share
 RIVALS = 2.5  # of those, for other lines that would mend it too, once one has
 ADDS = ("lacks", "is off by a", "is twice", "has not been")  # how the faults of such changes begin
-PATIENCE = 0.2  # seconds for a changed `while` loop, which may never end
 
 
 class Mend(NamedTuple):
@@ -192,15 +190,9 @@ class Search:
             if event == "return" and frame.f_code in functions:
                 seen[functions[frame.f_code]] = dict(frame.f_locals)
 
-        previous = sys.getprofile()
-        sys.setprofile(note)
-        try:
-            with redirect_stdout(io.StringIO()):
-                self.calls[0].replay()
-        except Exception:  # it may be the mistake; the variables up to it have been noted
-            pass
-        finally:
-            sys.setprofile(previous)
+        # An error may be the mistake, and the variables up to it have been noted.
+        with profiled(note), suppress(Exception), redirect_stdout(io.StringIO()):
+            self.calls[0].replay()
         # The method itself returned last, and comes first.
         return {f: nameable(values, f.__globals__) for f, values in reversed(seen.items())}
 

@@ -3,8 +3,8 @@
 import ast
 import math
 import re
-import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ import numpy as np
 from ngat_np.diagnosis.attempts import attempt
 from ngat_np.diagnosis.cases import agree, cases_for
 from ngat_np.diagnosis.known import fingerprint
-from ngat_np.diagnosis.watch import TIME_LIMIT, Watch, explain
+from ngat_np.diagnosis.watch import TIME_LIMIT, Watch, explain, profiled
 from ngat_np.errors import InputError
 from ngat_np.exercises.bank.custom import from_source, new_namespace
 from ngat_np.exercises.bank.exercise import Exercise
@@ -76,16 +76,11 @@ def _handed_out(whole: Exercise, source: str, seed: int) -> Exercise:
     def note(frame: FrameType, *_: object) -> None:
         unused.pop(id(frame.f_code), None)
 
-    cases, previous = cases_for(whole, seed), sys.getprofile()
-    sys.setprofile(note)
-    try:
+    cases, alike = cases_for(whole, seed), False
+    with profiled(note), suppress(Exception):
         exec(code, namespace := new_namespace("handed_out"))
         outs = (whole.run_forward(namespace[whole.name], deepcopy(c.args))[0] for c in cases)
         alike = all(agree(out, case.out) for out, case in zip(outs, cases))
-    except Exception:
-        alike = False
-    finally:
-        sys.setprofile(previous)
     if not alike:
         raise InputError(
             f"{whole.name} needs more of its file than the definitions that it names, and only "
