@@ -1,1 +1,1 @@
-"""Figures from plain arrays and tables. Each function returns a matplotlib Figure."""
+"""Matplotlib figures for the notebooks, the run folders, the exercises and the reproduction."""

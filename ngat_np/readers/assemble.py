@@ -1,4 +1,4 @@
-"""From an edge table and a node table to a data set. Every reader ends here."""
+"""From an edge table and a node table to a data set. All readers but that of SMILES end here."""
 
 from dataclasses import replace
 from typing import Any

@@ -143,7 +143,7 @@ def _of_molecules(new: Molecules, trained: Molecules) -> Notes:
 
 
 def _same_graphs(alike: GraphSet, trained: GraphSet) -> Array:
-    """(G,) the same for whole graphs, by id, size and summed features, or else by their content."""
+    """(G,) as `same_nodes`, by id, size and summed features, or else by a graph's content."""
 
     def traits(graphs: GraphSet) -> Sparse:
         nodes, starts = graphs.nodes, graphs.starts

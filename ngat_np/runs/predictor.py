@@ -20,8 +20,8 @@ from ngat_np.data.notes import quote
 from ngat_np.data.sides import ITEM_PREFIX
 from ngat_np.errors import InputError
 from ngat_np.models.base import Model
+from ngat_np.readers.cells import as_typed
 from ngat_np.readers.pairs import read_pairs
-from ngat_np.readers.table import as_typed
 from ngat_np.readers.transfer import is_unchanged, like
 from ngat_np.runs import needs
 from ngat_np.runs.curves import curves_table

@@ -1,4 +1,4 @@
-"""The exercises on sampling, whole graphs, links and edge features. P-NGAT needs none of them."""
+"""The exercises that P-NGAT does not need: on sampling, whole graphs, links, walks and more."""
 
 import numpy as np
 

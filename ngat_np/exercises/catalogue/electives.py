@@ -1,4 +1,4 @@
-"""Mistakes on a sampled block, in pooling, in GIN's sum and in the decoder for links."""
+"""Mistakes on a sampled block, in pooling, in GIN's sum, in scoring links and in skip-gram."""
 
 from typing import Any
 
