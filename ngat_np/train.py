@@ -17,6 +17,7 @@ from ngat_np.models import MODELS, is_auto, model_class, model_name
 from ngat_np.models.own_settings import with_settings
 from ngat_np.readers.choices import says_none
 from ngat_np.readers.limits import require_memory
+from ngat_np.readers.notes import without_split
 from ngat_np.recipes import RECIPES
 from ngat_np.runs.folder import FILES
 from ngat_np.runs.reporting import Report
@@ -164,7 +165,7 @@ def _own_data(args: argparse.Namespace) -> Any:
 
 def _note_unused_split(args: argparse.Namespace, notes: Notes) -> None:
     """Links and folds are split anew, so what the reader says of its own split does not hold."""
-    notes[:] = [note for note in notes if note[0] != "Split by"]
+    notes[:] = without_split(notes)
     if args.graphs:
         notes.add("Split by", "the folds")
     elif args.label:

@@ -269,3 +269,13 @@ def test_a_run_whose_folder_was_taken_meanwhile_is_saved_elsewhere(
     (spare,) = tmp_path.glob("ngat-run-*")
     assert f"saved in {spare}" in capsys.readouterr().err and ng.Predictor.load(spare)
     assert Path("predictions.csv").read_text() == "mine"
+
+
+def test_a_split_that_is_not_used_is_not_warned_of(capsys):
+    Path("ring.csv").write_text("a,b\n" + "".join(f"{k},{(k + 1) % 30}\n" for k in range(30)))
+    teams = ["rare", *["red", "blue"] * 14, "red"]
+    pd.DataFrame({"id": range(30), "team": teams}).to_csv("teams.csv", index=False)
+    flags = ["--edges", "ring.csv", "--nodes", "teams.csv", "--label", "team", *QUICK]
+    for task, is_used in (("nodes", True), ("links", False)):
+        assert train.main([*flags, "--task", task]) == 0
+        assert ("in the split for 'rare'" in capsys.readouterr().out) == is_used

@@ -24,6 +24,7 @@ from ngat_np.readers.ids import find_id_column, nodes_of, read_ids
 from ngat_np.readers.labels import find_labels, read_labels
 from ngat_np.readers.leaks import check_leaks
 from ngat_np.readers.matrices import read_matrix
+from ngat_np.readers.notes import put_in_order
 from ngat_np.readers.sides import part_sides, read_sides, read_titles
 from ngat_np.readers.splitting import find_split_columns, read_split
 from ngat_np.readers.table import Table, loosely
@@ -108,7 +109,7 @@ def assemble(
         data = replace(data, sides=sides, titles=titles)
     if label:
         check_leaks(data, labels, choices, notes)
-    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
+    put_in_order(notes)
     return data
 
 

@@ -24,6 +24,7 @@ from ngat_np.readers.formats import collections, grouped
 from ngat_np.readers.formats.collections import Collection
 from ngat_np.readers.labels import find_labels, read_labels
 from ngat_np.readers.leaks import check_leaks
+from ngat_np.readers.notes import put_in_order
 from ngat_np.readers.numbers import parse_column
 from ngat_np.readers.one_graph import FileOrFrame, as_choices, edge_table, node_table
 from ngat_np.readers.splitting import find_split_columns, is_given, read_split, split_like
@@ -91,7 +92,7 @@ def from_graphs(
     if data.scaling.kind == "none":
         notes.add("Features", "none, so a node is known by its number of neighbours")
         data = with_degrees(data)
-    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
+    put_in_order(notes)
     starts = np.concatenate([[0], np.cumsum(sizes)])
     whole = GraphSet(
         NAME,

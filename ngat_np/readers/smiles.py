@@ -21,6 +21,7 @@ from ngat_np.readers.formats.workbooks import sheet_of
 from ngat_np.readers.graph_sets import labels_of
 from ngat_np.readers.labels import find_labels
 from ngat_np.readers.limits import require_memory
+from ngat_np.readers.notes import put_in_order, without_split
 from ngat_np.readers.one_graph import as_choices
 from ngat_np.readers.table import Table, from_frame, loosely, named_like_an_id
 from ngat_np.readers.text_files import find_body, kind_of, read_text, table_of
@@ -88,7 +89,7 @@ def from_smiles(
     data = replace(data, split=split, marks_test=marks_test)
     if given.label is not None and given.for_training:
         data = _with_split(data, scaffold_split, given.split_seed)
-    notes.sort(key=lambda note: (note[0] == "Check", note[0] == "Ignored"))
+    put_in_order(notes)
     return without_edge_features(data) if bare else data
 
 
@@ -214,7 +215,7 @@ def _with_split(data: Molecules, by_scaffold: bool, seed: int) -> Molecules:
             names = some([quote(name) for name in data.ids[lost]], 3)
             notes.add("Split by", f"left out, as repeats of an earlier part's molecules: {names}")
         return replace(data, split=Split(*parts))
-    notes[:] = [note for note in notes if note[0] != "Split by" and "in the split" not in note[1]]
+    notes[:] = without_split(notes)
     how, kept = ("scaffold", "those of a scaffold") if by_scaffold else ("chance", "repeats")
     notes.add("Split by", f"{how}: about 80/10/10%, with {kept} in one part (seed {seed})")
     return data.by_scaffold(seed) if by_scaffold else data.split_anew(seed)

@@ -20,6 +20,7 @@ from ngat_np.errors import InputError
 from ngat_np.graph import Graph
 from ngat_np.readers.edge_features import edges_like
 from ngat_np.readers.encodings import encode
+from ngat_np.readers.notes import without_split
 from ngat_np.readers.table import Table
 
 
@@ -131,7 +132,7 @@ def same_nodes(alike: OwnData, trained: OwnData, uses_features: bool = True) -> 
 
 def _of_molecules(new: Molecules, trained: Molecules) -> Notes:
     """The notes. A feature that no training atom had still has its first, random weights."""
-    notes = Notes(note for note in new.notes if note[0] != "Split by")
+    notes = without_split(new.notes)
     seen = trained.batch(trained.split.train)[0].features.indices
     if len(strange := np.setdiff1d(new.nodes.features.indices, seen)):
         atoms = new.nodes.features[:, strange].nonzero()[0]
@@ -194,10 +195,7 @@ def _like_graph(given: Dataset, trained: OwnData, uses_features: bool) -> OwnDat
     _check_edges(new.graph, trained.graph)
     if trained.sides is not None and new.sides is None:
         raise InputError("the model was trained on two sides: read these with bipartite=True")
-    # The reader's split is not the one that counts here.
-    notes = Notes(
-        note for note in new.notes if note[0] != "Split by" and "in the split" not in note[1]
-    )
+    notes = without_split(new.notes)
     if encoded := [encoding["column"] for encoding in trained.encodings]:
         _note_encoded(encoded, notes)
     if not uses_features or trained.scaling.kind == "none":
