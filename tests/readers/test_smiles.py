@@ -160,3 +160,15 @@ def test_freesolv_has_the_measured_energies(real_data):
     found = ng.load("freesolv", real_data)
     assert (len(found), found.labels[0]) == (642, -11.01)
     assert [len(part) for part in found.split] == [514, 64, 64]
+
+
+def test_a_workbook_of_several_sheets_must_say_which_has_the_molecules():
+    def read(name):
+        with pd.ExcelWriter("book.xlsx") as book:
+            pd.DataFrame({"note": ["from May"]}).to_excel(book, sheet_name="About", index=False)
+            TABLE.to_excel(book, sheet_name=name, index=False)
+        return ng.from_smiles("book.xlsx")
+
+    assert len(read("Molecules")) == len(TABLE)
+    with pytest.raises(ng.InputError, match="which sheet has the molecules. Call it Molecules"):
+        read("Data")

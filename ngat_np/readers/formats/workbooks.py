@@ -34,7 +34,7 @@ def read_workbook(path: Path, choices: Choices, notes: Notes) -> Contents:
 
 
 def sheet_of(path: Path, part: str, choices: Choices) -> Sheet:
-    """The sheet of "nodes" or of "edges", or the only one."""
+    """The sheet of "nodes", of "edges" or of "molecules", or the only one."""
     with reading_as(path, "a workbook"), _sheets(path, choices) as sheets:
         name = next(iter(sheets)) if len(sheets) == 1 else _named(sheets, part, path)
         return _as_text(sheets[name], path, choices)
@@ -66,7 +66,7 @@ def _as_text(sheet: Any, path: Path, choices: Choices) -> Sheet:
 
 def _named(sheets: dict[str, Any], part: str, path: Path) -> str:
     found = [name for name in sheets if loosely(name) == part]
-    found = found or [name for name in sheets if loosely(name).startswith(SHEETS[part])]
+    found = found or [name for name in sheets if loosely(name).startswith(SHEETS.get(part, ()))]
     if len(found) != 1:
         raise InputError(
             f"{path}: which sheet has the {part}? Call it {part.title()}; "
