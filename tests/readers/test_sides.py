@@ -95,3 +95,20 @@ def test_edges_in_both_directions_are_no_two_sides(tmp_path):
 def test_it_is_said_that_the_split_ignores_time(tmp_path):
     data = read(tmp_path, "user,item,timestamp", "u{},f{},1600000000")
     assert "held out by chance, not by time" in str(data.notes)
+
+
+@pytest.mark.parametrize("gap", ["", "0"])
+@pytest.mark.parametrize("prefix", ["", "film"])
+@pytest.mark.parametrize("corner", [None, "userId"])
+def test_a_table_of_users_by_items_is_called_that(tmp_path, gap, prefix, corner):
+    wide = pd.DataFrame(PAIRS).assign(stars=4).pivot(index=0, columns=1, values="stars")
+    wide.add_prefix(prefix).rename_axis(corner).to_csv(tmp_path / "wide.csv", na_rep=gap)
+    with pytest.raises(ng.InputError, match="a row for each user and a column for each item"):
+        ng.from_tables(tmp_path / "wide.csv", bipartite=True)
+
+
+def test_lists_of_items_and_wide_pairs_are_no_such_table(tmp_path):
+    assert_two_sides(read(tmp_path, "", "{},{},4,4,4", bipartite=True))
+    lists = [" ".join(map(str, [user, *PAIRS[PAIRS[:, 0] == user, 1]])) for user in range(1, 31)]
+    (tmp_path / "lists.txt").write_text("\n".join(lists))
+    assert_two_sides(ng.from_tables(tmp_path / "lists.txt", bipartite=True))

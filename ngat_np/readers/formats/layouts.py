@@ -119,6 +119,12 @@ def _only_fit(title: str, rows: Rows, evidence: Evidence, choices: Choices) -> s
     if has_columns or max(map(len, rows), default=0) <= 2 or named_ends(rows[0], choices):
         return "pairs"
     fits = _fits(rows, evidence, choices)
+    if choices.bipartite and "matrix" not in fits and _are_users_by_items(rows[1:]):
+        raise InputError(
+            f"{title} looks like a matrix with a row for each user and a column for each item.\n"
+            "Save it with a row for each user and item that are linked, as melt() and dropna() do "
+            f"in pandas, or pass {option('layout', 'pairs')} if each row is an edge."
+        )
     if len(fits) > 1:
         ways = " or as ".join(f"{MEANINGS[name]} ({option('layout', name)})" for name in fits)
         raise InputError(f"{title} can be read as {ways}.\nSay which.")
@@ -154,6 +160,15 @@ def _fits(rows: Rows, evidence: Evidence, choices: Choices) -> list[str]:
     if not _are_lists(rows, evidence) or (len(lengths) == 1 and (header or choices.weights)):
         return pairs
     return ["lists"] if len(lengths) > 2 or 1 in lengths else [*pairs, "lists"]
+
+
+def _are_users_by_items(rows: Rows) -> bool:
+    """Each user has one wide row of numbers. Unlike a list of items, most have gaps or repeats."""
+    if max(map(len, rows), default=0) <= NARROW or len({row[0] for row in rows}) < len(rows):
+        return False
+    entries = [row[1:] for row in rows]
+    unlike_lists = ["" in cells or len(set(cells)) < len(cells) for cells in entries]
+    return bool(np.mean(unlike_lists) > 0.5 and _are_entries([*set().union(*entries)]).all())
 
 
 def _is_header(rows: Rows, evidence: Evidence) -> bool:
