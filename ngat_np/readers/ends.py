@@ -142,8 +142,12 @@ def _doubt_first_row(table: Table, codes: Array, ids: Array, evidence: Evidence)
         if edges_fit or (n == others < more[-1] and uses[codes[0, 1]] == 1):
             doubt = "the numbers of nodes and edges"
     numbered = row in (["0", "1"], ["0", "1", "2"]) and table.names is None
-    if rows >= 20 and numbered and table.separator != " " and not _goes_on(table, codes, evidence):
-        doubt = "the header that pandas writes"
+    if numbered and table.separator != " ":
+        no_node_0 = (
+            evidence.complete and uses[codes[0, 0]] == 1 and "0" not in map(whole, evidence.listed)
+        )
+        if no_node_0 or (rows >= 20 and not _goes_on(table, codes, evidence)):
+            doubt = "the header that pandas writes"
     if alone[0] and alone.mean() < 0.4 and not evidence.complete:
         forms = {without_digits(ids[code]) for code in codes[1:1000].ravel()}
         if forms.isdisjoint(without_digits(ids[code]) for code in codes[0]):

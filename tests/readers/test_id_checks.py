@@ -126,6 +126,15 @@ def test_the_header_of_pandas_above_sorted_edges(rows):
     assert alone(text, header="yes").graph.n_links == 40
 
 
+@pytest.mark.parametrize("ids", ["abcd", "1234"])
+def test_the_header_of_pandas_above_a_few_edges_of_listed_nodes(ids):
+    edges = pd.DataFrame(zip(ids, ids[1:])).to_csv(index=False)
+    nodes = pd.DataFrame({"id": list(ids), "topic": list("xyxy")}).to_csv(index=False)
+    with pytest.raises(ng.InputError, match="the header that pandas writes"):
+        read(edges, nodes, None)
+    assert read(edges, nodes, None, header="yes").graph.n_links == 3
+
+
 @pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.path_graph(30), nx.cycle_graph(30)])
 @pytest.mark.parametrize("both_ways", [False, True])
 def test_edges_that_start_with_0_and_1(graph, both_ways):
