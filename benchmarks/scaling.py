@@ -138,7 +138,8 @@ def profile() -> None:
         return call
 
     ops = ng.get_backend("numba")
-    vars(ops).update(swapped=[])  # changed in place, since in a copy the kernels would step aside
+    # Changed in place, since in a copy the kernels would step aside.
+    vars(ops).update(swapped=[], is_kernel={name: ops.is_kernel(name) for name in READABLE}.get)
     for name in READABLE.keys() - {"adam_step"}:  # wrapped, it would run once for each parameter
         vars(ops)[name] = timed(name.removesuffix("_backward"), getattr(ops, name))
 

@@ -86,7 +86,13 @@ with compile_notice("numba"):
     ng.get_backend().renumber([0], [1])
 """
 NO_FOLDER = "from numba.core import caching; caching.CacheImpl._locator_classes = []"
-FULL_DISK = "import pathlib; pathlib.Path.write_bytes = lambda *_: open('no/such/folder')"
+FULL_DISK = """
+import pathlib
+def write_part(path, content, write=pathlib.Path.write_bytes):
+    if write(path, content[:4096]) < len(content):
+        raise OSError("no space left")
+pathlib.Path.write_bytes = write_part
+"""
 
 
 @pytest.mark.usefixtures("clone")

@@ -7,8 +7,8 @@ helper that the kernel imports, and it trusts what it reads. This one checks bot
 import hashlib
 import os
 import pickle
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -45,20 +45,25 @@ class KernelCache(caching.FunctionCache):
     def save(self, key: Any, compiled: Any) -> None:
         """Write the file in one step, since other processes may be reading it."""
         content, path = serialize.dumps(compiled), self._path(key)
-        draft = self._path((key, os.getpid()))
-        with suppress(OSError):  # a full disk only costs time at the next start
-            draft.write_bytes(self._checksum(key, content) + content)
-            draft.replace(path)
+        with suppress(OSError), self._draft(self._checksum(key, content) + content) as draft:
+            draft.replace(path)  # a full disk only costs time at the next start
 
     @property
     def can_save(self) -> bool:
-        """Whether a file with as long a name as a kernel's can be written."""
+        """Whether a file as large as a kernel's can be written."""
+        with suppress(OSError), self._draft(bytes(2**17)):
+            return True
+        return False
+
+    @contextmanager
+    def _draft(self, content: bytes) -> Iterator[Path]:
+        """A file of this process's own, which is never left behind."""
+        path = self._path(os.getpid())
         try:
-            (trial := self._path(os.getpid())).write_bytes(b"trial")
-            trial.unlink()
-        except OSError:
-            return False
-        return True
+            path.write_bytes(content)
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return sig, codegen.magic_tuple()
