@@ -44,7 +44,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--runs", type=int, default=1, metavar="R", help="train with seeds S, S + 1, ... (1)")
     add("--folds", type=int, metavar="K", help="for whole graphs: test on each of K parts in turn")
     add("--backend", default="numba", type=str.lower, choices=BACKENDS, help="kernels or plain ops")
-    add("--threads", type=int, metavar="T", help="threads for the kernels (every core)")
+    add("--threads", type=int, metavar="T", help="threads for the kernels (one a core, up to 8)")
     add("--data-dir", metavar="DIR", help="folder of the data sets ($NGAT_DATA, or your cache)")
     add("--out", type=Path, metavar="DIR", help="keep the model, its predictions and plots here")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
