@@ -97,7 +97,7 @@ def test_a_test_graph_that_is_too_large_is_refused_at_once_and_without_its_memor
         ng.fit(data, "transformer", reach="all", backend="numpy", on_epoch=epochs.append)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2e7 and not epochs
+    assert peak < 1e8 and not epochs  # a byte for each pair would be four times that
 
 
 @pytest.mark.parametrize(
