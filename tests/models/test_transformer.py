@@ -10,6 +10,7 @@ from ngat_np.data.complete import complete
 from ngat_np.data.graph_set import GraphSet, unlabelled
 from ngat_np.gradcheck.cases import SMALL, small_arrows, small_dataset, small_graph, small_graph_set
 from ngat_np.graph import Graph
+from ngat_np.kernels.runtime.memory import keep_freed_memory
 from ngat_np.models import Transformer
 from ngat_np.tasks import TASKS
 from ngat_np.training.checks import check_task, small_model, small_task
@@ -92,12 +93,13 @@ def test_a_test_graph_that_is_too_large_is_refused_at_once_and_without_its_memor
     starts = np.array([0, 2, 4, 6, 20_006])
     nodes = unlabelled("x", Graph.from_edges([0], [1], starts[-1]), np.ones((starts[-1], 1)))
     data, epochs = GraphSet("x", nodes, starts, np.arange(4) % 2, ([0, 1], [2], [3])), []
+    keep_freed_memory()  # which a process's first training would do
     tracemalloc.start()
     with pytest.raises(ng.InputError, match=r"400,000,000 pairs.*20,000 nodes.*reach=edges$"):
         ng.fit(data, "transformer", reach="all", backend="numpy", on_epoch=epochs.append)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1e8 and not epochs  # a byte for each pair would be four times that
+    assert peak < 2e7 and not epochs
 
 
 @pytest.mark.parametrize(

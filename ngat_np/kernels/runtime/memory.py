@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,12 +52,20 @@ class Pool:
 _pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
 
 
+@cache
+def keep_freed_memory() -> None:
+    """Let NumPy's own arrays reuse memory too, for the rest of the process.
+
+    Once Linux's allocator has seen a block of this size freed, it keeps smaller ones for reuse,
+    where it would have handed them back to the system.
+    """
+    np.empty(2**25 - 2**16, np.uint8)
+
+
 @contextmanager
 def recycling() -> Iterator[Pool]:
     """While this is open, `empty` hands out the memory of arrays that are no longer in use."""
-    # This serves NumPy's own arrays. Once Linux's allocator has seen a block of this size freed, it
-    # keeps smaller ones for reuse, where it would have handed them back to the system.
-    np.empty(2**25 - 2**16, np.uint8)
+    keep_freed_memory()
     token = _pool.set(pool := Pool())
     try:
         yield pool
